@@ -1,0 +1,1 @@
+"""A backward-compatibility checker for operator schemas."""

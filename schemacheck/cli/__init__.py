@@ -1,0 +1,1 @@
+"""The commands. Only this package touches the streams, the clock and the exit status."""

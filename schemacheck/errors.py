@@ -1,0 +1,66 @@
+"""The errors that mean "could not check". The command line turns each into exit status 2."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from schemacheck import limits
+
+
+class Error(Exception):
+    """Input that schemacheck could not check. The message is written for the user."""
+
+
+class LimitError(Error):
+    """Input that passes one of the stated limits."""
+
+
+class SchemaError(Error, ValueError):
+    """Text that is not an operator schema."""
+
+    def __init__(self, problem: str, text: str = "", offset: int = 0, place: str = "") -> None:
+        super().__init__(problem, text, offset, place)
+        self._problem, self._text, self._offset, self._place = problem, text, offset, place
+
+    def __str__(self) -> str:
+        heading = f"{self._place}: {self._problem}" if self._place else self._problem
+        return "\n".join([heading, *pointer(self._text, self._offset)])
+
+
+def placed(error: SchemaError, place: str) -> SchemaError:
+    problem, text, offset, _ = error.args
+    return SchemaError(problem, text, offset, place)
+
+
+def pointer(text: str, offset: int, reach: int = 60) -> list[str]:
+    """The line of `text` that holds `offset`, cut to fit a screen, and a caret under the spot."""
+    if not text.strip():
+        return []
+    offset = min(offset, len(text.rstrip()))
+    start = text.rfind("\n", 0, offset) + 1
+    end = text.find("\n", offset)
+    before, after = text[start:offset], text[offset : end if end >= 0 else len(text)].rstrip()
+    if len(before) > reach:
+        before = "..." + before[-reach:]
+    if len(after) > reach:
+        after = after[:reach] + "..."
+    shown = "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in before + after)
+    return [f"  | {shown}", f"  | {' ' * len(before)}^"]
+
+
+def raise_all(errors: Sequence[Error]) -> None:
+    """Report every problem of a run at once, up to a number that people will read."""
+    distinct = list({str(error): error for error in errors}.items())
+    if len(distinct) == 1:
+        raise distinct[0][1]
+    if distinct:
+        shown = [message for message, _ in distinct[: limits.PROBLEMS_SHOWN]]
+        raise Error("\n".join([*shown, *(["... and more"] if len(distinct) > len(shown) else [])]))
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """A suggestion to put after a message, or nothing."""
+    import difflib
+
+    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
+    return f" Did you mean '{close[0]}'?" if close else ""

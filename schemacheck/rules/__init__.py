@@ -1,0 +1,1 @@
+"""What counts as a break: lining arguments up, the rules, and example calls."""

@@ -1,0 +1,1 @@
+"""Signatures and types: their values, parser, printer and subtyping."""

@@ -1,0 +1,1 @@
+"""Each kind of input, read into declarations."""
