@@ -1,0 +1,83 @@
+"""Reads operator declarations from C++, CUDA, HIP and Objective-C++ as text.
+
+`project` finds the files that matter, `unit` picks their statements and has the macros expanded, and `walk` reads the
+result. Whatever may declare an operator and cannot be followed becomes a gap.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from schemacheck.sources.cpp.following import expect_call
+from schemacheck.sources.cpp.frame import Context, Frame, Job
+from schemacheck.sources.cpp.functions import Function
+from schemacheck.sources.cpp.groups import UnclosedError
+from schemacheck.sources.cpp.project import File, Project, registering_macros
+from schemacheck.sources.cpp.record import Record
+from schemacheck.sources.cpp.tokens import Token, shortened, spell
+from schemacheck.sources.cpp.unit import Unit, seems_to_declare
+from schemacheck.sources.cpp.walk import walk
+from schemacheck.sources.reading import Reading, Tree
+
+__all__ = ["read_cpp"]
+
+
+def read_cpp(tree: Tree, selected: Sequence[str], memo: dict[object, object]) -> Reading:
+    """The declarations in `selected`. `memo` carries work on unchanged files from one call to the next."""
+    project = Project(tree, memo)
+    files = project.reachable(selected)
+    macros, users = registering_macros(files, {item for path in selected for item in tree.defines(path).items()})
+    candidates = [file for file in files if file.may_declare or file.path in users]
+    chosen = set(selected)
+    record = Record()
+    units = []
+    for file in candidates:
+        # A header that is not selected can still hold a helper.
+        unit = _read_unit(project, file, macros, record if file.path in chosen else Record())
+        units += [unit] if unit else []
+    helpers = _by_name(units)
+    for unit in units:
+        if unit.file.path in chosen:
+            _walk_unit(unit, Context(helpers, macros, Record(), []), record)
+    return record.reading({path for unit in units for path in unit.fragments})
+
+
+def _read_unit(project: Project, file: File, macros: frozenset[str], record: Record) -> Unit | None:
+    source = file.source
+    if source.problem:
+        offset, problem = source.problem
+        _unparsed(file, Token("", source.origin, offset), problem, macros, record)
+        return None
+    try:
+        return Unit(project, file, macros)
+    except UnclosedError as error:
+        _unparsed(file, error.at, str(error), macros, record)
+        return None
+
+
+def _by_name(units: list[Unit]) -> dict[str, dict[Unit, list[Function]]]:
+    helpers: dict[str, dict[Unit, list[Function]]] = {}
+    for unit in units:
+        for helper in unit.helpers:
+            helpers.setdefault(helper.name.text, {}).setdefault(unit, []).append(helper)
+    return helpers
+
+
+def _walk_unit(unit: Unit, context: Context, record: Record) -> None:
+    for helper in unit.helpers:
+        expect_call(context.record, helper)
+    context.jobs.append(Job(unit, unit.tokens, {}))
+    try:
+        for job in context.jobs:
+            walk(Frame(job, context))
+    except UnclosedError as error:
+        _unparsed(unit.file, error.at, str(error), context.macros, record)
+    else:
+        record.absorb(context.record)
+
+
+def _unparsed(file: File, at: Token, problem: str, macros: frozenset[str], record: Record) -> None:
+    source = file.source
+    if seems_to_declare(source, macros):
+        at = at if at.origin is source.origin else Token("", source.origin, 0)
+        record.gap(at, f"the file does not parse: {problem}", shortened(spell(source.tokens())), unparsed=True)

@@ -1,0 +1,84 @@
+"""Picks out and expands the statements of one file that may declare operators."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from schemacheck.sources.cpp.budget import Budget
+from schemacheck.sources.cpp.constants import Constants
+from schemacheck.sources.cpp.functions import extract_helpers
+from schemacheck.sources.cpp.macros import BLOCK_PATTERN
+from schemacheck.sources.cpp.preprocessor import Preprocessor
+from schemacheck.sources.cpp.project import WORD, File, Project
+from schemacheck.sources.cpp.source import Source
+from schemacheck.sources.cpp.tokens import Token, text_at
+
+# Apart, each starts with plain text, which `re` finds many times faster than it tries a choice.
+_SIGNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"TORCH_LIBRARY(?<![A-Z]TORCH_LIBRARY)",
+        r"Library\b",
+        r"RegisterOperators\b",
+        r"class_\s*+<",
+        r"PYBIND11_MODULE\b",
+        r"\.\s*+(?:def(?:_\w++)?|op)\s*+\(",
+        r"->def\b",
+    )
+]
+_REGISTRATION = rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?(?:class_|Library)\b|\.def\(\s*+\"[^\"\n]*\("
+
+
+class Unit:
+    """One file, as the compiler would see the parts of it that matter."""
+
+    def __init__(self, project: Project, file: File, macros: frozenset[str]) -> None:
+        """`macros` are those that expand to a registration."""
+        self.file = file
+        self.budget = Budget()
+        defines = project.tree.defines(file.path)
+        self._preprocessor = Preprocessor(project, file, defines, self.budget)
+        self.tokens, self.helpers = extract_helpers(self._statements(macros), self.budget)
+        self.fragments = self._preprocessor.fragments
+        self.constants = Constants(project, self._preprocessor.files, defines, self.budget)
+
+    def _statements(self, macros: frozenset[str]) -> list[Token]:
+        source = self.file.source
+        statements, end = [], 0
+        for sign in self.file.keep((Unit, macros), lambda: _signs(source.code, macros)):
+            if sign < end:
+                continue
+            start, end = source.statement_start(sign, end), source.statement_end(sign)
+            statement = self._preprocessor.expand(start, end)
+            if _reaches_further(statement):
+                statement += self._preprocessor.expand(end, len(source.code))
+                end = len(source.code)
+            statements += statement
+        return statements
+
+
+def seems_to_declare(source: Source, macros: frozenset[str]) -> bool:
+    """For a file that does not parse, where we cannot even tell code from comments."""
+    return re.search(_REGISTRATION, source.text) is not None or not macros.isdisjoint(WORD.findall(source.text))
+
+
+def _signs(code: str, macros: frozenset[str]) -> list[int]:
+    offsets = [match.start() for sign in _SIGNS for match in sign.finditer(code)]
+    if macros:
+        offsets += [match.start() for match in WORD.finditer(code) if match[0] in macros]
+    return sorted(offsets)
+
+
+def _reaches_further(statement: Sequence[Token]) -> bool:
+    """Whether a macro left a block open, or a library variable was made, which any later statement may use."""
+    words = [token.text for token in statement]
+    return words.count("{") > words.count("}") or any(
+        is_library_kind(statement, index) for index, word in enumerate(words) if word in ("DEF", "FRAGMENT")
+    )
+
+
+def is_library_kind(tokens: Sequence[Token], index: int) -> bool:
+    """Whether this is the first argument in `Library(Library::DEF, "ns", ...)`."""
+    before = text_at(tokens, index - 2), text_at(tokens, index - 1)
+    return before in (("Library", "::"), ("Kind", "::")) and text_at(tokens, index + 1) == ","
