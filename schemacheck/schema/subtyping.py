@@ -1,0 +1,101 @@
+"""Types as PyTorch compares them: erased, and ordered by subtyping."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from schemacheck.schema.values import CLASS_PREFIX, ENUMS, LIST, OPTIONAL, TUPLE, Alias, Argument, Type
+
+INTEGERS = ENUMS | {"int", "SymInt"}
+NUMBERS = ("int", "float", "complex")
+NONE = Type("NoneType")
+VARIABLE = "t"
+_LOWER_CASE_TYPES = frozenset({*NUMBERS, "bool", "str"})
+_COVARIANT = frozenset({TUPLE, "Future", "Await"})
+
+
+def is_variable(type_: Type) -> bool:
+    return type_.name[0].islower() and type_.name not in _LOWER_CASE_TYPES
+
+
+def optional(type_: Type) -> Type:
+    return type_ if type_.name in (OPTIONAL, NONE.name) else Type(OPTIONAL, (type_,))
+
+
+def union(written: tuple[Type, ...]) -> Type:
+    """A union in its one normal form: flat, sorted, and with no member that another one covers."""
+    members: list[Type] = []
+    for member in _flatten(written):
+        if not any(is_subtype(member, kept) for kept in members):
+            members = [*(kept for kept in members if not is_subtype(kept, member)), member]
+    if all(any(erase(member).name == number for member in members) for number in NUMBERS):
+        members = [*(member for member in members if erase(member).name not in NUMBERS), Type("Scalar")]
+    others = [member for member in members if member.name != NONE.name]
+    if len(others) == 1:
+        return others[0] if len(members) == 1 else optional(others[0])
+    return members[0] if len(members) == 1 else Type("Union", tuple(sorted(members, key=_order)))
+
+
+def _flatten(types: tuple[Type, ...]) -> list[Type]:
+    flat = []
+    for type_ in types:
+        if type_.name in ("Union", OPTIONAL):
+            flat += _flatten(type_.args) + ([NONE] if type_.name == OPTIONAL else [])
+        else:
+            flat.append(type_)
+    return flat
+
+
+def _order(type_: Type) -> list[tuple[str, int]]:
+    return [(part.name, len(part.args)) for part in erase(type_).walk()]
+
+
+@lru_cache(maxsize=16384)
+def erase(type_: Type) -> Type:
+    """What PyTorch's comparison sees: no marks or sizes, one integer type and one type variable."""
+    name = "int" if type_.name in INTEGERS else VARIABLE if is_variable(type_) else type_.name
+    return Type(name, tuple(map(erase, type_.args)))
+
+
+def is_subtype(narrow: Type, wide: Type) -> bool:
+    return narrow is wide or _fits(erase(narrow), erase(wide))
+
+
+@lru_cache(maxsize=16384)
+def _fits(narrow: Type, wide: Type) -> bool:
+    if narrow == wide or wide.name == "Any":
+        return True
+    if narrow.name == "Union":
+        return all(_fits(member, wide) for member in narrow.args)
+    if wide.name == OPTIONAL:
+        return narrow == NONE or _fits(narrow.required, wide.required)
+    if wide.name == "Union":
+        # PyTorch does not take an optional union apart, so `Union(a, b)?` does not fit `Union(a, b, None)`.
+        parts = (narrow.required, NONE) if narrow.name == OPTIONAL else (narrow,)
+        return all(any(_fits(part, member) for member in wide.args) for part in parts)
+    if wide.name == "Scalar":
+        return narrow.name in NUMBERS
+    if wide.name == "AnyClassType":
+        return narrow.name.startswith(CLASS_PREFIX)
+    if narrow.name == wide.name and narrow.name in _COVARIANT and len(narrow.args) == len(wide.args):
+        return all(map(_fits, narrow.args, wide.args))
+    return False
+
+
+@lru_cache(maxsize=16384)
+def seen_marks(type_: Type) -> tuple[Alias, ...]:
+    """The marks that PyTorch keeps, outermost first. An unmarked list is written to when its elements are."""
+    type_ = type_.required
+    inner = seen_marks(type_.args[0]) if type_.name == LIST else ()
+    if type_.alias is not None:
+        return (type_.alias, *inner)
+    return (Alias(frozenset(), frozenset(), inner[0].write), *inner) if inner else ()
+
+
+def is_written(argument: Argument) -> bool:
+    marks = seen_marks(argument.type)
+    return bool(marks) and marks[0].write
+
+
+def is_out(argument: Argument) -> bool:
+    return argument.keyword_only and is_written(argument)

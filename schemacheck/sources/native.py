@@ -1,0 +1,100 @@
+"""Reads the `- func:` entries of `native_functions.yaml`, and of ExecuTorch's files of the same shape."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import yaml
+
+from schemacheck.sources.autogen import Entry, generated
+from schemacheck.sources.reading import Found, Gap, Reading, Tree
+from schemacheck.sources.yaml_nodes import Mapping, documents
+
+_FUNC_KEY = re.compile(rb"""(?m)^[ \t]*+(?:-[ \t]*+)?(?:[\[{][^\n]*?)?["']?func["']?[ \t]*+:""")
+_NAMESPACE = re.compile(r"\w+\s*::")
+
+
+def read_native(tree: Tree, selected: Sequence[str], memo: dict[object, object]) -> Reading:
+    reading = Reading()
+    for path in selected:
+        data = tree.read(path)
+        # Other YAML has `func` keys too, but a schema cannot be without an arrow or a bracket.
+        if _FUNC_KEY.search(data) and (b"->" in data or b"(" in data):
+            key = (read_native, path, data)
+            if key not in memo:
+                memo[key] = _read_file(data.decode("utf-8", "replace"), path)
+            one = memo[key]
+            assert isinstance(one, Reading)
+            reading.schemas += one.schemas
+            reading.names += one.names
+            reading.gaps += one.gaps
+    return reading
+
+
+def _read_file(text: str, path: str) -> Reading:
+    try:
+        roots = documents(text, path)
+    except yaml.YAMLError as error:
+        return Reading(gaps=[_unparsed(error, text, path)] if "->" in text else [])
+    reading = Reading()
+    entries = []
+    for item in _items(roots):
+        holder = item.find("func")
+        schema = holder["func"] if holder else None
+        if holder is None or not isinstance(schema, str) or not ("->" in schema or _has_parameters(schema)):
+            continue
+        schema = schema.strip()
+        tags = frozenset(_words(item.value("tags")))
+        found = Found(schema if _NAMESPACE.match(schema) else f"aten::{schema}", path, holder.lines["func"], tags)
+        reading.schemas.append(found)
+        entries.append(_entry(found, item))
+    more, unknown = generated(entries)
+    reading.schemas += more
+    reading.names += unknown
+    reason = "autogen names a variant whose schema cannot be worked out"
+    reading.gaps += [Gap(path, found.line, reason, found.text) for found in unknown]
+    return reading
+
+
+def _has_parameters(text: str) -> bool:
+    """Whether text with no arrow was still meant as a schema, unlike `func: foo()` in some other tool's file."""
+    return re.match(r"\s*[\w:.]+\(\s*[\w.]+\S*\s+\w", text) is not None
+
+
+def _items(roots: list[Any]) -> Iterator[Mapping]:
+    seen = set()
+    for root in roots:
+        for item in root if isinstance(root, list) else ():
+            if isinstance(item, Mapping) and id(item) not in seen:
+                seen.add(id(item))
+                yield item
+
+
+def _words(value: object) -> list[str]:
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _is_set(value: object) -> bool:
+    return isinstance(value, str) and value.lower() in ("true", "yes", "on")
+
+
+def _entry(found: Found, item: Mapping) -> Entry:
+    dispatch = item.value("dispatch")
+    if isinstance(dispatch, Mapping):
+        implicit = any("CompositeImplicitAutograd" in _words(keys) for keys in dispatch)
+    else:
+        implicit = not _is_set(item.value("structured")) and item.find("structured_delegate") is None
+    autogen = item.find("autogen")
+    names = () if autogen is None else tuple(_words(autogen["autogen"]))
+    line = autogen.lines["autogen"] if autogen else found.line
+    return Entry(found, names, line, implicit, _is_set(item.value("manual_cpp_binding")))
+
+
+def _unparsed(error: yaml.YAMLError, text: str, path: str) -> Gap:
+    mark = getattr(error, "problem_mark", None)
+    problem = getattr(error, "problem", None) or getattr(error, "reason", "it is not YAML")
+    return Gap(path, mark.line + 1 if mark else 1, f"the file does not parse as YAML: {problem}", text, unparsed=True)

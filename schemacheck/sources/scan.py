@@ -1,0 +1,137 @@
+"""Runs the readers of C++, Python and YAML over a tree, and turns what they find into declarations."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache
+
+from schemacheck import files
+from schemacheck.errors import LimitError, SchemaError, placed
+from schemacheck.schema.parser import parse
+from schemacheck.schema.subtyping import is_variable
+from schemacheck.schema.values import Signature, Type, operator_name
+from schemacheck.sources.reading import Found, Gap, Reading
+from schemacheck.sources.selection import CPP_SUFFIXES, PYTHON_SUFFIXES, YAML_SUFFIXES, Selection
+from schemacheck.sources.side import SOURCE, Declaration, Location, Notice, Origin, Side, Unresolved
+from schemacheck.sources.trees import Folder, normalised
+
+# A file that was named itself has its copy in whatever the other side was read from.
+NAMED = "*"
+_INTENDED = {"tensor": "Tensor", "int64_t": "int", "long": "int", "double": "float", "string": "str", "void": "()"}
+
+
+class Scan:
+    """One tree as the readers see it. `chosen` maps each checked file to its path inside the source that was named."""
+
+    def __init__(
+        self, tree: Folder, chosen: Mapping[str, str], selection: Selection, progress: Callable[[str], None]
+    ) -> None:
+        self._tree, self._chosen, self._selection, self._progress = tree, chosen, selection, progress
+        self._root = tree.root.as_posix().rstrip("/")
+        self._read: dict[str, bytes] = {}
+        self._origin = cache(self._make_origin)
+
+    def paths(self) -> Collection[str]:
+        return self._tree.sources
+
+    def prefetch(self, paths: Sequence[str]) -> None:
+        pass
+
+    def read(self, path: str) -> bytes:
+        if path not in self._read:
+            self._read[path] = normalised(self._tree.raw(path))
+            if len(self._read) % 50 == 0:
+                self._progress(f"{len(self._read)} of {max(len(self._chosen), len(self._read))} files")
+        return self._read[path]
+
+    def defines(self, path: str) -> Mapping[str, str]:
+        return self._selection.defines(f"{self._root}/{path}", self._chosen.get(path) or path)
+
+    def into(self, side: Side, memo: dict[object, object]) -> None:
+        side.kinds.add(SOURCE)
+        side.unresolved = side.unresolved or []
+        side.file_keys |= {key for path in self._chosen for key in self._keys(path)}
+        for reading in self._readings(memo):
+            names = {(found.path, found.line): found.text for found in reading.names}
+            side.add(self._declaration(found.text, None, found) for found in reading.names)
+            side.unresolved += [self._unresolved(gap, names.get((gap.path, gap.line))) for gap in reading.gaps]
+            for found in reading.schemas:
+                self._add_schema(found, side)
+            side.notices += [self._stand_in(found) for found in {f.text: f for f in reading.stand_ins[::-1]}.values()]
+
+    def _readings(self, memo: dict[object, object]) -> Iterator[Reading]:
+        def chosen(suffixes: tuple[str, ...]) -> list[str]:
+            return sorted(path for path in self._chosen if path.lower().endswith(suffixes))
+
+        if paths := chosen(CPP_SUFFIXES):
+            from schemacheck.sources.cpp import read_cpp
+
+            yield read_cpp(self, paths, memo)
+        if paths := chosen(PYTHON_SUFFIXES):
+            from schemacheck.sources.python import read_python
+
+            yield read_python(self, paths, self._selection.wrappers, memo)
+        if paths := [path for path in chosen(YAML_SUFFIXES) if b"func" in self.read(path)]:
+            from schemacheck.sources.native import read_native
+
+            yield read_native(self, paths, memo)
+
+    def _keys(self, path: str) -> frozenset[str]:
+        return frozenset({f"{self._root}/{path}", self._chosen.get(path, path) or NAMED})
+
+    def _make_origin(self, path: str) -> Origin:
+        return Origin(files.shown(f"{self._root}/{path}"), self._tree.revision, is_source=True, has_tags=True)
+
+    def _location(self, item: Found | Gap) -> Location:
+        return Location(self._origin(item.path).path, item.line, self._tree.revision)
+
+    def _declaration(self, name: str, text: str | None, found: Found) -> Declaration:
+        return Declaration(name, text, self._origin(found.path), found.line, found.tags)
+
+    def _unresolved(self, gap: Gap, name: str | None, failure: str | None = None) -> Unresolved:
+        location = self._location(gap)
+        digest = hashlib.sha256(gap.spelling.encode("utf-8", "replace")).hexdigest()[:16]
+        failure = f"{location}: {gap.reason}" if gap.unparsed else failure
+        return Unresolved(location, gap.reason, digest, name, failure, self._keys(gap.path))
+
+    def _add_schema(self, found: Found, side: Side) -> None:
+        text = found.text.strip()
+        try:
+            signature = parse(text)
+        except SchemaError as error:
+            failure = str(placed(error, str(self._location(found))))
+            if "the limit of" in error.args[0]:
+                raise LimitError(failure) from None
+            named = re.match(r"\w+::\w+(?:\.\w+)?(?=\s*\()", text, re.ASCII)
+            gap = Gap(found.path, found.line, f"the schema does not parse: {error.args[0]}", text)
+            side.unresolved = [*(side.unresolved or []), self._unresolved(gap, named and named[0], failure)]
+            side.add([self._declaration(named[0], None, found)] if named else [])
+        else:
+            side.add([self._declaration(operator_name(signature), text, found)])
+            # Registration lets type variables through in these two namespaces, but torchgen has none.
+            if not text.startswith(("aten::", "prim::")) or found.path.lower().endswith(YAML_SUFFIXES):
+                side.notices += [self._unknown_type(name, signature, found) for name in _variables(signature)]
+
+    def _unknown_type(self, name: str, signature: Signature, found: Found) -> Notice:
+        intended = _INTENDED.get(name.rpartition(".")[2].lower())
+        message = f"{operator_name(signature)}: '{name}' is not a type, and registration would refuse it."
+        message += f" Did you mean '{intended}'?" if intended else ""
+        return Notice("unknown-type", message, self._location(found), "warning")
+
+    def _stand_in(self, found: Found) -> Notice:
+        message = (
+            f"The namespace macro {found.text} has no value, so its name stands in. "
+            f"Set it with --define {found.text}=NAME, or with `define` in the configuration."
+        )
+        return Notice("namespace-unset", message, self._location(found))
+
+
+def _variables(signature: Signature) -> list[str]:
+    return sorted({name for item in signature.arguments + signature.returns for name in _variables_in(item.type)})
+
+
+@cache
+def _variables_in(type_: Type) -> tuple[str, ...]:
+    return tuple(part.name for part in type_.walk() if is_variable(part))
