@@ -1,0 +1,198 @@
+"""Recording a declaration, and telling whether a call that cannot be followed may be one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from schemacheck.sources.python import calls, inference, names, operations, spelling, torch_api
+from schemacheck.sources.python.machine import Declaration, Machine
+from schemacheck.sources.python.values import (
+    MISSING,
+    Arguments,
+    Choice,
+    Class,
+    Function,
+    Imported,
+    Instance,
+    Items,
+    Partial,
+    Table,
+    Unknown,
+    Value,
+    from_caller,
+    options,
+    unknown,
+)
+from schemacheck.sources.reading import Wrapper
+
+_NAME = re.compile(r"\s*((?:\w+::)?\w+(?:\.\w+)?)\s*\(")
+_QUALIFIED = re.compile(r"\w+::\w+(?:\.\w+)?")
+_NOT_A_LIBRARY = re.compile(r"jit|Script|CompilationUnit|tornado|\bcu\b|options")
+_INSPECTORS = ("builtins", "inspect", "logging", "unittest", "mock")
+
+
+def declare(machine: Machine, namespace: Value, schema: Value, tags: Value) -> None:
+    """`schema` starts with the operator's name, with or without a namespace."""
+    for text in options(names.force(machine, schema)):
+        start = text if isinstance(text, str) else text.prefix if isinstance(text, Unknown) else ""
+        if isinstance(text, str) and "(" not in text and len(machine.calls) > 1:
+            # A wrapper that takes a schema or a name tries the one and falls back on the other.
+            continue
+        qualified = "::" in start.partition("(")[0]
+        for space in (None,) if qualified else options(names.force(machine, namespace)):
+            front = "" if qualified else f"{space}::" if isinstance(space, str) else None
+            if front is None:
+                unresolved(machine, "its library's namespace is not known", [space, text])
+            elif isinstance(text, str):
+                machine.spend(len(text) // 64)
+                machine.record(Declaration(machine.calls, front + text.strip(), inference.tag_names(machine, tags)))
+            else:
+                name = _NAME.match(start)
+                unresolved(machine, inference.obstacle(text), [space, text], front + name[1] if name else "", tags)
+
+
+def declare_named(machine: Machine, namespace: Value, name: Value, schema: Value, tags: Value) -> None:
+    """`schema` starts at the bracket, so the operator's name is known even when none of the schema is."""
+
+    def joined(first: Value, second: Value) -> Value:
+        if isinstance(first, str) and not isinstance(second, str):
+            return unknown("+", first, second, prefix=f"{first}(")
+        return operations.concatenate(machine, first, second)
+
+    declare(machine, namespace, operations.each(machine, joined, name, schema), tags)
+
+
+def unresolved(
+    machine: Machine, reason: str, parts: Sequence[Value], name: str = "", tags: Value = None, doubtful: bool = False
+) -> None:
+    entry = machine.entry
+    # A method's class may leave a placeholder for subclasses to fill.
+    open_ended = any(map(from_caller, parts)) or (entry is not None and entry.owner is not None and parts[-1] is None)
+    machine.record(
+        Declaration(
+            machine.calls,
+            name,
+            inference.tag_names(machine, tags),
+            reason,
+            spelling.spell(machine, parts),
+            entry.node if entry and open_ended else None,
+            doubtful,
+        )
+    )
+
+
+def configured(machine: Machine, callee: Value) -> Wrapper | None:
+    if machine.wrappers and not (isinstance(callee, Imported) and torch_api.declares(callee)):
+        name = calls.name_of(callee)
+        for wrapper in machine.wrappers:
+            if wrapper.function.rpartition(".")[2] == name and _lives_at(callee, wrapper.function):
+                return wrapper
+    return None
+
+
+def _lives_at(callee: Value, dotted: str) -> bool:
+    """A package may export a function from a deeper module, so one name in common is enough."""
+    if isinstance(callee, Imported) and not callee.module.startswith("/") and "." in dotted:
+        return not set(dotted.split(".")[:-1]).isdisjoint(callee.dotted.split(".")[:-1])
+    return True
+
+
+def call_wrapper(machine: Machine, wrapper: Wrapper, callee: Value, arguments: Arguments) -> Value:
+    name, function = arguments.get(0, wrapper.name, None), arguments.get(1, wrapper.func, None)
+    if function is None and isinstance(name, Function):
+        # As a decorator, it gets the function in the first free place.
+        name, function = arguments.keywords.get(wrapper.name), name
+    if function is None and arguments.rest is None:
+        return Partial(callee, arguments)
+    if name is None:
+        name = torch_api.given(arguments, None, wrapper.name, names.attribute(machine, function, "__name__"))
+    namespace: Value = wrapper.namespace
+    for library in (names.force(machine, value) for value in arguments.keywords.values()):
+        if isinstance(library, Instance) and "ns" in library.attributes:
+            namespace = library.attributes["ns"]
+    tags = arguments.get(None, "tags", None)
+    mutates = torch_api.given(arguments, 2, wrapper.mutates)
+    declare_named(machine, namespace, name, inference.infer(machine, function, mutates, tags), tags)
+    return function
+
+
+def can_declare(machine: Machine, value: Value, depth: int = 3) -> bool:
+    """Whether calling the value, or a method of it, may declare an operator. No other file is read to tell."""
+    if isinstance(value, Function):
+        return value.node in machine.declarers or configured(machine, value) is not None
+    if isinstance(value, Imported):
+        return torch_api.declares(value) or calls.name_of(value) in machine.declarer_names
+    if isinstance(value, Instance):
+        return can_declare(machine, value.of, depth)
+    if isinstance(value, Class):
+        return value.node in machine.declarers or (depth > 0 and _any(machine, value.bases, depth))
+    if isinstance(value, Partial):
+        return depth > 0 and _any(machine, [value.callee, *value.arguments.all()], depth)
+    if isinstance(value, Choice):
+        return depth > 0 and _any(machine, value.options, depth)
+    return isinstance(value, Unknown) and value.operation == ".define"
+
+
+def _any(machine: Machine, values: Sequence[Value], depth: int) -> bool:
+    return any(can_declare(machine, value, depth - 1) for value in values)
+
+
+def holds_declarer(machine: Machine, value: Value) -> bool:
+    members = (
+        value.values if isinstance(value, Items) else value.entries.values() if isinstance(value, Table) else [value]
+    )
+    machine.spend(len(members) // 16)
+    return any(can_declare(machine, member) for member in members)
+
+
+def suspect(machine: Machine, callee: Value, arguments: Arguments) -> None:
+    """Record a call that cannot be followed, if it looks like a declaration or is handed the means to make one."""
+    name = calls.name_of(callee)
+    parts = [callee, *arguments.spelt()]
+    if name == "define":
+        _suspect_define(machine, callee, arguments)
+    elif "mutates_args" in arguments.keywords and name != "infer_schema":
+        _suspect_wrapper(machine, name, arguments)
+    elif name in ("custom_op", "triton_op") or name in machine.declarer_names:
+        if any(_names_an_operator(names.force(machine, value)) for value in arguments.all()):
+            _suspect_wrapper(machine, name, arguments)
+    elif isinstance(callee, Imported) and callee.dotted in ("builtins.exec", "builtins.eval"):
+        if re.search(r"\.define\(|(custom|triton)_op\(", str(operations.shown(arguments.get(0, "")))):
+            unresolved(machine, f"it is inside a string that is given to {name}", parts)
+    elif not (isinstance(callee, Imported) and callee.module.partition(".")[0] in _INSPECTORS):
+        handed = [value for value in arguments.all() if not isinstance(value, Instance | Class)]
+        if _any(machine, [value for value in handed if value is not machine.decorated], 3):
+            unresolved(machine, "a function that declares operators is handed to code that is not followed", parts)
+
+
+def _names_an_operator(value: Value) -> bool:
+    return isinstance(value, str) and bool(_QUALIFIED.fullmatch(value) or (_NAME.match(value) and "->" in value))
+
+
+def _suspect_wrapper(machine: Machine, wrapper: str, arguments: Arguments) -> None:
+    first = names.force(machine, arguments.get(0, "op_name", arguments.keywords.get("name")))
+    name = first if isinstance(first, str) and _QUALIFIED.fullmatch(first) else ""
+    reason = f"it is declared through {wrapper}, which cannot be followed; name it as a wrapper in the configuration"
+    unresolved(machine, reason, [wrapper, machine.decorated, *arguments.spelt()], name)
+
+
+def _suspect_define(machine: Machine, callee: Value, arguments: Arguments) -> None:
+    receiver = callee.parts[0] if isinstance(callee, Unknown) and callee.parts else callee
+    namespace = unknown(".ns", receiver)
+    for text in options(names.force(machine, torch_api.given(arguments, 0, "schema", MISSING))):
+        second = names.force(machine, arguments.get(1, "schema", None))
+        start = text if isinstance(text, str) else text.prefix if isinstance(text, Unknown) else ""
+        if _QUALIFIED.fullmatch(start) and second is not None:
+            declare_named(machine, None, text, second, arguments.get(None, "tags", None))
+        elif _NAME.match(start) and ("->" in start or not isinstance(text, str)):
+            declare(machine, namespace, text, arguments.get(None, "tags", None))
+        elif isinstance(text, Unknown | Imported) and re.fullmatch(r"\s*[\w:.]*", start):
+            spelt = spelling.spell(machine, [receiver])
+            if not _NOT_A_LIBRARY.search(spelt):
+                plausible = "lib" in spelt.lower() or (
+                    not isinstance(receiver, Instance) and machine.project.text(machine.path).has("torch")
+                )
+                unresolved(
+                    machine, "neither its library nor its schema is known", [namespace, text], doubtful=not plausible
+                )

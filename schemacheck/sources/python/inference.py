@@ -1,0 +1,150 @@
+"""The schema that `torch.library.infer_schema` gives for a function's annotations and defaults."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+
+from schemacheck.sources.python import definitions, expressions, hints, names, operations
+from schemacheck.sources.python.machine import Machine
+from schemacheck.sources.python.values import (
+    MISSING,
+    Function,
+    Imported,
+    Items,
+    Unknown,
+    Value,
+    options,
+    unknown,
+)
+
+DEVICE = "torch.device"
+_OBSTACLE = "cannot infer: "
+_DTYPE_ALIASES = {
+    "float": "float32",
+    "double": "float64",
+    "half": "float16",
+    "short": "int16",
+    "int": "int32",
+    "long": "int64",
+    "chalf": "complex32",
+    "cfloat": "complex64",
+    "cdouble": "complex128",
+    "bit": "uint1",
+}
+_DTYPE_STARTS = ("float", "bfloat", "int", "uint", "qint", "quint", "complex", "bits", "bool")
+_NUMBERS = {"math.inf": "inf", "math.pi": "3.141592653589793", "math.e": "2.718281828459045", "torch.inf": "inf"}
+
+
+def infer(machine: Machine, function: Value, mutates: Value, tags: Value) -> Value:
+    """The schema from its opening bracket on. What cannot be inferred is an unknown part that says why."""
+    return operations.each(machine, partial(_schema, machine, tag_names(machine, tags)), function, mutates)
+
+
+def obstacle(schema: Value) -> str:
+    """Why a schema is not known."""
+    waiting, seen = [schema], set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, Unknown) and value not in seen:
+            if value.operation.startswith(_OBSTACLE):
+                return value.operation.removeprefix(_OBSTACLE)
+            seen.add(value)
+            waiting += reversed(value.parts) if value.operation == "+" else ()
+    return "its schema is computed when the code runs"
+
+
+def tag_names(machine: Machine, tags: Value) -> frozenset[str]:
+    found = []
+    for one in options(names.force(machine, tags)):
+        found += [names.force(machine, tag) for tag in one.values] if isinstance(one, Items) else [one]
+    dotted = [tag.dotted.rpartition(".") for one in found for tag in options(one) if isinstance(tag, Imported)]
+    return frozenset(name for front, _, name in dotted if front in ("torch.Tag", "torch._C.Tag"))
+
+
+def _cannot(reason: str, *parts: Value) -> Unknown:
+    return unknown(_OBSTACLE + reason, *parts)
+
+
+def _schema(machine: Machine, tags: frozenset[str], function: Value, mutates: Value) -> Value:
+    seen = set()
+    while isinstance(function, Function) and "__wrapped__" in function.attributes and function not in seen:
+        seen.add(function)
+        function = names.force(machine, function.attributes["__wrapped__"])
+    pieces: list[Value]
+    if not isinstance(function, Function):
+        pieces = [_cannot("its function is not known", function, mutates)]
+    elif function.node.args.posonlyargs or function.node.args.vararg or function.node.args.kwarg:
+        pieces = [_cannot("its function has positional-only or variable arguments", function, mutates)]
+    elif function.attributes.keys() & {"__signature__", "__annotations__"}:
+        pieces = [
+            _cannot("its function's signature is set when the code runs", function, *function.attributes.values())
+        ]
+    else:
+        pieces = _pieces(machine, function, _mutated(machine, mutates), tags)
+    return operations.each(machine, partial(operations.concatenate, machine), "(", *pieces)
+
+
+def _mutated(machine: Machine, mutates: Value) -> frozenset[Value] | str | Unknown:
+    if mutates is None or mutates is MISSING:
+        return frozenset()
+    if mutates == "unknown":
+        return "unknown"
+    members = operations.members(machine, mutates)
+    found = frozenset(names.force(machine, member) for member in members.values)
+    if members.exact and not isinstance(mutates, str) and all(isinstance(name, str) for name in found):
+        return found
+    return _cannot("its mutates_args is not known", mutates)
+
+
+def _pieces(
+    machine: Machine, function: Function, mutated: frozenset[Value] | str | Unknown, tags: frozenset[str]
+) -> list[Value]:
+    pieces: list[Value] = [mutated] if isinstance(mutated, Unknown) else []
+    written = []
+    parameters = definitions.parameters(function)
+    for index, parameter in enumerate(parameters):
+        pieces.append((", " if index else "") + ("*, " if index == len(function.node.args.args) else ""))
+        kind = _type(machine, function, parameter.annotation, parameter.arg)
+        named = isinstance(mutated, frozenset) and parameter.arg in mutated
+        if isinstance(kind, str) and kind.startswith("Tensor") and (named or mutated == "unknown"):
+            written.append(f"Tensor(a{index}!)")
+            kind = written[-1] + kind.removeprefix("Tensor")
+        elif named:
+            kind = _cannot(f"'{parameter.arg}' is in mutates_args and is not known to be a tensor", kind)
+        pieces += [kind, f" {parameter.arg}"]
+        if parameter.arg in function.defaults:
+            default = function.defaults[parameter.arg]
+            pieces += ["=", operations.each(machine, partial(_default, parameter.arg), default)]
+    if isinstance(mutated, frozenset) and (strays := mutated - {parameter.arg for parameter in parameters}):
+        pieces.append(_cannot("its mutates_args names no parameter", *sorted(map(str, strays))))
+    returns = _type(machine, function, getattr(function.node, "returns", None), "")
+    if "inplace" in tags:
+        returns = "Tensor(a0!)"
+    elif "out" in tags and written:
+        returns = written[0] if len(written) == 1 else f"({', '.join(written)})"
+    return [*pieces, ") -> ", returns]
+
+
+def _type(machine: Machine, function: Function, node: ast.expr | None, parameter: str) -> Value:
+    what = f"the type of '{parameter}'" if parameter else "its return type"
+    if node is None:
+        return _cannot(f"{what} is not annotated")
+    value = expressions.evaluate(machine, function.scope, node)
+    read = hints.parameter_type if parameter else hints.return_type
+    return read(machine, function.scope, value) or _cannot(f"{what} is not one that is known to have a schema", value)
+
+
+def _default(parameter: str, value: Value) -> Value:
+    if isinstance(value, Unknown) and value.operation == DEVICE and all(map(operations.is_constant, value.parts)):
+        value = ":".join(str(part) for part in value.parts if part is not None)
+    if operations.is_constant(value):
+        return f'"{value}"' if isinstance(value, str) else str(value)
+    if isinstance(value, Imported):
+        front, _, name = value.dotted.rpartition(".")
+        name = _DTYPE_ALIASES.get(name, name)
+        if front == "torch" and name.startswith(_DTYPE_STARTS):
+            return name
+        if value.dotted in _NUMBERS:
+            return _NUMBERS[value.dotted]
+    return _cannot(f"the default of '{parameter}' is not known", value)

@@ -1,0 +1,75 @@
+"""Loops: unrolled over the members that are known, and run once more for all those that are not."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+
+from schemacheck.sources.python import expressions, operations, statements
+from schemacheck.sources.python.machine import IDLE_STEPS, Flow, Machine
+from schemacheck.sources.python.values import MISSING, Items, Scope, Unknown, Value, unknown
+
+
+def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flow:
+    iterable = expressions.evaluate(machine, scope, node.iter)
+    members = operations.members(machine, iterable)
+    if scope.entry and members.exact and not members.values and members.kind == "list":
+        # Nobody writes a loop over nothing: other code fills this list.
+        members = Items("list", [], rest=unknown("each", iterable))
+    flow = repeat(machine, scope, node, node.target, members, lambda: statements.run(machine, scope, node.body))
+    if flow is Flow.NEXT:
+        return statements.run(machine, scope, node.orelse)
+    return Flow.NEXT if flow is Flow.BREAK else flow
+
+
+def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
+    def body() -> Flow:
+        expressions.evaluate(machine, scope, node.test)
+        return statements.run(machine, scope, node.body)
+
+    _any_number_of_times(machine, scope, node, body)
+    return statements.run(machine, scope, node.orelse)
+
+
+def repeat(
+    machine: Machine,
+    scope: Scope,
+    node: ast.stmt | ast.expr,
+    target: ast.expr,
+    members: Items,
+    body: Callable[[], Flow],
+) -> Flow:
+    def turn(member: Value) -> Flow:
+        statements.assign(machine, scope, target, member)
+        return body()
+
+    def unrolled() -> Flow:
+        for member in members.values[:]:
+            machine.spend()
+            if members.unsure:
+                machine.branch(scope, [partial(turn, member), lambda: Flow.NEXT])
+            elif (flow := turn(member)) in (Flow.BREAK, Flow.LEAVE):
+                return flow
+        return Flow.NEXT
+
+    scope.loops += 1
+    try:
+        flow = machine.attempt(unrolled, IDLE_STEPS * (10 if scope.source.is_hot(node) else 1))
+    finally:
+        scope.loops -= 1
+    rest = unknown("each", members) if flow is MISSING else members.rest
+    if rest and flow in (MISSING, Flow.NEXT):
+        _any_number_of_times(machine, scope, node, lambda: turn(rest))
+    return flow if isinstance(flow, Flow) else Flow.NEXT
+
+
+def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Callable[[], Flow]) -> None:
+    """One turn stands for all, so what a turn carries over to the next is forgotten first."""
+    for child in ast.walk(node):
+        machine.spend()
+        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            before = scope.names.get(child.id, MISSING)
+            if before is not MISSING and not (isinstance(before, Unknown) and before.operation == "loop"):
+                machine.store(scope.names, child.id, unknown("loop", before))
+    machine.branch(scope, [body, lambda: Flow.NEXT])

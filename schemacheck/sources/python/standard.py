@@ -1,0 +1,317 @@
+"""The builtins, methods and standard functions with which schemas are put together."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from schemacheck.sources.python import calls, names, operations
+from schemacheck.sources.python.machine import Machine
+from schemacheck.sources.python.values import (
+    MISSING,
+    Arguments,
+    Function,
+    Imported,
+    Items,
+    Partial,
+    Table,
+    Unknown,
+    Value,
+    either,
+    items,
+    unknown,
+)
+
+_STRING_METHODS = {
+    *("capitalize", "lower", "title", "upper", "replace", "strip", "lstrip", "rstrip", "removeprefix", "removesuffix"),
+    *("split", "rsplit", "splitlines", "partition", "rpartition"),
+    *("count", "find", "rfind", "index", "startswith", "endswith", "isdigit"),
+}
+_KEEP_TEXT = {*_STRING_METHODS, "format", "join", "sub", "substitute", "items", "keys", "values", "get", "pop", "copy"}
+_TYPES: dict[Value, type] = {Imported("builtins", (kind.__name__,)): kind for kind in (str, int, float, bool)}
+
+
+def is_known(callee: Value) -> bool:
+    return isinstance(callee, Imported) and callee.dotted in _FUNCTIONS
+
+
+def passes_on(callee: Value) -> bool:
+    """Whether the result is its operands in another shape, so that whoever knows them is worth asking."""
+    return is_known(callee) or calls.name_of(callee) in _KEEP_TEXT
+
+
+def call(machine: Machine, callee: Imported, arguments: Arguments) -> Value:
+    """The result of a standard function, or MISSING if it is not one that is modelled."""
+    function = _FUNCTIONS.get(callee.dotted)
+    return function(machine, arguments) if function and arguments.rest is None else MISSING
+
+
+def call_method(machine: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
+    if isinstance(receiver, str) and arguments.rest is None:
+        return _string_method(machine, receiver, name, arguments)
+    if not isinstance(receiver, Items | Table):
+        return MISSING
+    if name == "copy":
+        return (
+            _dict(machine, Arguments([receiver]))
+            if isinstance(receiver, Table)
+            else _copy("list", machine, Arguments([receiver]))
+        )
+    method = _list_method if isinstance(receiver, Items) else _dict_method
+    result = method(machine, receiver, name, arguments) if arguments.rest is None else MISSING  # type: ignore[arg-type]
+    if result is MISSING and name not in ("get", "index", "count"):
+        result = receiver.rest = unknown(name, receiver.rest, *arguments.spelt())
+    return result
+
+
+def _string_method(machine: Machine, text: str, name: str, arguments: Arguments) -> Value:
+    count = len(arguments.positional)
+
+    def formatted(*values: Value) -> Value:
+        shown = [operations.shown(value) for value in values]
+        keywords = dict(zip(arguments.keywords, shown[count:], strict=True))
+        return operations.fill(machine, text, values, lambda: text.format(*shown[:count], **keywords))
+
+    def joined(*values: Value) -> Value:
+        return operations.concatenate(machine, *[part for value in values for part in (text, value)][1:])
+
+    if name == "format":
+        return operations.each(machine, formatted, *arguments.all())
+    if name == "join" and count == 1:
+        members = operations.members(machine, arguments.positional[0])
+        machine.spend(len(members.values))
+        return operations.each(machine, joined, *members.values) if members.exact else unknown("join", text, members)
+    if name in _STRING_METHODS and not arguments.keywords:
+        return operations.each(machine, partial(_apply, machine, getattr(str, name)), text, *arguments.positional)
+    return MISSING
+
+
+def _apply(machine: Machine, function: Callable[..., Value], *values: Value) -> Value:
+    """The real `function`, when all its arguments are constants."""
+    if all(map(operations.is_constant, values)):
+        texts = [value for value in values if isinstance(value, str)]
+        if (
+            function is str.replace
+            and len(texts) == 3
+            and texts[0].count(texts[1]) * len(texts[2]) > operations.LONGEST
+        ):
+            return operations.too_long()
+        try:
+            result = function(*values)
+        except (TypeError, ValueError, AttributeError, OverflowError):
+            result = MISSING
+        if isinstance(result, str):
+            return operations.finished(machine, result, function.__name__, values)
+        if isinstance(result, list | tuple | range):
+            return _listed(machine, result[: operations.LONGEST + 1])
+        if operations.is_constant(result):
+            return result
+    return unknown(function.__name__, *values)
+
+
+def _listed(machine: Machine, values: list[Value] | tuple[Value, ...] | range) -> Value:
+    if len(values) > operations.LONGEST:
+        return operations.too_long()
+    machine.spend(len(values) // 64)
+    return Items("list", list(values), doubt=machine.doubt)
+
+
+def _list_method(machine: Machine, target: Items, name: str, arguments: Arguments) -> Value:
+    first = arguments.get(0, "")
+    if name in ("append", "add") and first is not MISSING:
+        operations.extend(machine, target, items("list", [first]))
+    elif name in ("extend", "update") and first is not MISSING:
+        operations.extend(machine, target, first)
+    elif name == "insert" and isinstance(first, int) and len(arguments.positional) == 2:
+        machine.change(target, arguments.positional[1])
+        index = min(first, len(target.values)) if first >= 0 else max(first, -len(target.values))
+        target.values.insert(index, arguments.positional[1])
+    else:
+        return MISSING
+    return None
+
+
+def _dict_method(machine: Machine, table: Table, name: str, arguments: Arguments) -> Value:
+    if name in ("keys", "values", "items"):
+        pairs = table.entries.items()
+        rows = (
+            key if name == "keys" else one if name == "values" else items("tuple", [key, one]) for key, one in pairs
+        )
+        return _derived(machine, rows, [operations.members(machine, table)])
+    if name == "update":
+        operations.merge(machine, table, [*arguments.positional, Table(dict(arguments.keywords.items()))])
+        return None
+    key, default = names.force(machine, arguments.get(0, "")), arguments.get(1, "", None)
+    if name not in ("get", "pop", "setdefault") or not operations.is_constant(key) or table.rest:
+        return MISSING
+    value = table.entries.get(key, default)
+    if name == "setdefault":
+        operations.put(machine, table, key, value)
+    elif name == "pop":
+        machine.change(table)
+        if table.exact:
+            table.entries.pop(key, None)
+    return value if table.exact else either([value, default])
+
+
+def _derived(machine: Machine, rows: Iterable[Value], origins: Iterable[Items]) -> Items:
+    result = Items("list", [], doubt=machine.doubt)
+    for row in rows:
+        machine.change(result, row)
+        result.values.append(row)
+    for origin in origins:
+        operations.inherit(result, origin)
+    return result
+
+
+def _columns(machine: Machine, arguments: Arguments) -> list[Items]:
+    return [operations.members(machine, value) for value in arguments.positional]
+
+
+def _copy(kind: str, machine: Machine, arguments: Arguments) -> Value:
+    return operations.collect(machine, kind, arguments.positional)
+
+
+def _dict(machine: Machine, arguments: Arguments) -> Value:
+    others = [*arguments.positional, Table(dict(arguments.keywords.items()))]
+    return operations.merge(machine, Table({}, doubt=machine.doubt), others)
+
+
+def _zip(machine: Machine, arguments: Arguments) -> Value:
+    columns = _columns(machine, arguments)
+    if not all(column.exact for column in columns):
+        return MISSING
+    return _derived(machine, (items("tuple", row) for row in zip(*(one.values for one in columns), strict=False)), [])
+
+
+def _enumerate(machine: Machine, arguments: Arguments) -> Value:
+    members, start = operations.members(machine, arguments.get(0, "iterable")), arguments.get(1, "start", 0)
+    if members.unsure or not isinstance(start, int):
+        return MISSING
+    return _derived(machine, (items("tuple", row) for row in enumerate(members.values, start)), [members])
+
+
+def _product(machine: Machine, arguments: Arguments) -> Value:
+    columns = _columns(machine, arguments)
+    if arguments.keywords:
+        return MISSING
+    if math.prod(len(column.values) for column in columns) > operations.LONGEST:
+        return operations.too_long()
+    rows = itertools.product(*(column.values for column in columns))
+    return _derived(machine, (items("tuple", row) for row in rows), columns)
+
+
+def _sorted(machine: Machine, arguments: Arguments) -> Value:
+    result = operations.collect(machine, "list", arguments.positional)
+    if not arguments.keywords and {type(value) for value in result.values} in ({str}, {int}):
+        result.values.sort(key=lambda value: value if isinstance(value, str | int) else 0)
+    else:
+        # The order is not known, which matters to `join` and not to a loop.
+        result.unsure = True
+    return result
+
+
+def _reversed(machine: Machine, arguments: Arguments) -> Value:
+    result = operations.collect(machine, "list", arguments.positional)
+    result.values.reverse()
+    return result
+
+
+def _map(machine: Machine, arguments: Arguments) -> Value:
+    if len(arguments.positional) != 2:
+        return MISSING
+    function, members = arguments.positional[0], operations.members(machine, arguments.positional[1])
+    given = [*members.values, *([members.rest] if members.rest else [])]
+    return _derived(machine, (calls.call(machine, function, Arguments([one])) for one in given), [members])
+
+
+def _len(machine: Machine, arguments: Arguments) -> Value:
+    members = operations.members(machine, arguments.get(0, ""))
+    return len(members.values) if members.exact else MISSING
+
+
+def _isinstance(machine: Machine, arguments: Arguments) -> Value:
+    value, kind = names.force(machine, arguments.get(0, "")), _TYPES.get(arguments.get(1, ""))
+    known = operations.is_constant(value) or isinstance(value, Items | Table | Function)
+    return isinstance(value, kind) if kind and known else MISSING
+
+
+def _callable(machine: Machine, arguments: Arguments) -> Value:
+    value = names.force(machine, arguments.get(0, ""))
+    return True if isinstance(value, Function | Partial) else False if operations.is_constant(value) else MISSING
+
+
+def _getattr(machine: Machine, arguments: Arguments) -> Value:
+    name = names.force(machine, arguments.get(1, ""))
+    if not isinstance(name, str):
+        return MISSING
+    value = names.attribute(machine, arguments.positional[0], name)
+    return either([value, arguments.get(2, "")]) if isinstance(value, Unknown) else value
+
+
+def _setattr(machine: Machine, arguments: Arguments) -> Value:
+    name = arguments.get(1, "")
+    if isinstance(name, str):
+        names.set_attribute(machine, arguments.positional[0], name, arguments.get(2, "", None))
+    return None
+
+
+def _partial(machine: Machine, arguments: Arguments) -> Value:
+    return Partial(arguments.get(0, "", None), Arguments(arguments.positional[1:], arguments.keywords))
+
+
+def _wraps(machine: Machine, arguments: Arguments) -> Value:
+    return Partial(Imported("functools", ("update_wrapper",)), Arguments([], {"wrapped": arguments.get(0, "wrapped")}))
+
+
+def _update_wrapper(machine: Machine, arguments: Arguments) -> Value:
+    wrapper, wrapped = arguments.get(0, "wrapper"), arguments.get(1, "wrapped")
+    names.set_attribute(machine, wrapper, "__wrapped__", wrapped)
+    names.set_attribute(machine, wrapper, "__name__", names.attribute(machine, wrapped, "__name__"))
+    return wrapper
+
+
+def _dedent(text: str) -> str:
+    import textwrap
+
+    return textwrap.dedent(text)
+
+
+def _cleandoc(text: str) -> str:
+    import inspect
+
+    return inspect.cleandoc(text)
+
+
+def _on_constants(function: Callable[..., Value], machine: Machine, arguments: Arguments) -> Value:
+    if arguments.keywords:
+        return MISSING
+    return operations.each(machine, partial(_apply, machine, function), *arguments.positional)
+
+
+_FUNCTIONS: dict[str, Callable[[Machine, Arguments], Value]] = {
+    **{f"builtins.{one.__name__}": partial(_on_constants, one) for one in (str, repr, int, float, bool, range)},
+    **{f"builtins.{kind}": partial(_copy, kind) for kind in ("list", "tuple", "set")},
+    "builtins.frozenset": partial(_copy, "set"),
+    "builtins.dict": _dict,
+    "builtins.zip": _zip,
+    "builtins.enumerate": _enumerate,
+    "builtins.sorted": _sorted,
+    "builtins.reversed": _reversed,
+    "builtins.map": _map,
+    "builtins.len": _len,
+    "builtins.isinstance": _isinstance,
+    "builtins.callable": _callable,
+    "builtins.getattr": _getattr,
+    "builtins.setattr": _setattr,
+    "functools.partial": _partial,
+    "functools.wraps": _wraps,
+    "functools.update_wrapper": _update_wrapper,
+    "inspect.cleandoc": partial(_on_constants, _cleandoc),
+    "itertools.chain": partial(_copy, "list"),
+    "itertools.product": _product,
+    "textwrap.dedent": partial(_on_constants, _dedent),
+    "typing.cast": lambda machine, arguments: arguments.get(1, "val"),
+}

@@ -1,0 +1,139 @@
+"""Reading every file that may declare.
+
+A file's top level is run, and then each function that has a hot line, with unknown arguments. A function that needs
+its arguments to declare is a wrapper: its name makes more lines hot, here and in the files that import it, and those
+files are read (again) in turn.
+"""
+
+from __future__ import annotations
+
+import ast
+import sys
+from functools import partial
+
+from schemacheck import limits
+from schemacheck.sources.python import declaring, definitions, names, spelling, statements
+from schemacheck.sources.python.machine import Declaration, Machine
+from schemacheck.sources.python.source import Source, complaint
+from schemacheck.sources.python.values import Class, Function, Instance, Scope, Unknown, Value
+from schemacheck.sources.reading import Gap
+
+_INITIALISERS = ("__init__", "__post_init__", "setUpClass", "setUp", "setup_class", "setup_method")
+
+
+class Survey:
+    def __init__(self, machine: Machine) -> None:
+        self.declarations: dict[str, list[Declaration]] = {}
+        self.unparsed: dict[str, Gap] = {}
+        self._machine = machine
+        self._steps: dict[str, int] = {}
+        self._methods: set[str] = set()
+
+    def run(self) -> None:
+        machine, project = self._machine, self._machine.project
+        waiting = dict.fromkeys(project.with_signs())
+        while waiting:
+            paths, waiting = list(waiting), {}
+            exported: set[str] = set()
+            for path in paths:
+                exported |= self._read(project.source(path))
+            for name in sorted(exported - machine.declarer_names):
+                machine.declarer_names.add(name)
+                for path in project.takers(name):
+                    if project.source(path).heat([name]) or path not in self.declarations:
+                        waiting[path] = None
+
+    def _read(self, source: Source) -> set[str]:
+        """Read one file, and give the names through which other files can declare."""
+        machine, syntax = self._machine, source.text.syntax
+        if isinstance(syntax, SyntaxError):
+            words = spelling.shortened(" ".join(source.text.data.decode(errors="replace").split()))
+            self.unparsed[source.path] = Gap(source.path, syntax.lineno or 1, complaint(syntax), words, unparsed=True)
+            return set()
+        source.heat(self._methods)
+        machine.path, machine.steps = source.path, self._steps.get(source.path, 0)
+        try:
+            while True:
+                known = len(machine.declarers)
+                local, exported = self._run(source, syntax)
+                if not source.heat(local | exported) and len(machine.declarers) == known:
+                    break
+        except RecursionError:
+            raise machine.past_limit(f"on nesting (Python's recursion limit, {sys.getrecursionlimit()})") from None
+        self.declarations[source.path], self._steps[source.path] = machine.declarations, machine.steps
+        return exported
+
+    def _run(self, source: Source, syntax: ast.Module) -> tuple[set[str], set[str]]:
+        machine = self._machine
+        machine.declarations, machine.defined, machine.deadline = [], [], limits.PYTHON_STEPS
+        module = Scope(source, entry=True)
+        statements.run_module(machine, module, syntax)
+        local: set[str] = set()
+        samples: dict[Class, Instance] = {}
+        seen: set[tuple[ast.AST, Scope]] = set()
+        # The list grows as functions that define functions are run.
+        for function in machine.defined:
+            key = (function.node, function.scope)
+            if function.scope.source is source and key not in seen and _stands_alone(function):
+                seen.add(key)
+                if self._is_wrapper(function, samples):
+                    local |= self._mark(function)
+        exported = {name for name, value in module.names.items() if declaring.holds_declarer(machine, value)}
+        return local, exported - set(machine.project.signs)
+
+    def _is_wrapper(self, function: Function, samples: dict[Class, Instance]) -> bool:
+        machine = self._machine
+        if declaring.configured(machine, function):
+            return False
+        if function.owner and function.owner not in samples:
+            samples[function.owner] = self._sample(function.owner)
+        before = len(machine.declarations)
+        result = self._enter(function, samples[function.owner] if function.owner else None)
+        if (
+            isinstance(result, Function)
+            and result.scope.function is function
+            and result.scope.source.is_hot(result.node)
+        ):
+            return True
+        needy = any(one.needs_caller is function.node for one in machine.declarations[before:])
+        return needy or declaring.holds_declarer(machine, result)
+
+    def _sample(self, owner: Class) -> Instance:
+        """A `self` on which the methods that set up an object have run."""
+        machine, sample = self._machine, Instance(owner, sample=True)
+        with machine.aside():
+            for name in definitions.field_names(machine, owner):
+                if not isinstance(owner.attributes.get(name), Instance):
+                    sample.attributes[name] = Unknown(name, from_caller=True)
+            for one in reversed(names.lineage(machine, owner)):
+                for initialiser in map(one.attributes.get, _INITIALISERS):
+                    if isinstance(initialiser, Function):
+                        machine.attempt(partial(self._enter, initialiser, sample))
+        return sample
+
+    def _enter(self, function: Function, sample: Instance | None) -> Value:
+        machine, scope, spec = self._machine, definitions.new_scope(function), function.node.args
+        scope.entry = True
+        for index, one in enumerate(filter(None, [*definitions.parameters(function), spec.vararg, spec.kwarg])):
+            is_self = sample is not None and index == 0 and function.binding != "staticmethod"
+            scope.names[one.arg] = sample if is_self else Unknown(one.arg, from_caller=True)
+        machine.entry = function
+        try:
+            return definitions.run_body(machine, function, scope)
+        finally:
+            machine.entry = None
+
+    def _mark(self, function: Function) -> set[str]:
+        self._machine.declarers.add(function.node)
+        name = getattr(function.node, "name", "")
+        found = {name} if name and not name.startswith("__") else set()
+        if function.owner and function.owner.node:
+            self._machine.declarers.add(function.owner.node)
+            self._methods |= found
+            found.add(function.owner.name)
+        return found
+
+
+def _stands_alone(function: Function) -> bool:
+    """A function that a followed call defined is read through its outer function's own run, not once for each call."""
+    return function.scope.entry
