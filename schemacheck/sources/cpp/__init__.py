@@ -14,7 +14,7 @@ from schemacheck.sources.cpp.functions import Function
 from schemacheck.sources.cpp.groups import UnclosedError
 from schemacheck.sources.cpp.project import File, Project, registering_macros
 from schemacheck.sources.cpp.record import Record
-from schemacheck.sources.cpp.tokens import Token, shortened, spell
+from schemacheck.sources.cpp.tokens import Token, shortened
 from schemacheck.sources.cpp.unit import Unit, seems_to_declare
 from schemacheck.sources.cpp.walk import walk
 from schemacheck.sources.reading import Reading, Tree
@@ -80,4 +80,4 @@ def _unparsed(file: File, at: Token, problem: str, macros: frozenset[str], recor
     source = file.source
     if seems_to_declare(source, macros):
         at = at if at.origin is source.origin else Token("", source.origin, 0)
-        record.gap(at, f"the file does not parse: {problem}", shortened(spell(source.tokens())), unparsed=True)
+        record.gap(at, f"the file does not parse: {problem}", shortened(source.spelling()), unparsed=True)

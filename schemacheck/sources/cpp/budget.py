@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from schemacheck import limits
 from schemacheck.errors import LimitError
 from schemacheck.sources.cpp.tokens import Token
 
 # How often a token that is really in the file may be handled before it counts against the limit.
 _FREE_PASSES = 12
+_CHARACTERS_PER_TOKEN = 32
 
 
 class Budget:
@@ -24,10 +27,14 @@ class Budget:
         if self._left < 0:
             raise _passed(at, "the code expands to too many tokens", "MACRO_TOKENS", limits.MACRO_TOKENS)
 
+    def spend_on_copy(self, tokens: Sequence[Token], at: Token) -> None:
+        """One long literal is as much work as many tokens."""
+        self.spend(len(tokens) + sum([len(token.text) for token in tokens]) // _CHARACTERS_PER_TOKEN, at)
+
     def spend_on_text(self, characters: int, at: Token) -> None:
         if characters > limits.SCHEMA_CHARACTERS:
             raise _passed(at, "a string is too long", "SCHEMA_CHARACTERS", limits.SCHEMA_CHARACTERS)
-        self.spend(characters // 64, at)
+        self.spend(characters // _CHARACTERS_PER_TOKEN, at)
 
 
 def check_depth(depth: int, what: str, at: Token) -> None:

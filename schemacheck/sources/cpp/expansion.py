@@ -76,6 +76,7 @@ class Expander:
             self._budget.spend(1 + len(call) + len(shape.body), name)
             if (arguments := _bind(shape, call)) is not None:
                 body = self._substitute(name, shape.body, arguments, depth)
+                self._budget.spend_on_copy(body, name)
                 bodies.append(body + call if shape.parameters is None else body)
         if not bodies:
             pending.push(call)
@@ -126,8 +127,7 @@ class Expander:
                 result += self._paste(use, result.pop(), piece)
             else:
                 left_is_empty = not piece
-                if piece:
-                    result += [piece[0]._replace(spaced=token.spaced if result else use.spaced), *piece[1:]]
+                result += _spaced(piece, token.spaced if result else use.spaced)
         return result
 
     def _quote(self, use: Token, tokens: list[Token]) -> Token:
@@ -154,6 +154,10 @@ class Expander:
 
 def _words(tokens: Iterable[Token]) -> tuple[str, ...]:
     return tuple([token.text for token in tokens])
+
+
+def _spaced(tokens: list[Token], spaced: bool) -> list[Token]:
+    return [tokens[0]._replace(spaced=spaced), *tokens[1:]] if tokens and tokens[0].spaced != spaced else tokens
 
 
 def _unset(tokens: Iterable[Token]) -> tuple[str, ...]:

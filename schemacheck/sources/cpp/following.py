@@ -8,7 +8,7 @@ from schemacheck.sources.cpp.functions import Function, definition
 from schemacheck.sources.cpp.groups import split, variants
 from schemacheck.sources.cpp.record import Record
 from schemacheck.sources.cpp.scope import Callee, Value
-from schemacheck.sources.cpp.tokens import Token, spell
+from schemacheck.sources.cpp.tokens import Token
 
 _PASSING = frozenset({"*", "&", "std", "::", "move", "ref", "(", ")"})
 
@@ -16,7 +16,7 @@ _PASSING = frozenset({"*", "&", "std", "::", "move", "ref", "(", ")"})
 def expect_call(record: Record, function: Function) -> None:
     if function.declares():
         reason = f"{function.name.text}() declares operators, and no call of it is found"
-        record.stray(function.name, reason, f"{function.name.text} {spell(function.body)}")
+        record.stray(function.name, reason, function.spelling())
 
 
 def define_lambda(frame: Frame, name: int) -> int | None:

@@ -46,6 +46,8 @@ class Frame:
         self.reported = False  # Whether it is already a gap.
         self.chain: Handle | None = None  # What a `.` at `chain_end` is applied to.
         self.chain_end = -1
+        self.chain_at_if: list[Handle | None] = []  # For each open conditional, the chain that its arms continue.
+        self.has_library = job.inside
         self.other_arm = False  # Whether an `#else` has passed since the last library variable was made.
 
     def text(self, index: int) -> str:
@@ -63,6 +65,14 @@ class Frame:
             return None
         arguments = group(self.tokens, opener, self.budget)
         return Call(self.tokens, self.tokens[name], opener, arguments, spell(self.tokens[name + 1 : opener]))
+
+    def spelling_with_brackets(self, start: int) -> str:
+        """A macro's use, with the arguments and the block that follow it."""
+        end = start + 1
+        for opener in "({":
+            if self.text(end) == opener:
+                end = group(self.tokens, end, self.budget).end
+        return spell(self.tokens[start:end]).strip()
 
     def begin_statement(self, index: int) -> int:
         self.statement, self.assigned, self.reported = index, "", False
@@ -91,5 +101,6 @@ class Frame:
 
     def queue(self, job: Job, at: Token) -> None:
         check_depth(len(job.callers), "blocks and calls", at)
-        self.budget.spend(len(job.callers) + len(job.names) + 2 * len(job.tokens), at)
+        self.budget.spend(len(job.callers) + len(job.names), at)
+        self.budget.spend_on_copy(job.tokens, at)
         self.context.jobs.append(job)

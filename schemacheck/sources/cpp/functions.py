@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from schemacheck.sources.cpp.budget import Budget
 from schemacheck.sources.cpp.groups import group, split
-from schemacheck.sources.cpp.tokens import CONDITIONALS, CONFLICT, INCLUDE, Token, text_at
+from schemacheck.sources.cpp.tokens import CONDITIONALS, CONFLICT, INCLUDE, Token, spell, text_at
 
 _LIBRARY_TYPES = frozenset({"Library", "StableLibrary"})
 # What may stand between a function's parameters and its body, as in `noexcept -> void`.
@@ -27,6 +27,9 @@ class Function(NamedTuple):
 
     def accepts(self, arguments: int) -> bool:
         return arguments <= len(self.parameters) and all(each.default for each in self.parameters[arguments:])
+
+    def spelling(self) -> str:
+        return spell([self.name, *(token for each in self.parameters for token in each.default), *self.body])
 
     def declares(self) -> bool:
         return any(token.text in ("def", "class_") or token.text.startswith((CONFLICT, INCLUDE)) for token in self.body)

@@ -118,6 +118,9 @@ def _as_built(tokens: list[Token], build: dict[str, bool], others: list[dict[str
     settled: list[bool] = []
     live = [True]
     for token in tokens:
+        if not settled and token.text.startswith((*NEXT_ARM, ENDIF)):
+            result.append(token)
+            continue
         if token.text.startswith(IF):
             settled.append(not live[-1])
             live.append(False)

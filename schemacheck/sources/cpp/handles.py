@@ -66,7 +66,7 @@ def library_variable(frame: Frame, index: int) -> int:
     if frame.other_arm and isinstance(earlier, Handle) and earlier.prefix.spelling != namespace.spelling:
         spelling = shortened(earlier.prefix.spelling + namespace.spelling)
         namespace = Text(None, spelling, doubt="differs between the arms of a conditional")
-    frame.other_arm = False
+    frame.other_arm, frame.has_library = False, True
     return frame.made(frame.declarer.library(namespace), variable, group(frame.tokens, index, frame.budget).resume)
 
 

@@ -11,11 +11,12 @@ FILLER = "\x02"
 # Every branch starts with a plain character, which lets `re` skip ahead quickly, and runs to the end of the line or
 # file when it is not closed, so that no text is scanned twice.
 _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
-_RAW_STRING = r'"(?<=R")(?:(?<!\wR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)'
+_RAW_OPENING = r'"(?<=R")(?:(?<!\wR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\"]{0,16})\('
+_RAW_STRING = rf'{_RAW_OPENING}.*?(?:\)\1"|\Z)'
 _STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"?'
 _CHARACTER = r"'(?:(?<=\bu8')|(?<![0-9a-fA-F]')|(?![0-9a-fA-F]))(?:[^'\\\n]|\\[^\n]){1,10}+'"
 _JINJA = r"\{(?:%.*?(?:%\}|\Z)|#.*?(?:#\}|\Z))"
-_DIRECTIVE = rf"""#(?:[^\n/"']++|{_COMMENT}|{_STRING}|{_CHARACTER}|[/'])*+"""
+_DIRECTIVE = rf"""#(?:[^\n/"']++|{_COMMENT}|{_RAW_OPENING}.*?(?:\)\2"|\Z)|{_STRING}|{_CHARACTER}|[/'])*"""
 _INERT = f"{_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}"
 _IN_DIRECTIVE = re.compile(_INERT, re.DOTALL)
 _IN_FILE = re.compile(f"{_INERT}|{_JINJA}|{_DIRECTIVE}", re.DOTALL)

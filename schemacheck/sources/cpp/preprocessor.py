@@ -22,7 +22,6 @@ class Preprocessor:
         self._seen = {file.path}
         self.files = [file]
         self.fragments: set[str] = set()
-        self._brackets = 0
         budget.earn(len(file.source.directives))
 
     def expand(self, start: int, end: int) -> list[Token]:
@@ -40,15 +39,17 @@ class Preprocessor:
     def _followed(self, tokens: Iterable[Token]) -> Iterator[Token]:
         """Obeys each directive as it is reached. An include inside brackets is a fragment, and is read in place."""
         stack = [(self._file, iter(tokens))]
+        brackets = 0
         while stack:
             file, rest = stack[-1]
             for token in rest:
                 if token.text != DIRECTIVE:
-                    self._brackets = max(0, self._brackets + (token.text in OPENERS) - (token.text in CLOSERS))
+                    brackets = max(0, brackets + (token.text in OPENERS) - (token.text in CLOSERS))
                     yield token
                 elif directive := file.source.directive_at.get(token.offset):
-                    if fragment := self._fragment(directive, token, [entry[0] for entry in stack]):
-                        stack.append((fragment, iter(fragment.source.tokens())))
+                    is_inside = brackets and directive.kind == "include"
+                    if is_inside and (fragment := self._fragment(directive, token, [entry[0] for entry in stack])):
+                        stack.append((fragment, iter(self._fragment_tokens(fragment, token))))
                         break
                     self._apply(directive, file)
                     if directive.kind not in ("define", "undef"):
@@ -58,19 +59,23 @@ class Preprocessor:
                 stack.pop()
 
     def _fragment(self, directive: Directive, at: Token, includers: list[File]) -> File | None:
-        if directive.kind != "include" or not self._brackets:
-            return None
         paths = self._project.resolve(directive.subject, includers[-1].path)
         if len(paths) != 1 or (fragment := self._project.file(paths[0])) in includers:
             return None
         check_depth(len(includers), "includes", at)
+        return fragment
+
+    def _fragment_tokens(self, fragment: File, at: Token) -> list[Token]:
+        if fragment.is_guarded and fragment.path in self._seen:
+            return []
+        self._seen.add(fragment.path)
         if fragment.source.problem:
             raise UnclosedError(at, f"{fragment.source.problem[1]} in {fragment.path}")
         if fragment.path not in self.fragments:
             self.fragments.add(fragment.path)
             self._budget.earn(len(fragment.source.tokens()))
-        self._budget.spend(1 + len(fragment.source.tokens()), at)
-        return fragment
+        self._budget.spend_on_copy([at, *fragment.source.tokens()], at)
+        return fragment.source.tokens()
 
     def _apply(self, directive: Directive, file: File) -> None:
         if directive.kind == "include":

@@ -10,6 +10,7 @@ from typing import TypeVar, cast
 
 from schemacheck.sources.cpp.budget import Budget, check_depth
 from schemacheck.sources.cpp.macros import BLOCK_PATTERN, Exports, OwnMacros, exports
+from schemacheck.sources.cpp.masking import mask
 from schemacheck.sources.cpp.source import Source
 from schemacheck.sources.cpp.tokens import Token
 from schemacheck.sources.reading import Tree
@@ -17,12 +18,18 @@ from schemacheck.sources.reading import Tree
 _T = TypeVar("_T")
 
 _INCLUDE = re.compile(rb'#[ \t]*+(?:include|import)[ \t]*+(["<][^\n"<>]*+[">])')
-_HINTS = (b".def", b"Library", b"class_", b"RegisterOperators")
-_BLOCK = re.compile(BLOCK_PATTERN.encode())
-_REGISTERS = re.compile(rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?class_\b|Library(?:::|\s*&)")
+# A file can declare operators only if it holds one of these. Plain bytes are found much faster than a pattern.
+_HINTS = {
+    b".def": rb"\.def(?:_\w++)?\b",
+    b"TORCH_LIBRARY": BLOCK_PATTERN.encode(),
+    b"Library": rb"Library\s*+[&*:]",
+    b"class_": rb"class_\s*+<",
+    b"RegisterOperators": rb"RegisterOperators",
+}
+_REGISTERS = re.compile(rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?class_\b|\bLibrary(?:::|\s*&)")
 WORD = re.compile(r"[\w$]+")
 # Searching for each name is far quicker than splitting every file into words, until there are about this many names.
-_MOST_SEARCHES = 40
+MOST_SEARCHES = 40
 
 
 class File:
@@ -31,9 +38,7 @@ class File:
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self._content = path, content
         self.may_include = [name.decode(errors="replace") for name in _INCLUDE.findall(content)]
-        self.may_declare = any(hint in content for hint in _HINTS) or (
-            b"TORCH_LIBRARY" in content and _BLOCK.search(content) is not None
-        )
+        self.may_declare = any(hint in content and re.search(pattern, content) for hint, pattern in _HINTS.items())
         self._kept: dict[object, object] = {}
 
     def keep(self, key: object, compute: Callable[[], _T]) -> _T:
@@ -51,6 +56,15 @@ class File:
         return [directive.subject for directive in self.source.directives if directive.kind == "include"]
 
     @cached_property
+    def is_guarded(self) -> bool:
+        """Whether including it again has no effect."""
+        match self.source.directives:
+            case [first, second, *_, last] if (first.subject, second.kind) == (f"!defined({second.subject})", "define"):
+                if last.kind == "endif" and not self.source.code[last.offset + 1 :].strip():
+                    return True
+        return b"#pragma once" in self._content
+
+    @cached_property
     def exports(self) -> Exports:
         own, budget = OwnMacros(), Budget()
         budget.earn(len(self.source.directives))
@@ -64,6 +78,10 @@ class File:
         """The name and the text of each macro."""
         source = self.source
         return [(Token(d.subject, source.origin, d.offset), d.rest) for d in source.directives if d.kind == "define"]
+
+    @cached_property
+    def binds_python(self) -> bool:
+        return re.search(rb"(?i:pybind)|nanobind|NB_MODULE|(?:py|nb|python)::", self._content) is not None
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -138,20 +156,24 @@ class Project:
                 stack += reversed([path for name in header.includes for path in self.resolve(name, item)])
 
 
+def _registers(text: str) -> bool:
+    return bool(_REGISTERS.search(text) and _REGISTERS.search(mask(text, in_directive=True).code))
+
+
 def registering_macros(files: Collection[File], defines: Iterable[tuple[str, str]]) -> tuple[frozenset[str], set[str]]:
     """The macros that expand to a registration, directly or through others, and the paths that mention them."""
     names: set[str] = set()
     users: set[str] = set()
-    found = [name for file in files if file.may_declare for name, text in file.definitions if _REGISTERS.search(text)]
+    found = [name for file in files if file.may_declare for name, text in file.definitions if _registers(text)]
     fresh = frozenset(name.text for name in found)
-    fresh |= {head.partition("(")[0] for head, value in defines if _REGISTERS.search(value)}
+    fresh |= {head.partition("(")[0] for head, value in defines if _registers(value)}
     depth = 0
     while fresh := fresh - names - {""}:
         names |= fresh
         depth += 1
         if found:
             check_depth(depth, "macros", found[0])
-        mentioning = [file for file in files if file.mentions(fresh, by_words=len(names) > _MOST_SEARCHES)]
+        mentioning = [file for file in files if file.mentions(fresh, by_words=len(names) > MOST_SEARCHES)]
         users.update(file.path for file in mentioning)
         found = [n for file in mentioning for n, text in file.definitions if not fresh.isdisjoint(WORD.findall(text))]
         fresh = frozenset(name.text for name in found)

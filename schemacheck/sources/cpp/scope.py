@@ -49,7 +49,5 @@ class Scope:
         self.names[name] = value
 
     def change(self, name: str, how: str) -> None:
-        """Control flow is not followed, so a string that is ever changed has no known value from there on."""
-        earlier = self.names.get(name)
-        if earlier is None or isinstance(earlier, Text):
-            self.names[name] = Text(None, shortened(f"{earlier.spelling if earlier else ''} {how}"))
+        if isinstance(earlier := self.names[name], Text):
+            self.names[name] = Text(None, shortened(f"{earlier.spelling} {how}"))

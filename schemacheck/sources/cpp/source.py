@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from schemacheck.sources.cpp.directives import Directive, Directives
 from schemacheck.sources.cpp.masking import DIRECTIVE, FILLER, mask
-from schemacheck.sources.cpp.tokens import CONFLICT, Origin, Token, tokenize
+from schemacheck.sources.cpp.tokens import CONFLICT, Origin, Token, spell, tokenize
 
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _STRUCTURE = re.compile(f"[;(){{}}{DIRECTIVE}]")
@@ -44,6 +44,10 @@ class Source:
         if span not in self._tokens:
             self._tokens[span] = tokenize(self.text, self.code, self.origin, *span)
         return self._tokens[span]
+
+    def spelling(self) -> str:
+        code = spell(token for token in self.tokens() if token.text != DIRECTIVE)
+        return " ".join([code, *(word for each in self.directives for word in (each.subject, *each.rest.split()))])
 
     def statement_start(self, offset: int, earliest: int) -> int:
         for boundary in ";{}":

@@ -10,7 +10,7 @@ from schemacheck.sources.cpp.constants import Constants
 from schemacheck.sources.cpp.functions import extract_helpers
 from schemacheck.sources.cpp.macros import BLOCK_PATTERN
 from schemacheck.sources.cpp.preprocessor import Preprocessor
-from schemacheck.sources.cpp.project import WORD, File, Project
+from schemacheck.sources.cpp.project import MOST_SEARCHES, WORD, File, Project
 from schemacheck.sources.cpp.source import Source
 from schemacheck.sources.cpp.tokens import Token, text_at
 
@@ -65,7 +65,7 @@ def seems_to_declare(source: Source, macros: frozenset[str]) -> bool:
 
 def _signs(code: str, macros: frozenset[str]) -> list[int]:
     offsets = [match.start() for sign in _SIGNS for match in sign.finditer(code)]
-    if macros:
+    if len(macros) > MOST_SEARCHES or any(name in code for name in macros):
         offsets += [match.start() for match in WORD.finditer(code) if match[0] in macros]
     return sorted(offsets)
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from schemacheck.sources.cpp import following, handles
+from schemacheck.sources.cpp import following, handles, variables
 from schemacheck.sources.cpp.calls import LIBRARY, Call, Handle
 from schemacheck.sources.cpp.frame import Frame
 from schemacheck.sources.cpp.groups import group
 from schemacheck.sources.cpp.macros import BLOCK
 from schemacheck.sources.cpp.scope import Callee
-from schemacheck.sources.cpp.strings import Text, unknown
-from schemacheck.sources.cpp.tokens import CONDITIONALS, CONFLICT, INCLUDE, NEXT_ARM, looks_like_macro, spell
+from schemacheck.sources.cpp.tokens import CONDITIONALS, CONFLICT, ENDIF, IF, INCLUDE, is_string, looks_like_macro
 from schemacheck.sources.cpp.unit import is_library_kind
 
 # Statement macros of PyTorch and glog that are known to declare nothing.
 _HARMLESS = ("TORCH_CHECK", "STD_TORCH_CHECK", "TORCH_INTERNAL_ASSERT", "TORCH_WARN", "C10_", "LOG", "VLOG", "CHECK")
-_DECLARING = frozenset({"def", "class_", "RegisterOperators", BLOCK})
-_READ_ONLY = frozenset({"c_str", "data", "size", "length", "empty"})
+_DECLARING = frozenset({"def", "class_", "RegisterOperators", "Library", BLOCK})
 
 
 def walk(frame: Frame) -> None:
@@ -33,15 +31,29 @@ def _punctuation(frame: Frame, index: int, text: str) -> int:
     elif text == "}":
         frame.scope.leave()
         frame.other_arm = False
-    elif text.startswith(NEXT_ARM):
-        frame.other_arm = True
-    elif text.startswith(INCLUDE) and frame.job.inside:
-        frame.record.gap(frame.tokens[index], "the included file is not found, or could be one of several", text)
+    elif text.startswith(CONDITIONALS):
+        _conditional(frame, index, text)
+    elif text.startswith(INCLUDE) and (frame.has_library or index == frame.chain_end):
+        frame.record.gap(frame.tokens[index], "the included file may declare operators, and cannot be read here", text)
     elif text.startswith(CONFLICT):
         _conflict(frame, index)
     if text in (";", "{", "}") or (index == frame.statement and text.startswith(("#", "{%", CONFLICT))):
         frame.begin_statement(index + 1)
     return index + 1
+
+
+def _conditional(frame: Frame, index: int, mark: str) -> None:
+    """A chain of calls goes on through a conditional, and into each of its arms."""
+    chain = frame.chain if index == frame.chain_end else None
+    if mark.startswith(IF):
+        frame.chain_at_if.append(chain)
+    elif mark == ENDIF:
+        del frame.chain_at_if[-1:]
+    else:
+        frame.other_arm = True
+        chain = frame.chain_at_if[-1] if frame.chain_at_if else None
+    if chain:
+        frame.made(chain, "", index + 1)
 
 
 def _word(frame: Frame, index: int, word: str) -> int:
@@ -58,14 +70,13 @@ def _word(frame: Frame, index: int, word: str) -> int:
         return _python_module(frame, index)
     if isinstance(value, Callee) or (value is None and word in frame.context.helpers):
         return following.helper_call(frame, index)
-    if frame.text(index + 1) in ("=", "+=", ":", "[") or isinstance(value, Text):
-        return _variable(frame, index)
+    if variables.is_variable(frame, index):
+        return variables.variable(frame, index)
     if isinstance(value, Handle):
         _use(frame, index, value)
-    elif word in frame.context.macros or (frame.job.inside and _is_macro_statement(frame, index)):
-        call = frame.call(index)
-        reason = f"the macro {word} may declare operators, and its definition is not found"
-        frame.record.stray(frame.tokens[index], reason, call.spelling() if call else word, claimable=False)
+    elif _is_unknown_macro(frame, index):
+        reason = f"the macro {word} may declare operators, and no definition that fits is found"
+        frame.record.stray(frame.tokens[index], reason, frame.spelling_with_brackets(index), claimable=False)
         frame.reported = True
     return index + 1
 
@@ -77,9 +88,13 @@ def _python_module(frame: Frame, index: int) -> int:
     return index + 1
 
 
-def _is_macro_statement(frame: Frame, index: int) -> bool:
+def _is_unknown_macro(frame: Frame, index: int) -> bool:
     word = frame.text(index)
     starts = index == frame.statement or frame.text(index - 1) in (")", "else")
+    if word in frame.context.macros:
+        return starts or looks_like_macro(frame.text(frame.statement))
+    if not frame.job.inside:
+        return index == frame.chain_end and looks_like_macro(word)
     is_whole = frame.text(index + 1) not in (",", "}", "::", "<") and frame.text(index + 2) != "="
     return starts and is_whole and looks_like_macro(word) and not word.startswith(_HARMLESS)
 
@@ -92,13 +107,15 @@ def _conflict(frame: Frame, index: int) -> None:
         isinstance(frame.scope.names.get(word), Handle) and after not in (".", "->")
         for word, after in zip(words, [*words[1:], ""], strict=True)
     )
-    declares = words[0] in frame.context.macros or (frame.job.inside and not _DECLARING.isdisjoint(words))
-    if handed or declares or not frame.context.helpers.keys().isdisjoint(words):
-        frame.record.gap(token, f"the macro {words[0]} has conflicting definitions", spell([token]))
+    is_ours = frame.has_library or index == frame.chain_end or words[0] in frame.context.macros
+    if handed or (is_ours and not _DECLARING.isdisjoint(words)) or any(word in frame.context.helpers for word in words):
+        frame.record.gap(
+            token, f"the macro {words[0]} has conflicting definitions", frame.spelling_with_brackets(index)
+        )
 
 
 def _member(frame: Frame, index: int) -> int:
-    chained = index == frame.chain_end or frame.text(index - 1).startswith(CONDITIONALS)
+    chained = index == frame.chain_end
     name = index + 1 + (frame.text(index + 1) == "template")
     if not frame.text(name).isidentifier():
         if chained and frame.chain:
@@ -112,10 +129,11 @@ def _member(frame: Frame, index: int) -> int:
 
 
 def _stray(frame: Frame, call: Call) -> None:
-    """A call on something that we have not followed. Outside a block, it is ours if pybind11 would not accept it."""
+    """A call on something that we have not followed. Outside a block, it may be pybind11's."""
     if not frame.job.inside and call.name.text == "def":
-        first = spell(group(frame.tokens, call.opener, frame.budget, stop=",").tokens)
-        if "->" not in first.partition('"')[2]:
+        first = group(frame.tokens, call.opener, frame.budget, stop=",").tokens
+        is_schema = any(is_string(token.text) and "->" in token.text for token in first)
+        if not is_schema and (frame.job.unit.file.binds_python or not first):
             return
     frame.record.stray(call.name, "the library that this is declared on is not known", call.spelling())
 
@@ -142,27 +160,5 @@ def _is_idle(frame: Frame, index: int) -> bool:
     before = frame.text(index - 1)
     if before in ("&", "*"):
         before = frame.text(index - 2)
-    return frame.text(index + 1) in (";", "]") or before in ("[", "::") or before.isidentifier()
-
-
-def _variable(frame: Frame, index: int) -> int:
-    """Keeps track of local strings."""
-    name, before, after = frame.text(index), frame.text(index - 1), index + 1
-    if (frame.text(after), frame.text(after + 1)) == ("[", "]"):
-        after += 2
-    operator = frame.text(after)
-    if operator == "=":
-        if end := following.define_lambda(frame, index):
-            return end
-        frame.assigned = name
-    is_new = before in ("*", "&", ">") or (before.isidentifier() and before not in ("else", "return"))
-    is_changed = operator in ("=", "+=", ":", "[") or (operator == "." and frame.text(after + 1) not in _READ_ONLY)
-    if is_changed and (is_new or name in frame.scope.names):
-        tokens = frame.tokens[after + 1 : frame.statement_end(index)]
-        if not is_new:
-            frame.scope.change(name, f"{operator} {unknown(tokens, frame.lookup).spelling}")
-        elif operator == "=" and not any(token.text[0] == "#" for token in tokens):
-            frame.scope.declare(name, frame.declarer.text(tokens))
-        else:
-            frame.scope.declare(name, unknown(tokens, frame.lookup))
-    return index + 1
+    after = frame.text(index + 1)
+    return (before, after) == (")", ";") or after == "]" or before in ("[", "::") or before.isidentifier()
