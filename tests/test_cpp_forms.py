@@ -47,7 +47,7 @@ BLOCKS = {
     "chained": (block('m.def("a() -> ()").impl("a", &a).def("b() -> ()");'), [A, B]),
     "alias": (block('auto& lib = m; lib.def("a() -> ()"); (void)m;'), [A]),
     "a kernel's own code": (block('m.def("a() -> ()", [](T m) { CALL(m); m.def("x"); });'), [A]),
-    "harmless statements": (block('m.set_python_module("x"); TORCH_CHECK(ok); m.def("a() -> ()");'), [A]),
+    "harmless statements": (block('m.set_python_module("x"); TORCH_CHECK(ok); T t = {MAX}; m.def("a() -> ()");'), [A]),
     "variable": (
         'void f() { torch::Library m(torch::Library::DEF, "n", {}, __FILE__, 1); g(); m.def("a() -> ()"); }\n'
         'PYBIND11_MODULE(x, m) { m.def("f", &f); }',

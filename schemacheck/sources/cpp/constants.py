@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -18,10 +19,14 @@ _DECLARATION = (
     r"const(?:expr)?\b(?:[\s*&]++|(?:std|c10)::|(?:static|inline|const|char|string|string_view|auto)\b){1,20}+"
     r"(\w++)\s*+(?:\[\w*+\]\s*+)?(?:=|(?=[({]\s*+\w{0,3}\"))"
 )
+_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?:[\s*&]++|const\b){1,9}+(?<!\w)(\w++)"
 
 
 class Constants:
-    """C++ namespaces are not followed, so a name that is declared with two values has none."""
+    """C++ scopes are not followed, so a name with two values has none, nor has one that a variable also bears.
+
+    `files` are the file that is being read, and then its headers.
+    """
 
     def __init__(self, project: Project, files: Sequence[File], defines: Mapping[str, str], budget: Budget) -> None:
         self._project, self._files, self._defines, self._budget = project, files, defines, budget
@@ -34,6 +39,8 @@ class Constants:
         for file in self._files:
             for name, _, _ in _declared(file):
                 homes.setdefault(name, {})[file] = None
+        for name in _variables(self._files[0]):
+            homes.pop(name, None)
         return homes
 
     def lookup(self, name: str, depth: int) -> Text | None:
@@ -69,6 +76,12 @@ def _agreed(name: str, found: list[Text]) -> Text | None:
 
 def _declared(file: File) -> list[tuple[str, int, int]]:
     return file.keep(_declared, lambda: _search(file.source))
+
+
+def _variables(file: File) -> set[str]:
+    """The names of the file's string parameters, and of its strings that are not constant."""
+    counts = Counter(file.keep(_VARIABLE, lambda: re.findall(_VARIABLE, file.source.code)))
+    return set(counts - Counter(name for name, _, _ in _declared(file)))
 
 
 def _search(source: Source) -> list[tuple[str, int, int]]:

@@ -121,6 +121,8 @@ class Project:
 
     def resolve(self, spelt: str, includer: str) -> Sequence[str]:
         """The files that an include may mean. The build's search path is unknown, so any folder could be on it."""
+        if spelt[1:-1].rpartition("/")[2] not in self._by_suffix:
+            return ()
         key = (spelt, includer.rpartition("/")[0])
         if key not in self._resolved:
             name = posixpath.normpath(spelt[1:-1])

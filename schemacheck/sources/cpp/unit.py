@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from schemacheck.sources.cpp.budget import Budget
 from schemacheck.sources.cpp.constants import Constants
 from schemacheck.sources.cpp.functions import extract_helpers
-from schemacheck.sources.cpp.macros import BLOCK_PATTERN
+from schemacheck.sources.cpp.macros import BLOCK_PATTERN, QUIET_BLOCK
 from schemacheck.sources.cpp.preprocessor import Preprocessor
 from schemacheck.sources.cpp.project import MOST_SEARCHES, WORD, File, Project
 from schemacheck.sources.cpp.source import Source
@@ -45,22 +46,29 @@ class Unit:
 
     def _statements(self, macros: frozenset[str]) -> list[Token]:
         source = self.file.source
-        statements, end = [], 0
-        for sign in self.file.keep((Unit, macros), lambda: _signs(source.code, macros)):
-            if sign < end:
-                continue
-            start, end = source.statement_start(sign, end), source.statement_end(sign)
+        statements = []
+        for start, end in self.file.keep((Unit, macros), lambda: _spans(source, macros)):
             statement = self._preprocessor.expand(start, end)
-            if _reaches_further(statement):
-                statement += self._preprocessor.expand(end, len(source.code))
-                end = len(source.code)
             statements += statement
+            if _reaches_further(statement):
+                return statements + self._preprocessor.expand(end, len(source.code))
         return statements
 
 
 def seems_to_declare(source: Source, macros: frozenset[str]) -> bool:
     """For a file that does not parse, where we cannot even tell code from comments."""
     return re.search(_REGISTRATION, source.text) is not None or not macros.isdisjoint(WORD.findall(source.text))
+
+
+def _spans(source: Source, macros: frozenset[str]) -> list[tuple[int, int]]:
+    """Where the statements that hold a sign start and end. A block of nothing but kernels is not worth reading."""
+    spans, end = [], 0
+    for sign, following in pairwise([*_signs(source.code, macros), len(source.code)]):
+        if sign >= end:
+            start, end = source.statement_start(sign, end), source.statement_end(sign)
+            if following < end or not source.code.startswith(f"{QUIET_BLOCK}(", sign):
+                spans.append((start, end))
+    return spans
 
 
 def _signs(code: str, macros: frozenset[str]) -> list[int]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from schemacheck.sources.cpp import following, handles, variables
 from schemacheck.sources.cpp.calls import LIBRARY, Call, Handle
 from schemacheck.sources.cpp.frame import Frame
@@ -12,7 +14,7 @@ from schemacheck.sources.cpp.tokens import CONDITIONALS, CONFLICT, ENDIF, IF, IN
 from schemacheck.sources.cpp.unit import is_library_kind
 
 # Statement macros of PyTorch and glog that are known to declare nothing.
-_HARMLESS = ("TORCH_CHECK", "STD_TORCH_CHECK", "TORCH_INTERNAL_ASSERT", "TORCH_WARN", "C10_", "LOG", "VLOG", "CHECK")
+_HARMLESS = r"(STD_)?TORCH_(CHECK|WARN|INTERNAL_ASSERT)\w*|C10_(LOG_API_USAGE|DIAGNOSTIC)_\w+|V?LOG|D?CHECK(_..)?"
 _DECLARING = frozenset({"def", "class_", "RegisterOperators", "Library", BLOCK})
 
 
@@ -95,8 +97,14 @@ def _is_unknown_macro(frame: Frame, index: int) -> bool:
         return starts or looks_like_macro(frame.text(frame.statement))
     if not frame.job.inside:
         return index == frame.chain_end and looks_like_macro(word)
-    is_whole = frame.text(index + 1) not in (",", "}", "::", "<") and frame.text(index + 2) != "="
-    return starts and is_whole and looks_like_macro(word) and not word.startswith(_HARMLESS)
+    return (
+        starts and looks_like_macro(word) and not _is_value_or_type(frame, index) and not re.fullmatch(_HARMLESS, word)
+    )
+
+
+def _is_value_or_type(frame: Frame, index: int) -> bool:
+    in_list = frame.text(index - 1) == "{" and frame.text(index - 2) in ("=", "(", ",")
+    return in_list or frame.text(index + 1) in (",", ")", "::", "<") or frame.text(index + 2) == "="
 
 
 def _conflict(frame: Frame, index: int) -> None:
@@ -109,9 +117,8 @@ def _conflict(frame: Frame, index: int) -> None:
     )
     is_ours = frame.has_library or index == frame.chain_end or words[0] in frame.context.macros
     if handed or (is_ours and not _DECLARING.isdisjoint(words)) or any(word in frame.context.helpers for word in words):
-        frame.record.gap(
-            token, f"the macro {words[0]} has conflicting definitions", frame.spelling_with_brackets(index)
-        )
+        reason = f"the macro {words[0]} has conflicting definitions"
+        frame.record.gap(token, reason, frame.spelling_with_brackets(index))
 
 
 def _member(frame: Frame, index: int) -> int:
