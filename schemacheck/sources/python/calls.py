@@ -26,6 +26,9 @@ from schemacheck.sources.python.values import (
 )
 
 
+_CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault", "remove", "clear")
+
+
 def last_name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
@@ -83,17 +86,29 @@ def call_at(machine: Machine, scope: Scope, node: ast.expr, callee: Value, argum
 
 
 def _can_wait(machine: Machine, scope: Scope, written: ast.expr, callee: Value, arguments: Arguments) -> bool:
-    """A call into another file is followed only if it may declare, or once its result is needed."""
+    """A call is followed at once only if it may declare or change something, and otherwise when its result is needed."""
+    if isinstance(callee, Function):
+        return machine.entry is not None and _only_gives_a_value(machine, callee, arguments)
     if not names.is_put_off(callee) or torch_api.is_known(callee) or standard.is_known(callee):
         return False
     words = scope.source.words
     return not (
         name_of(callee) in words
+        or name_of(callee) in _CHANGING_METHODS
         or name_of(callee) in machine.declarer_names
         or scope.source.is_hot(written)
         or "mutates_args" in arguments.keywords
         or any(declaring.can_declare(machine, argument) for argument in arguments.all())
     )
+
+
+def _only_gives_a_value(machine: Machine, function: Function, arguments: Arguments) -> bool:
+    """For a module that has been run to its end: whether a call gives the same later, and does nothing else."""
+    source = function.scope.source
+    if function.scope.parent or source.text.rebound or source.is_hot(function.node):
+        return False
+    changeable = any(isinstance(value, Items | Table | Instance) for value in arguments.all())
+    return not changeable and not any(declaring.can_declare(machine, one) for one in (function, *arguments.all()))
 
 
 def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:

@@ -12,6 +12,7 @@ from schemacheck.sources.python.values import (
     Arguments,
     Choice,
     Class,
+    Container,
     Function,
     Imported,
     Instance,
@@ -29,6 +30,8 @@ from schemacheck.sources.reading import Wrapper
 _NAME = re.compile(r"\s*((?:\w+::)?\w+(?:\.\w+)?)\s*\(")
 _QUALIFIED = re.compile(r"\w+::\w+(?:\.\w+)?")
 _NOT_A_LIBRARY = re.compile(r"jit|Script|CompilationUnit|tornado|\bcu\b|options")
+# Callers further out than this are ordinary code that passes on run-time data, so the search for them stops.
+_LAYERS_OF_WRAPPERS = 4
 _INSPECTORS = ("builtins", "inspect", "logging", "unittest", "mock")
 
 
@@ -66,20 +69,21 @@ def declare_named(machine: Machine, namespace: Value, name: Value, schema: Value
 def unresolved(
     machine: Machine, reason: str, parts: Sequence[Value], name: str = "", tags: Value = None, doubtful: bool = False
 ) -> None:
+    """Record a declaration that is not known because one of its `parts` is not."""
     entry = machine.entry
     # A method's class may leave a placeholder for subclasses to fill.
     open_ended = any(map(from_caller, parts)) or (entry is not None and entry.owner is not None and parts[-1] is None)
+    asks_caller = open_ended and len(machine.calls) <= (1 if doubtful else _LAYERS_OF_WRAPPERS)
+    spelt = spelling.spell(machine, parts)
+    needs_caller = entry.node if entry and asks_caller else None
     machine.record(
-        Declaration(
-            machine.calls,
-            name,
-            inference.tag_names(machine, tags),
-            reason,
-            spelling.spell(machine, parts),
-            entry.node if entry and open_ended else None,
-            doubtful,
-        )
+        Declaration(machine.calls, name, inference.tag_names(machine, tags), reason, spelt, needs_caller, doubtful)
     )
+
+
+def lost(machine: Machine, reason: str, parts: Sequence[Value]) -> None:
+    """Record a place past which declarations cannot be followed, whoever the caller is."""
+    machine.record(Declaration(machine.calls, "", reason=reason, spelling=spelling.spell(machine, parts)))
 
 
 def configured(machine: Machine, callee: Value) -> Wrapper | None:
@@ -95,10 +99,13 @@ def _lives_at(callee: Value, dotted: str) -> bool:
     """A package may export a function from a deeper module, so one name in common is enough."""
     if isinstance(callee, Imported) and not callee.module.startswith("/") and "." in dotted:
         return not set(dotted.split(".")[:-1]).isdisjoint(callee.dotted.split(".")[:-1])
-    return True
+    return not (isinstance(callee, Unknown) and any(isinstance(part, str | Container) for part in callee.parts))
 
 
 def call_wrapper(machine: Machine, wrapper: Wrapper, callee: Value, arguments: Arguments) -> Value:
+    if isinstance(arguments.get(0, ""), Instance | Class):
+        # The wrapper is a method, and this is its `self`.
+        arguments = Arguments(arguments.positional[1:], arguments.keywords, arguments.rest)
     name, function = arguments.get(0, wrapper.name, None), arguments.get(1, wrapper.func, None)
     if function is None and isinstance(name, Function):
         # As a decorator, it gets the function in the first free place.
@@ -122,7 +129,8 @@ def can_declare(machine: Machine, value: Value, depth: int = 3) -> bool:
     if isinstance(value, Function):
         return value.node in machine.declarers or configured(machine, value) is not None
     if isinstance(value, Imported):
-        return torch_api.declares(value) or calls.name_of(value) in machine.declarer_names
+        is_wrapper = calls.name_of(value) in machine.declarer_names
+        return torch_api.declares(value) or (is_wrapper and bool(machine.project.places(value.module, value.importer)))
     if isinstance(value, Instance):
         return can_declare(machine, value.of, depth)
     if isinstance(value, Class):
@@ -152,18 +160,18 @@ def suspect(machine: Machine, callee: Value, arguments: Arguments) -> None:
     parts = [callee, *arguments.spelt()]
     if name == "define":
         _suspect_define(machine, callee, arguments)
-    elif "mutates_args" in arguments.keywords and name != "infer_schema":
+    elif name == "direct_register_custom_op" or ("mutates_args" in arguments.keywords and name != "infer_schema"):
         _suspect_wrapper(machine, name, arguments)
     elif name in ("custom_op", "triton_op") or name in machine.declarer_names:
         if any(_names_an_operator(names.force(machine, value)) for value in arguments.all()):
             _suspect_wrapper(machine, name, arguments)
     elif isinstance(callee, Imported) and callee.dotted in ("builtins.exec", "builtins.eval"):
         if re.search(r"\.define\(|(custom|triton)_op\(", str(operations.shown(arguments.get(0, "")))):
-            unresolved(machine, f"it is inside a string that is given to {name}", parts)
+            lost(machine, f"it is inside a string that is given to {name}", parts)
     elif not (isinstance(callee, Imported) and callee.module.partition(".")[0] in _INSPECTORS):
         handed = [value for value in arguments.all() if not isinstance(value, Instance | Class)]
         if _any(machine, [value for value in handed if value is not machine.decorated], 3):
-            unresolved(machine, "a function that declares operators is handed to code that is not followed", parts)
+            lost(machine, "a function that declares operators is handed to code that is not followed", parts)
 
 
 def _names_an_operator(value: Value) -> bool:
@@ -191,7 +199,7 @@ def _suspect_define(machine: Machine, callee: Value, arguments: Arguments) -> No
             spelt = spelling.spell(machine, [receiver])
             if not _NOT_A_LIBRARY.search(spelt):
                 plausible = "lib" in spelt.lower() or (
-                    not isinstance(receiver, Instance) and machine.project.text(machine.path).has("torch")
+                    not isinstance(receiver, Instance) and machine.project.text(machine.path).offsets("torch")
                 )
                 unresolved(
                     machine, "neither its library nor its schema is known", [namespace, text], doubtful=not plausible

@@ -103,26 +103,35 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
 
 
 def follow(machine: Machine, function: Function, arguments: Arguments) -> Value:
+    result = _result(machine, function, arguments)
+    if result is not MISSING:
+        return result
+    if function.node in machine.declarers:
+        declaring.lost(machine, "the calls that lead to it are too deep to follow", [function, *arguments.spelt()])
+    lost = unknown("call", function, function.node, *arguments.spelt())
+    for argument in arguments.all():
+        if isinstance(argument, Table) or (isinstance(argument, Items) and argument.kind != "tuple"):
+            argument.rest = lost
+    return lost
+
+
+def _result(machine: Machine, function: Function, arguments: Arguments) -> Value:
+    """What a call returns, or MISSING if it is recursive, too deep or too slow."""
     node = function.node
-    hot = function.scope.source.is_hot(node)
-    result = MISSING
-    if len(machine.running) < _DEEPEST_CALL and machine.running.count(node) < 2 and node not in machine.too_slow:
-        scope = new_scope(function)
-        scope.names.update(_bound(machine, function, arguments))
-        if node not in machine.running:
-            machine.called.add(node)
-        result = (
-            run_body(machine, function, scope) if hot else machine.attempt(lambda: run_body(machine, function, scope))
-        )
-        if result is MISSING:
-            machine.too_slow.add(node)
-    elif node in machine.declarers:
-        declaring.unresolved(machine, "the calls that lead to it are too deep to follow", arguments.spelt())
+    if len(machine.running) >= _DEEPEST_CALL or machine.running.count(node) >= 2 or node in machine.too_slow:
+        return MISSING
+    scope = new_scope(function)
+    scope.names.update(_bound(machine, function, arguments))
+    if node not in machine.running:
+        machine.called.add(node)
+    try:
+        if function.scope.source.is_hot(node):
+            return run_body(machine, function, scope)
+        result = machine.attempt(lambda: run_body(machine, function, scope))
+    except RecursionError:
+        return MISSING
     if result is MISSING:
-        result = lost = unknown("call", function, Unknown("body", (node,)), *arguments.spelt())
-        for argument in arguments.all():
-            if isinstance(argument, Items | Table) and getattr(argument, "kind", "") != "tuple":
-                argument.rest = lost
+        machine.too_slow.add(node)
     return result
 
 

@@ -184,7 +184,7 @@ def _comprehension(machine: Machine, scope: Scope, node: _Comprehension) -> Valu
             found.unsure |= None in verdicts
             return Flow.NEXT if False in verdicts else clause(index + 1)
 
-        members = operations.members(machine, evaluate(machine, inner, generator.iter))
+        members = loops.looped_over(machine, inner, node, generator.iter)
         operations.inherit(found, members)
         return loops.repeat(machine, inner, node, generator.target, members, body)
 

@@ -33,7 +33,6 @@ _DTYPE_ALIASES = {
     "bit": "uint1",
 }
 _DTYPE_STARTS = ("float", "bfloat", "int", "uint", "qint", "quint", "complex", "bits", "bool")
-_NUMBERS = {"math.inf": "inf", "math.pi": "3.141592653589793", "math.e": "2.718281828459045", "torch.inf": "inf"}
 
 
 def infer(machine: Machine, function: Value, mutates: Value, tags: Value) -> Value:
@@ -145,6 +144,4 @@ def _default(parameter: str, value: Value) -> Value:
         name = _DTYPE_ALIASES.get(name, name)
         if front == "torch" and name.startswith(_DTYPE_STARTS):
             return name
-        if value.dotted in _NUMBERS:
-            return _NUMBERS[value.dotted]
     return _cannot(f"the default of '{parameter}' is not known", value)

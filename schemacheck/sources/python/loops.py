@@ -6,21 +6,30 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from schemacheck.sources.python import expressions, operations, statements
+from schemacheck.sources.python import expressions, names, operations, statements
 from schemacheck.sources.python.machine import IDLE_STEPS, Flow, Machine
 from schemacheck.sources.python.values import MISSING, Items, Scope, Unknown, Value, unknown
 
 
 def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flow:
-    iterable = expressions.evaluate(machine, scope, node.iter)
-    members = operations.members(machine, iterable)
+    members = looped_over(machine, scope, node, node.iter)
     if scope.entry and members.exact and not members.values and members.kind == "list":
         # Nobody writes a loop over nothing: other code fills this list.
-        members = Items("list", [], rest=unknown("each", iterable))
+        members = Items("list", [], rest=unknown("each", members))
     flow = repeat(machine, scope, node, node.target, members, lambda: statements.run(machine, scope, node.body))
     if flow is Flow.NEXT:
         return statements.run(machine, scope, node.orelse)
     return Flow.NEXT if flow is Flow.BREAK else flow
+
+
+def looped_over(machine: Machine, scope: Scope, loop: ast.stmt | ast.expr, node: ast.expr) -> Items:
+    iterable = expressions.evaluate(machine, scope, node)
+    function = scope.function.node if scope.function else None
+    if function and names.is_put_off(iterable) and scope.source.is_hot(function):
+        # A loop after a declaring function's last hot line is not worth reading other files for.
+        in_passing = not scope.source.has_hot_line(loop.lineno, function.end_lineno or loop.lineno)
+        iterable = unknown("each", iterable) if in_passing else iterable
+    return operations.members(machine, iterable)
 
 
 def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:

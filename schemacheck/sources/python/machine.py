@@ -68,7 +68,8 @@ class Machine:
     # What the decorator that is being evaluated stands over.
     decorated: Value = None
     calls: tuple[Site, ...] = ()
-    running: tuple[ast.AST, ...] = ()
+    # The functions that are being run, with None for each piece of work done aside.
+    running: tuple[ast.AST | None, ...] = ()
     path: str = ""
     line: int = 1
     steps: int = 0
@@ -110,7 +111,8 @@ class Machine:
         """For work whose result is kept, such as importing: the current branch, call and budget do not touch it."""
         saved = self.declarations, self.defined, self.calls, self.running, self.doubt, self._writes
         spare = self.deadline - self.steps if self.deadline < limits.PYTHON_STEPS else limits.PYTHON_STEPS
-        self.declarations, self.defined, self.running, self.doubt, self._writes = [], [], (), 0, None
+        self.declarations, self.defined, self.doubt, self._writes = [], [], 0, None
+        self.running = (*self.running, None)
         self.deadline = limits.PYTHON_STEPS
         try:
             yield

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import math
 import posixpath
 from collections.abc import Callable
 
@@ -26,6 +27,8 @@ from schemacheck.sources.python.values import (
     unknown,
 )
 
+_NUMBERS = {"math.inf": math.inf, "math.pi": math.pi, "math.e": math.e, "torch.inf": math.inf, "sys.maxsize": 2**63 - 1}
+_LONGEST_DELAY = 12
 _BUILTINS = {name: Imported("builtins", (name,)) for name in vars(builtins) if not name.startswith("_")}
 
 
@@ -70,7 +73,13 @@ def module_named(scope: Scope, module: str, level: int) -> Imported:
 def later(operation: str, parts: list[Value], work: Callable[[], Value]) -> Unknown:
     value = unknown(operation, *parts)
     value.later = work
+    value.depth = 1 + max((part.depth for part in parts if isinstance(part, Unknown)), default=0)
     return value
+
+
+def is_pending(value: Value) -> bool:
+    """Whether what is made from this value can be put off too. A long chain is worked out, to keep the stack short."""
+    return isinstance(value, Unknown) and bool(value.later) and value.result is MISSING and value.depth < _LONGEST_DELAY
 
 
 def is_put_off(value: Value) -> bool:
@@ -80,7 +89,7 @@ def is_put_off(value: Value) -> bool:
 def force(machine: Machine, value: Value) -> Value:
     if isinstance(value, Imported):
         found = _resolve(machine, value)
-        return value if found is MISSING else found
+        return _NUMBERS.get(value.dotted, value) if found is MISSING else found
     if isinstance(value, Unknown) and value.later:
         if value.result is MISSING:
             value.result = Unknown(value.operation, value.parts, value.from_caller)
@@ -126,8 +135,8 @@ def _global(machine: Machine, place: str, name: str) -> Value:
     path = machine.project.file_of(place)
     if path is None:
         return MISSING
-    text = machine.project.text(path)
-    if not text.has(name) and b"*" not in text.import_words:
+    text = machine.project.source(path).text
+    if not text.offsets(name) and b"*" not in text.import_words:
         return MISSING
     if path not in machine.modules:
         machine.modules[path] = Scope(machine.project.source(path), entry=True)
@@ -138,6 +147,8 @@ def _global(machine: Machine, place: str, name: str) -> Value:
 
 
 def attribute(machine: Machine, value: Value, name: str) -> Value:
+    if isinstance(value, Imported) and (library := torch_api.own_library(value)):
+        value = library
     if isinstance(value, Imported):
         return Imported(value.module, (*value.names, name), value.importer)
     if isinstance(value, Choice):

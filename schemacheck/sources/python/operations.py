@@ -36,7 +36,8 @@ _CHARACTERS_PER_STEP = 256
 _INTEGER_BITS = 256
 # Stands for an unknown part while a string is put together.
 HOLE = "\0"
-_WIDE_FIELD = re.compile(r"[%:][^%:{}\s]{0,9}(?:\d{4}|[*{])")
+# A field that could be padded without bound: one with a width or precision of four digits, or a computed one.
+_WIDE_FIELD = re.compile(r"%(?:\(\w*+\))?+[-+ #\d.]{0,12}?(?:\d{4}|\*)|\{[^{}:]*+:[^{}]*?(?:\d{4}|\{)")
 
 _ARITHMETIC: dict[str, Callable[[Any, Any], Value]] = {
     "Add": operator.add,
@@ -61,6 +62,12 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Value]] = {
 
 def each(machine: Machine, work: Callable[..., Value], *operands: Value) -> Value:
     """`work` on every combination of the operands' options."""
+    if any(map(names.is_pending, operands)):
+        return names.later("of", list(operands), lambda: _each(machine, work, operands))
+    return _each(machine, work, operands)
+
+
+def _each(machine: Machine, work: Callable[..., Value], operands: Sequence[Value]) -> Value:
     forced = [names.force(machine, operand) for operand in operands]
     count = math.prod(len(operand.options) for operand in forced if isinstance(operand, Choice))
     if count == 1:
@@ -102,7 +109,8 @@ def fill(machine: Machine, template: str, values: Sequence[Value], work: Callabl
         text = HOLE if _WIDE_FIELD.search(template) else work()
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
         text = HOLE
-    return finished(machine, text, "format", [template, *values])
+    # `!r` and `%r` escape a hole.
+    return finished(machine, text.replace(repr(HOLE)[1:-1], HOLE), "format", [template, *values])
 
 
 def _percent(machine: Machine, template: str, given: Value) -> Value:

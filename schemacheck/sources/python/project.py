@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from schemacheck.sources.python.source import SIGNS, WORD, Source, Text
@@ -58,6 +58,15 @@ class Project:
     def _leads(self, path: str) -> set[bytes]:
         # `from . import x` reaches a package without naming it.
         return {b"", *self.text(path).import_words, *path.encode(errors="replace").split(b"/")}
+
+    def reads_as(self, other: Project, names: Collection[str]) -> bool:
+        """Whether this side differs from one that was read only in files that have nothing to do with declarations."""
+        if (self.paths, self.signs, self.reach) != (other.paths, other.signs, other.reach):
+            return False
+        if any(self.text(path) is not other.text(path) for path in other._sources):
+            return False
+        changed = [self.text(path) for path in self.reach if self.text(path) is not other.text(path)]
+        return not any(any(map(text.uses, self.signs)) or any(map(text.takes, names)) for text in changed)
 
     def with_signs(self) -> list[str]:
         return [path for path in self.reach if any(map(self.text(path).uses, self.signs))]

@@ -11,14 +11,15 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 # A file that declares an operator without a project's wrapper has one of these words.
-SIGNS = ("define", "custom_op", "triton_op", "mutates_args")
+SIGNS = ("define", "custom_op", "triton_op", "mutates_args", "direct_register_custom_op")
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
 _IMPORTED = re.compile(rb"import\b[ \t]*(?:\((?:[^()#]|#.*)*+|(?:.*\\\n)*+.*)")
 _USE = re.compile(rb"[ \t]*\(|=|[\"']")
 _GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
 _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
-_LAST_WORD = re.compile(rb"\w+\Z")
+_LAST_WORD = re.compile(rb"\b\w++\Z")
+_LAST_CHAIN = re.compile(rb"(?<![\w.])(\w++)\.(?:\w++\.)*+\Z")
 _LONGEST_NAME = 100
 
 
@@ -27,9 +28,14 @@ class Text:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self._uses: dict[str, bool] = {}
+        self._found: dict[str, tuple[int, ...]] = {}
 
-    def offsets(self, word: str) -> Iterator[int]:
+    def offsets(self, word: str) -> tuple[int, ...]:
+        if word not in self._found:
+            self._found[word] = tuple(self._search(word)) if word.encode() in self.data else ()
+        return self._found[word]
+
+    def _search(self, word: str) -> Iterator[int]:
         data, needle = self.data, word.encode()
         start = data.find(needle)
         while start >= 0:
@@ -38,25 +44,31 @@ class Text:
                 yield start
             start = data.find(needle, end)
 
-    def has(self, word: str) -> bool:
-        return next(self.offsets(word), None) is not None
-
     def takes(self, name: str) -> bool:
-        """Whether the file may get `name` from another: by importing it, or as an attribute."""
-        if name.encode() not in self.data:
+        """Whether the file may get `name` from another of the project: by importing it, or from a module."""
+        starts = self.offsets(name)
+        if not starts:
             return False
-        starts = list(self.offsets(name))
-        dotted = any(self.data[start - 1 : start] == b"." for start in starts)
-        return bool(starts) and (dotted or name.encode() in self.import_words or b"*" in self.import_words)
+        return name.encode() in self.import_words or b"*" in self.import_words or any(map(self._follows_module, starts))
+
+    def _follows_module(self, offset: int) -> bool:
+        if self.data[offset - 1 : offset] != b".":
+            return False
+        chain = _LAST_CHAIN.search(self.data, max(0, offset - 2 * _LONGEST_NAME), offset)
+        root = chain[1] if chain else b""
+        return not root or (
+            root in self.import_words and root.decode() not in sys.stdlib_module_names and root != b"torch"
+        )
 
     def uses(self, name: str) -> bool:
         """Whether `name` is taken, called or given as a keyword. A word of prose is none of these."""
-        if name not in self._uses:
-            size = len(name.encode())
-            self._uses[name] = name.encode() in self.data and (
-                self.takes(name) or any(_USE.match(self.data, start + size) for start in self.offsets(name))
-            )
-        return self._uses[name]
+        starts = self.offsets(name)
+        if not starts:
+            return False
+        size = len(name.encode())
+        return any(self.data[at - 1 : at] == b"." or _USE.match(self.data, at + size) for at in starts) or self.takes(
+            name
+        )
 
     @cached_property
     def import_words(self) -> frozenset[bytes]:
@@ -124,8 +136,11 @@ class Source:
         return len(self._hot_lines) > before
 
     def is_hot(self, node: ast.stmt | ast.expr) -> bool:
-        index = bisect.bisect_left(self._hot_lines, node.lineno)
-        return index < len(self._hot_lines) and self._hot_lines[index] <= (node.end_lineno or node.lineno)
+        return self.has_hot_line(node.lineno, node.end_lineno or node.lineno)
+
+    def has_hot_line(self, first: int, last: int) -> bool:
+        index = bisect.bisect_left(self._hot_lines, first)
+        return index < len(self._hot_lines) and self._hot_lines[index] <= last
 
 
 def complaint(error: SyntaxError) -> str:

@@ -83,6 +83,8 @@ def _string_method(machine: Machine, text: str, name: str, arguments: Arguments)
         members = operations.members(machine, arguments.positional[0])
         machine.spend(len(members.values))
         return operations.each(machine, joined, *members.values) if members.exact else unknown("join", text, members)
+    if name in ("split", "rsplit"):
+        arguments = Arguments([arguments.get(0, "sep", None), arguments.get(1, "maxsplit", -1)])
     if name in _STRING_METHODS and not arguments.keywords:
         return operations.each(machine, partial(_apply, machine, getattr(str, name)), text, *arguments.positional)
     return MISSING
@@ -228,8 +230,11 @@ def _map(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _len(machine: Machine, arguments: Arguments) -> Value:
-    members = operations.members(machine, arguments.get(0, ""))
-    return len(members.values) if members.exact else MISSING
+    def length(value: Value) -> Value:
+        members = operations.members(machine, value)
+        return len(members.values) if members.exact else unknown("len", value)
+
+    return operations.each(machine, length, arguments.get(0, "", None))
 
 
 def _isinstance(machine: Machine, arguments: Arguments) -> Value:

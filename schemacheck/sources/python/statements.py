@@ -28,9 +28,13 @@ from schemacheck.sources.python.values import (
 
 
 def run_module(machine: Machine, scope: Scope, module: ast.Module) -> None:
-    # A `raise` at the top level does not hide what follows it.
-    for statement in module.body:
-        run(machine, scope, [statement])
+    entry, machine.entry = machine.entry, None
+    try:
+        # A `raise` at the top level does not hide what follows it.
+        for statement in module.body:
+            run(machine, scope, [statement])
+    finally:
+        machine.entry = entry
 
 
 def run(machine: Machine, scope: Scope, body: Sequence[ast.stmt]) -> Flow:
@@ -56,16 +60,16 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
     if isinstance(target, ast.Name):
         bind(machine, scope, target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):
-        rows = [_unpacked(machine, target.elts, one) for one in options(names.force(machine, value))]
+        rows = operations.each(machine, lambda one: items("tuple", _unpacked(machine, target.elts, one)), value)
         for index, part in enumerate(target.elts):
             inner = part.value if isinstance(part, ast.Starred) else part
-            assign(machine, scope, inner, either(row[index] for row in rows))
+            assign(machine, scope, inner, operations.each(machine, partial(operations.subscript, machine), rows, index))
     elif isinstance(target, ast.Attribute):
         for owner in options(expressions.evaluate(machine, scope, target.value)):
             names.set_attribute(machine, owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         key = expressions.evaluate(machine, scope, target.slice)
-        for owner in options(expressions.evaluate(machine, scope, target.value)):
+        for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
             _set_item(machine, owner, key, value)
 
 
@@ -129,6 +133,8 @@ def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
 
 
 def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
+    if _is_main_guard(node.test) and not scope.source.is_hot(node):
+        return Flow.NEXT
     verdict = expressions.decide(machine, scope, node.test)
     # A flag can be set from elsewhere, so it never hides a declaration. In a loop or a call, the test picks one.
     guards = scope.entry and not scope.loops and not isinstance(node.test, ast.Constant)
@@ -136,6 +142,15 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
         return machine.branch(scope, [partial(run, machine, scope, arm) for arm in (node.body, node.orelse)])
     flow = run(machine, scope, node.body if verdict else node.orelse)
     return Flow.NEXT if guards else flow
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    return (
+        isinstance(test, ast.Compare)
+        and calls.last_name(test.left) == "__name__"
+        and isinstance(test.ops[0], ast.Eq)
+        and getattr(test.comparators[0], "value", "") == "__main__"
+    )
 
 
 def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:

@@ -12,7 +12,7 @@ import sys
 from functools import partial
 
 from schemacheck import limits
-from schemacheck.sources.python import declaring, definitions, names, spelling, statements
+from schemacheck.sources.python import declaring, definitions, names, spelling, statements, torch_api
 from schemacheck.sources.python.machine import Declaration, Machine
 from schemacheck.sources.python.source import Source, complaint
 from schemacheck.sources.python.values import Class, Function, Instance, Scope, Unknown, Value
@@ -25,12 +25,12 @@ class Survey:
     def __init__(self, machine: Machine) -> None:
         self.declarations: dict[str, list[Declaration]] = {}
         self.unparsed: dict[str, Gap] = {}
-        self._machine = machine
+        self.machine = machine
         self._steps: dict[str, int] = {}
         self._methods: set[str] = set()
 
     def run(self) -> None:
-        machine, project = self._machine, self._machine.project
+        machine, project = self.machine, self.machine.project
         waiting = dict.fromkeys(project.with_signs())
         while waiting:
             paths, waiting = list(waiting), {}
@@ -45,7 +45,9 @@ class Survey:
 
     def _read(self, source: Source) -> set[str]:
         """Read one file, and give the names through which other files can declare."""
-        machine, syntax = self._machine, source.text.syntax
+        if source.path in torch_api.OWN_FILES:
+            return set()
+        machine, syntax = self.machine, source.text.syntax
         if isinstance(syntax, SyntaxError):
             words = spelling.shortened(" ".join(source.text.data.decode(errors="replace").split()))
             self.unparsed[source.path] = Gap(source.path, syntax.lineno or 1, complaint(syntax), words, unparsed=True)
@@ -60,11 +62,12 @@ class Survey:
                     break
         except RecursionError:
             raise machine.past_limit(f"on nesting (Python's recursion limit, {sys.getrecursionlimit()})") from None
-        self.declarations[source.path], self._steps[source.path] = machine.declarations, machine.steps
+        self.declarations[source.path] = sorted(machine.declarations, key=lambda one: one.calls[0])
+        self._steps[source.path] = machine.steps
         return exported
 
     def _run(self, source: Source, syntax: ast.Module) -> tuple[set[str], set[str]]:
-        machine = self._machine
+        machine = self.machine
         machine.declarations, machine.defined, machine.deadline = [], [], limits.PYTHON_STEPS
         module = Scope(source, entry=True)
         statements.run_module(machine, module, syntax)
@@ -79,10 +82,10 @@ class Survey:
                 if self._is_wrapper(function, samples):
                     local |= self._mark(function)
         exported = {name for name, value in module.names.items() if declaring.holds_declarer(machine, value)}
-        return local, exported - set(machine.project.signs)
+        return local, exported - {"_", *machine.project.signs}
 
     def _is_wrapper(self, function: Function, samples: dict[Class, Instance]) -> bool:
-        machine = self._machine
+        machine = self.machine
         if declaring.configured(machine, function):
             return False
         if function.owner and function.owner not in samples:
@@ -100,7 +103,7 @@ class Survey:
 
     def _sample(self, owner: Class) -> Instance:
         """A `self` on which the methods that set up an object have run."""
-        machine, sample = self._machine, Instance(owner, sample=True)
+        machine, sample = self.machine, Instance(owner, sample=True)
         with machine.aside():
             for name in definitions.field_names(machine, owner):
                 if not isinstance(owner.attributes.get(name), Instance):
@@ -112,7 +115,7 @@ class Survey:
         return sample
 
     def _enter(self, function: Function, sample: Instance | None) -> Value:
-        machine, scope, spec = self._machine, definitions.new_scope(function), function.node.args
+        machine, scope, spec = self.machine, definitions.new_scope(function), function.node.args
         scope.entry = True
         for index, one in enumerate(filter(None, [*definitions.parameters(function), spec.vararg, spec.kwarg])):
             is_self = sample is not None and index == 0 and function.binding != "staticmethod"
@@ -124,11 +127,11 @@ class Survey:
             machine.entry = None
 
     def _mark(self, function: Function) -> set[str]:
-        self._machine.declarers.add(function.node)
+        self.machine.declarers.add(function.node)
         name = getattr(function.node, "name", "")
-        found = {name} if name and not name.startswith("__") else set()
+        found = {name} if name.strip("_") and not name.startswith("__") else set()
         if function.owner and function.owner.node:
-            self._machine.declarers.add(function.owner.node)
+            self.machine.declarers.add(function.owner.node)
             self._methods |= found
             found.add(function.owner.name)
         return found

@@ -22,6 +22,14 @@ from schemacheck.sources.python.values import (
 _INIT = Imported("torch.library", ("Library", "__init__"))
 _DEFINE = Imported("torch.library", ("Library", "define"))
 _LIBRARY_NAMES = ("torch.library.Library", "torch.library._scoped_library")
+# Where PyTorch itself is the tree, these files are the functions that are modelled here, and declare nothing.
+OWN_FILES = (
+    "torch/library.py",
+    "torch/_library/custom_ops.py",
+    "torch/_library/triton.py",
+    "torch/_custom_ops.py",
+    "torch/_custom_op/impl.py",
+)
 _NEVER_IN_THE_TREE = ("torch.library.", "torch.types.", "torch.Tag.", "torch._C.", "torch.ops.")
 
 
@@ -48,8 +56,19 @@ def is_method(value: Value) -> bool:
 def as_class(value: Value) -> Value:
     """`Library` is a class like any other, so that a project can derive from it."""
     if isinstance(value, Imported) and value.dotted in _LIBRARY_NAMES:
-        return Class("Library", attributes={"__init__": _INIT, "define": _DEFINE})
+        return _library_class()
     return value
+
+
+def own_library(name: Imported) -> Instance | None:
+    """The library of PyTorch's own that a name stands for, among those to which other projects add operators."""
+    if name.names[-1:] == ("quantized_decomposed_lib",) and name.dotted.startswith("torch.ao."):
+        return Instance(_library_class(), attributes={"ns": "quantized_decomposed"})
+    return None
+
+
+def _library_class() -> Class:
+    return Class("Library", attributes={"__init__": _INIT, "define": _DEFINE})
 
 
 def call(machine: Machine, callee: Imported, arguments: Arguments) -> Value:

@@ -23,7 +23,7 @@ class Unknown:
     """What the text does not tell, kept as the operation and the operands that made it.
 
     `from_caller`: it comes from a parameter, so a caller may know it. `prefix`: how it starts, if it is a string.
-    `later`: how to work it out after all, put off because that reads another file.
+    `later`: how to work it out after all, put off because that costs; `depth` counts the put-off steps in it.
     `limit`: the limit that it passed, which is an error only if a declaration needs the value.
     """
 
@@ -33,6 +33,7 @@ class Unknown:
     prefix: str = ""
     later: Callable[[], Value] | None = None
     result: Value = MISSING
+    depth: int = 0
     limit: str = ""
 
 
