@@ -14,11 +14,9 @@ from schemacheck.schema.subtyping import is_variable
 from schemacheck.schema.values import Signature, Type, operator_name
 from schemacheck.sources.reading import Found, Gap, Reading
 from schemacheck.sources.selection import CPP_SUFFIXES, PYTHON_SUFFIXES, YAML_SUFFIXES, Selection
-from schemacheck.sources.side import SOURCE, Declaration, Location, Notice, Origin, Side, Unresolved
+from schemacheck.sources.side import NAMED, SOURCE, Declaration, Location, Notice, Origin, Side, Unresolved
 from schemacheck.sources.trees import Folder, normalised
 
-# A file that was named itself has its copy in whatever the other side was read from.
-NAMED = "*"
 _INTENDED = {"tensor": "Tensor", "int64_t": "int", "long": "int", "double": "float", "string": "str", "void": "()"}
 
 

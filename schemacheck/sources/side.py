@@ -115,3 +115,5 @@ class Side:
 
 # The values of `Side.kinds`.
 SOURCE, BUILT = "source", "a snapshot or the registry"
+# The file key of a file that was named itself. Its copy is whichever file the other side named.
+NAMED = "*"

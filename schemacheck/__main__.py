@@ -1,0 +1,3 @@
+from schemacheck.cli.main import run
+
+run()

@@ -1,0 +1,159 @@
+"""Compare first, excuse afterwards: gives each finding its status."""
+
+from __future__ import annotations
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import attrs
+
+from schemacheck.errors import SchemaError
+from schemacheck.policy.allowlist import NAME_ONLY, REMOVED, Entry
+from schemacheck.policy.comparison import Comparison, Judged
+from schemacheck.policy.patterns import Patterns
+from schemacheck.rules.findings import ALLOWED, INHERITED, UPGRADED, Finding
+from schemacheck.rules.levels import Levels, make_levels
+from schemacheck.rules.pair import compare_pair, has_error
+from schemacheck.rules.rule import BACKWARD, ERROR
+from schemacheck.schema.parser import parse
+from schemacheck.schema.spelling import Spelling, on_equal_terms
+from schemacheck.schema.values import Signature, operator_name
+from schemacheck.sources.side import Declaration, Notice, Side
+
+
+@attrs.frozen
+class Ruling:
+    """`covering` are the positions of all the live entries that excuse the finding."""
+
+    finding: Finding
+    judged: Judged
+    covering: tuple[int, ...]
+    protected: bool
+
+
+def _readings(text: str, declaration: Declaration) -> Iterator[tuple[Signature, Signature]]:
+    """An entry's schema beside a declaration's. The entry may have been copied from a side that shows less, or more."""
+    for spelling in reversed(Spelling):
+        yield on_equal_terms(parse(text), spelling, declaration.signature, declaration.origin.spelling)
+
+
+def is_same(text: str, declaration: Declaration) -> bool:
+    if text == NAME_ONLY or declaration.text is None:
+        return text == NAME_ONLY and declaration.text is None
+    if text == declaration.text:
+        return True
+    with suppress(SchemaError):
+        return any(one == other for one, other in _readings(text, declaration))
+    return False
+
+
+def _became(text: str, judged: Judged, levels: Levels) -> bool:
+    """Whether the operator is now what the entry says, or something later that does not add this break."""
+    new, finding = judged.detection.new, judged.detection.finding
+    if new is None or text == REMOVED:
+        return new is None and text == REMOVED
+    if text == NAME_ONLY or new.text is None or text == new.text:
+        return is_same(text, new)
+    pinned, now = next(_readings(text, new))
+    backward, forward = compare_pair(pinned, now, levels)
+    again = any((change.rule, change.argument) == (finding.rule, finding.argument) for change in backward + forward)
+    return pinned.name == now.name and not again and not has_error(backward, levels)
+
+
+def covers(entry: Entry, judged: Judged, levels: Levels) -> bool:
+    """Whether an entry whose pattern matches is about this finding, leaving dates and protection aside."""
+    rule = judged.detection.finding.rule
+    if entry.rules and rule not in entry.rules:
+        return False
+    # An entry that is pinned to a change of schema says nothing about tags.
+    if rule == "core-tag-dropped" and not entry.rules and entry.becomes and entry.was != entry.becomes:
+        return False
+    if entry.was and not is_same(entry.was, judged.detection.old):
+        return False
+    return not entry.becomes or _became(entry.becomes, judged, levels)
+
+
+class _Upgraders:
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self._by_name: defaultdict[str, list[Signature]] | None = None
+
+    def has(self, old: Declaration) -> bool:
+        """Equal as PyTorch sees it: its table spells `ScalarType` where an old dump has `int`."""
+        if not self._side.upgraders or old.text is None:
+            return False
+        if self._by_name is None:
+            self._by_name = defaultdict(list)
+            for text in self._side.upgraders:
+                with suppress(SchemaError):
+                    self._by_name[operator_name(parse(text))].append(parse(text))
+        return any(_equal_to_torch(signature, old.signature) for signature in self._by_name[old.name])
+
+
+def _equal_to_torch(one: Signature, other: Signature) -> bool:
+    levels = make_levels("torch")
+    return not any(has_error(compare_pair(a, b, levels)[0], levels) for a, b in ((one, other), (other, one)))
+
+
+class Judge:
+    def __init__(self, comparison: Comparison, entries: Sequence[Entry]) -> None:
+        self._comparison, self._entries = comparison, entries
+        self._today = comparison.settings.today
+        self._patterns = Patterns(entry.op for entry in entries)
+        self._protect = Patterns(comparison.settings.protect)
+        self._upgraders = {id(side): _Upgraders(side) for side in (comparison.checked, *comparison.baselines)}
+        self.notices: list[Notice] = []
+        self.rulings = [self._rule(judged) for judged in comparison.judged]
+
+    def _rule(self, judged: Judged) -> Ruling:
+        finding, levels = judged.detection.finding, self._comparison.levels
+        sides = (judged.baseline, self._comparison.checked)
+        core = any("core" in d.tags for side in sides for d in side.operators.get(finding.op, ()))
+        protected = core or bool(self._protect.matching(finding.op))
+        about = [i for i in self._patterns.matching(finding.op) if covers(self._entries[i], judged, levels)]
+        entitled = [i for i in about if self._entries[i].protected or not protected]
+        covering = tuple(i for i in entitled if self._entries[i].is_live(self._today))
+        if judged.inherited_from:
+            finding = attrs.evolve(finding, status=INHERITED, excused_by=judged.inherited_from)
+        elif covering:
+            entry = max((self._entries[i] for i in covering), key=lambda entry: entry.expires or datetime.date.max)
+            finding = attrs.evolve(finding, status=ALLOWED, excused_by=f"{entry.location}: {entry.reason}")
+            self._warn_of_expiry(entry, finding)
+        elif finding.direction == BACKWARD and self._is_upgraded(judged, protected):
+            finding = attrs.evolve(finding, status=UPGRADED, excused_by="an upgrader for the old schema")
+        elif finding.level == ERROR:
+            self.notices += [self._near_miss(self._entries[i], finding, i in entitled) for i in about]
+        return Ruling(finding, judged, covering, protected)
+
+    def _is_upgraded(self, judged: Judged, protected: bool) -> bool:
+        old, baseline = judged.detection.old, judged.baseline
+        if old.name != judged.detection.finding.op or not self._upgraders[id(self._comparison.checked)].has(old):
+            return False
+        if protected:
+            why = "the operator is protected"
+        elif self._comparison.levels.profile == "torch":
+            return True
+        elif baseline.upgraders is None:
+            why = f"{baseline.label} does not record upgraders, so it may be one for an earlier change"
+        elif self._upgraders[id(baseline)].has(old):
+            why = f"{baseline.label} has it too, so it is one for an earlier change"
+        else:
+            return True
+        self.notices.append(Notice("upgrader-refused", f"The upgrader for {old.name} does not excuse it: {why}."))
+        return False
+
+    def _warn_of_expiry(self, entry: Entry, finding: Finding) -> None:
+        if entry.is_expiring(self._today) and finding.level == ERROR:
+            message = f"The entry for {entry.op} is in use, and its last day is {entry.expires}."
+            self.notices.append(Notice("entry-expiring", message, entry.location, "warning"))
+
+    def _near_miss(self, entry: Entry, finding: Finding, entitled: bool) -> Notice:
+        if entitled:
+            message = f"The entry for {entry.op} would cover a break, but its last day was {entry.expires}."
+            return Notice("entry-expired", message, entry.location, "warning")
+        message = (
+            f"{finding.op} is protected, so the entry for {entry.op} does not excuse it without `protected = true`."
+        )
+        return Notice("operator-protected", message, entry.location, "warning")

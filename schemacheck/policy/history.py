@@ -1,0 +1,68 @@
+"""The configuration as it was at a git revision. Without it, moving a folder would hide every break in it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from schemacheck import files
+from schemacheck.errors import Error
+from schemacheck.policy import config
+from schemacheck.policy.settings import Settings
+from schemacheck.sources.load import is_path
+from schemacheck.sources.selection import Selection
+
+if TYPE_CHECKING:
+    from schemacheck.sources.trees import Revision
+
+_CHOOSING = ("sources", "exclude", "define", "paths", "wrappers")
+
+
+def config_at(settings: Settings, tree: Revision) -> tuple[Path, dict[str, Any]] | None:
+    """A key that does not choose files is dropped if it is wrong: a change must be able to mend a misspelt one."""
+    for path in config.candidates(settings.config_place) if settings.config_place else ():
+        inside = tree.relative(path)
+        if inside is None or not tree.is_file(inside):
+            continue
+        name = f"{files.shown(path)} at {tree.revision}"
+        try:
+            table = config.table_in(files.decode(tree.raw(inside), name), path, name)
+            if table is not None:
+                return path, _values(table, path, name)
+        except Error as error:
+            raise Error(
+                f"{error}\nTo read that revision without it, pass the settings as flags with --no-config"
+            ) from None
+    return None
+
+
+def _values(table: Mapping[str, Any], path: Path, name: str) -> dict[str, Any]:
+    try:
+        values = config.read_values({key: table[key] for key in _CHOOSING if key in table}, path.parent)
+    except Error as error:
+        raise Error(f"{name}: {error}") from None
+    for key in table.keys() - _CHOOSING - {"existing-schemas"}:
+        with suppress(Error):
+            values |= config.read_values({key: table[key]}, path.parent)
+    return values
+
+
+def selection_at(settings: Settings, current: Selection, tree: Revision) -> Selection:
+    found = config_at(settings, tree)
+    if found is None:
+        return current
+    path, then = found
+    paths = tuple(filter(is_path, then.get("sources", (str(path.parent),))))
+    return Selection(
+        paths=current.paths if "sources" in settings.flagged or not paths else paths,
+        exclude=current.exclude if "exclude" in settings.flagged else then.get("exclude", ()),
+        define=current.define if "define" in settings.flagged else then.get("define", {}),
+        path_defines=then.get("paths", ()),
+        # The newer description of a wrapper wins, so that naming one, or correcting it, changes no operator.
+        wrappers=tuple(
+            {wrapper.function: wrapper for wrapper in (*then.get("wrappers", ()), *current.wrappers)}.values()
+        ),
+        fallback=current,
+    )

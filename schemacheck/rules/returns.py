@@ -1,0 +1,43 @@
+"""Rules for what an operator returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from schemacheck.rules.arguments import size_of
+from schemacheck.rules.findings import Change, counted, typed
+from schemacheck.schema.subtyping import erase, is_subtype
+from schemacheck.schema.values import Argument, Signature
+
+
+def return_count(signature: Signature) -> str:
+    return counted(len(signature.returns), "value") + " or more" * signature.more_returns
+
+
+def return_pairs(old: Signature, new: Signature) -> list[tuple[Argument, Argument]]:
+    same_count = (len(old.returns), old.more_returns) == (len(new.returns), new.more_returns)
+    return list(zip(old.returns, new.returns, strict=True)) if same_count else []
+
+
+def return_changes(old: Signature, new: Signature) -> Iterator[Change]:
+    if return_count(old) != return_count(new):
+        effect = f"returns {return_count(new)}, not {return_count(old)}"
+        yield Change("return-count-changed", None, f"It now {effect}.", return_count(new), effect=f"now {effect}")
+    pairs = return_pairs(old, new)
+    for number, (was, now) in enumerate(pairs, 1):
+        if not is_subtype(now.type, was.type) or size_of(was) != size_of(now):
+            subject = f"Return {number}" if len(pairs) > 1 else "The return"
+            message = f"{subject} changed from {typed(was)} to {typed(now)}."
+            effect = None if is_subtype(now.type, was.type) else f"now returns {typed(now)[1:-1]}"
+            effect = effect and effect + (f" as value {number}" if len(pairs) > 1 else "")
+            yield Change("return-type-changed", f"return {number}", message, erase(now.type), effect=effect)
+    renamed = [(number, was.name, now.name) for number, (was, now) in enumerate(pairs, 1) if was.name != now.name]
+    readable = [entry for entry in renamed if entry[1] and len(pairs) > 1]
+    if renamed:
+        number, before, after = (readable or renamed)[0]
+        message = f"Return {number} was {_named(before)}, and is now {_named(after)}."
+        yield Change("return-renamed" if readable else "return-named", f"return {number}", message, tuple(renamed))
+
+
+def _named(name: str) -> str:
+    return f"named `{name}`" if name else "unnamed"
