@@ -64,6 +64,8 @@ def _save(path: Path, text: str, expected: Sequence[Entry]) -> None:
 
 def add_entries(allowlist: Path, entries: Sequence[Entry], today: datetime.date, title: str | None = None) -> Path:
     """In a folder they go in a new file, named by its content, so that two branches never conflict."""
+    if not entries and (allowlist.exists() or not is_file(allowlist)):
+        return allowlist
     addition = "\n".join(map(_rendered, entries))
     path = allowlist
     if not is_file(allowlist):

@@ -102,6 +102,14 @@ class Repository:
             return f"This clone is shallow. Run: {shlex.join(['git', 'fetch', '--unshallow', remote, *wanted])}"
         return f"If the name is right, run: {shlex.join(['git', 'fetch', remote, *wanted])}"
 
+    def default_branch(self) -> str | None:
+        """The remote's own word if there is one, else a usual name, else the current branch."""
+        if named := self.ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"):
+            return named
+        known = (self.ask("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes") or "").split()
+        usual = (f"{prefix}{name}" for prefix in ("origin/", "") for name in ("main", "master", "trunk", "develop"))
+        return next((name for name in usual if name in known), self.ask("symbolic-ref", "--quiet", "--short", "HEAD"))
+
     def blobs_at(self, commit: str) -> dict[str, str]:
         """Each regular file's object id. Symlinks and submodules are left out."""
         records = (record.partition("\t") for record in self._records("ls-tree", "-r", "-z", "--full-tree", commit))

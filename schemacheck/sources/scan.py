@@ -57,7 +57,9 @@ class Scan:
             side.unresolved += [self._unresolved(gap, names.get((gap.path, gap.line))) for gap in reading.gaps]
             for found in reading.schemas:
                 self._add_schema(found, side)
-            side.notices += [self._stand_in(found) for found in {f.text: f for f in reading.stand_ins[::-1]}.values()]
+            for found in reading.stand_ins:
+                side.notices += [] if found.text in side.stand_ins else [self._stand_in(found)]
+                side.stand_ins.add(found.text)
 
     def _readings(self, memo: dict[object, object]) -> Iterator[Reading]:
         def chosen(suffixes: tuple[str, ...]) -> list[str]:

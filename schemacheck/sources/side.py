@@ -94,6 +94,7 @@ class Side:
     notices: list[Notice] = attrs.Factory(list)
     kinds: set[str] = attrs.Factory(set)
     file_keys: set[str] = attrs.Factory(set)
+    stand_ins: set[str] = attrs.Factory(set)
     credits: list[str] = attrs.Factory(list)
 
     def add(self, declarations: Iterable[Declaration]) -> None:

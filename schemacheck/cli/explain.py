@@ -1,0 +1,28 @@
+"""`schemacheck explain`."""
+
+from __future__ import annotations
+
+import click
+
+from schemacheck.cli import streams
+from schemacheck.reports.explanations import explanation, rule_list
+from schemacheck.rules.catalogue import RULES
+from schemacheck.rules.levels import find_rule
+
+
+def _complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in RULES if name.startswith(typed)]
+
+
+@click.command()
+@click.argument("rule", required=False, shell_complete=_complete)
+def explain(rule: str | None) -> int:
+    """List the rules, or explain one.
+
+    \b
+    Examples:
+      schemacheck explain
+      schemacheck explain broadcast-lost
+    """
+    streams.emit(rule_list() if rule is None else explanation(find_rule(rule)))
+    return 0

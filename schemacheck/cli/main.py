@@ -1,0 +1,85 @@
+"""The `schemacheck` command, and its exit status."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from schemacheck.cli import streams
+from schemacheck.errors import Error
+from schemacheck.version import __version__
+
+COULD_NOT_CHECK, INTERRUPTED = 2, 130
+_COMMANDS = ("check", "diff", "snapshot", "allow", "explain", "init")
+
+
+class _Commands(click.Group):
+    """Each command is the module of its name, imported only when it runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"schemacheck.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            return INTERRUPTED
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="schemacheck %(version)s")
+def cli() -> None:
+    """Check that changes to an operator library do not break its callers.
+
+    \b
+    Examples:
+      schemacheck check --against git:origin/main...     check this branch, with no build
+      schemacheck init                                   write a configuration
+      schemacheck allow add --reason 'Never released.'   accept what broke
+
+    \b
+    Shell completion (also zsh_source and fish_source):
+      eval "$(_SCHEMACHECK_COMPLETE=bash_source schemacheck)"
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        return int(cli.main(arguments, "schemacheck", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        message = error.format_message()
+        hint = f"\nTry '{context.command_path} --help'." if context else ""
+        streams.complain(message if message.startswith("Usage:") else f"error: {message}{hint}")
+    except Error as error:
+        streams.complain(f"error: {error}")
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except OSError as error:
+        streams.complain(f"error: {error.filename or 'the current folder or a stream'}: {error.strerror}")
+    except Exception as error:
+        # A crash must not look like a break, which is status 1.
+        if os.environ.get("SCHEMACHECK_DEBUG"):
+            sys.excepthook(*sys.exc_info())
+        streams.complain(
+            f"error: this is a bug in schemacheck, and nothing was checked: {type(error).__name__}: {error}\n"
+            "Run again with SCHEMACHECK_DEBUG=1 to see where, and please report it."
+        )
+    return COULD_NOT_CHECK
+
+
+def run() -> NoReturn:
+    # A run is short and keeps nearly all that it makes, so collecting cycles would only cost time.
+    gc.disable()
+    status = main()
+    gc.freeze()
+    sys.exit(status)
