@@ -94,7 +94,7 @@ sources_argument = click.argument("sources", nargs=-1, metavar="[SOURCE]...", ty
 
 
 def settings_from(given: dict[str, Any]) -> Settings:
-    flags = {
+    flags: dict[str, Any] = {
         name.replace("_", "-"): list(value) if isinstance(value, tuple) else value
         for name, value in given.items()
         if value not in (None, False, ())

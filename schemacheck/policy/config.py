@@ -172,7 +172,7 @@ def make_settings(flags: Mapping[str, Any], place: Path | None, today: datetime.
     flagged = read_values(flags, Path.cwd())
     file, configured = find(place) if place else (None, {})
     home = file.parent if file else Path.cwd()
-    defaults = {"sources": (str(home),)}
+    defaults: Values = {"sources": (str(home),)}
     return Settings(
         today,
         **(defaults | configured | flagged),

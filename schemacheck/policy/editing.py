@@ -76,7 +76,7 @@ def add_entries(allowlist: Path, entries: Sequence[Entry], today: datetime.date,
     document = tomlkit.parse(text) if "allow" in text and not header_lines(text) else {}
     if "allow" in document:
         for entry in entries:
-            document["allow"].append(_fields(entry))  # type: ignore[union-attr]
+            document["allow"].append(_fields(entry))
         text = tomlkit.dumps(document)
     else:
         text = f"{text.rstrip()}\n\n{addition}" if text.strip() else addition
@@ -107,7 +107,7 @@ def _without(text: str, doomed: Collection[int]) -> str:
     if not starts:
         document = tomlkit.parse(text)
         for index in sorted(doomed, reverse=True):
-            del document["allow"][index]  # type: ignore[union-attr, arg-type]
+            del document["allow"][index]
         return tomlkit.dumps(document)
     lines = text.split("\n")
     dropped: set[int] = set()

@@ -1,4 +1,4 @@
-"""For the reviewer: the allowlist entries that a change adds, and its edits to the configuration that loosen the gate."""
+"""For the reviewer: the allowlist entries that a change adds, and its edits that loosen the configuration."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ def check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
 
 
 def _wrong(key: str, value: object, wanted: str) -> Error:
-    kinds = {dict: "a table", list: "a list"}
+    kinds: dict[type, str] = {dict: "a table", list: "a list"}
     return Error(f"'{key}' must be {wanted}, not {kinds.get(type(value)) or repr(str(value)[:80])}")
 
 

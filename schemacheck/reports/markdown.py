@@ -49,8 +49,8 @@ def _sections(report: Report) -> list[_Section]:
     breaks = [group for group in groups if any(map(fails_gate, group))]
     milder = [group for group in groups if not any(map(fails_gate, group))]
     notices = [
-        f"- {notice.level}{f' in {code(str(notice.location))}' if notice.location else ''}: {prose(_short(notice.message))}"
-        for notice in sorted(result.notices, key=lambda notice: notice.level != WARNING)
+        f"- {n.level}{f' in {code(str(n.location))}' if n.location else ''}: {prose(_short(n.message))}"
+        for n in sorted(result.notices, key=lambda notice: notice.level != WARNING)
     ]
     once = shown_once(result.findings)
     excused = {"Inherited from the base": INHERITED, "Allowed": ALLOWED, "Covered by an upgrader": UPGRADED}

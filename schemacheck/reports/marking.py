@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 from itertools import groupby
-from os.path import commonprefix
 
 from schemacheck.schema.parser import parse
 from schemacheck.schema.printer import show_default, show_type
@@ -38,11 +37,17 @@ def _returns(signature: Signature) -> str:
     return results[0] if len(results) == 1 and not results[0].startswith("(") else f"({', '.join(results)})"
 
 
+def _shared(one: list[str], other: list[str]) -> int:
+    """The length of their common start."""
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
 def _within(old: str, new: str) -> tuple[Line, Line]:
     """Marks what lies between the words that two texts start and end with."""
     olds, news = (re.findall(r"\w+|\W", text) for text in (old, new))
-    start = len(commonprefix([olds, news]))
-    end = len(commonprefix([olds[start:][::-1], news[start:][::-1]]))
+    start = _shared(olds, news)
+    end = _shared(olds[start:][::-1], news[start:][::-1])
 
     def cut(words: list[str]) -> Line:
         stop = len(words) - end

@@ -77,7 +77,7 @@ def excused(result: Result, status: str) -> list[str]:
 def verdict(report: Report) -> str:
     result, against = report.result, ", ".join(report.baselines)
     operators = counted(result.summary.operators, "operator")
-    warnings = sum(item.level == WARNING for item in (*open_findings(result), *result.notices))
+    warnings = ([f.level for f in open_findings(result)] + [n.level for n in result.notices]).count(WARNING)
     counts = {status: len(excused(result, status)) for status in (INHERITED, ALLOWED, UPGRADED)}
     counts["unresolved"] = len(result.unresolved)
     extras = [counted(warnings, "warning")] * bool(warnings) + [f"{n:,} {word}" for word, n in counts.items() if n]

@@ -93,7 +93,8 @@ def _operator(
         if fields or errors or not (old and new):
             change = CHANGED if old and new else ADDED if new else REMOVED
             findings = tuple(d.finding for d in own)
-            yield Difference(name, change, bool(errors), old and old.text, new and new.text, fields, findings)
+            texts = old.text if old else None, new.text if new else None
+            yield Difference(name, change, bool(errors), *texts, fields, findings)
 
 
 def _described(argument: Argument, like: Argument | None = None) -> dict[str, str | None]:
@@ -102,7 +103,7 @@ def _described(argument: Argument, like: Argument | None = None) -> dict[str, st
     return {
         "name": argument.name or None,
         "type": show_type(argument.type),
-        "default": default and show_default(default),
+        "default": show_default(default) if default else None,
         "passing": "keyword-only" if argument.keyword_only else "positional",
     }
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from schemacheck.rules.arguments import size_of
 from schemacheck.rules.findings import Change, counted, typed
+from schemacheck.schema.printer import show_type
 from schemacheck.schema.subtyping import erase, is_subtype
 from schemacheck.schema.values import Argument, Signature
 
@@ -28,9 +29,9 @@ def return_changes(old: Signature, new: Signature) -> Iterator[Change]:
         if not is_subtype(now.type, was.type) or size_of(was) != size_of(now):
             subject = f"Return {number}" if len(pairs) > 1 else "The return"
             message = f"{subject} changed from {typed(was)} to {typed(now)}."
-            effect = None if is_subtype(now.type, was.type) else f"now returns {typed(now)[1:-1]}"
-            effect = effect and effect + (f" as value {number}" if len(pairs) > 1 else "")
-            yield Change("return-type-changed", f"return {number}", message, erase(now.type), effect=effect)
+            shown = f"now returns {show_type(now.type)}" + f" as value {number}" * (len(pairs) > 1)
+            seen = None if is_subtype(now.type, was.type) else shown
+            yield Change("return-type-changed", f"return {number}", message, erase(now.type), effect=seen)
     renamed = [(number, was.name, now.name) for number, (was, now) in enumerate(pairs, 1) if was.name != now.name]
     readable = [entry for entry in renamed if entry[1] and len(pairs) > 1]
     if renamed:

@@ -71,7 +71,8 @@ def changes_between(old: Declaration, new: Declaration, levels: Levels) -> list[
 def compare_sides(old: Side, new: Side, levels: Levels) -> list[Detection]:
     newcomers = list(differing(new, old))
     changed = {declaration.name for declaration in (*differing(old, new), *newcomers)} & old.operators.keys()
-    found, removed = [], []
+    found: list[Detection] = []
+    removed = []
     for name in sorted(changed):
         if candidates := new.operators.get(name) or _without_class(name, new):
             found += _compare_operator(old.operators[name], candidates, levels)
@@ -95,7 +96,7 @@ def _distinct(group: Sequence[Declaration]) -> list[Declaration]:
 
 
 def _detect(change: Change, old: Declaration, new: Declaration | None, levels: Levels, call: str | None) -> Detection:
-    finding = to_finding(old.name, change, levels, old.text, new and new.text, call)
+    finding = to_finding(old.name, change, levels, old.text, new.text if new else None, call)
     return Detection(attrs.evolve(finding, location=(new or old).location), change, old, new)
 
 

@@ -74,11 +74,8 @@ def _number(text: str, type_name: str) -> int | float | complex:
         raise ValueError(f"the number is longer than the limit of {_LONGEST_NUMBER} characters")
     if text.endswith("j"):
         return complex(text)
-    value: int | float
-    if "x" in text.lower():
-        value = int(text, 16)
-    else:
-        value = int(text) if text.lstrip("-").isdigit() else float(text)
+    base = 16 if "x" in text.lower() else 10
+    value = int(text, base) if base == 16 or text.lstrip("-").isdigit() else float(text)
     try:
         return complex(value) if type_name == "complex" else float(value) if type_name == "float" else value
     except OverflowError:

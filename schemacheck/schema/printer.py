@@ -4,8 +4,18 @@ from __future__ import annotations
 
 from schemacheck.schema.defaults import ESCAPES, items
 from schemacheck.schema.parser import parse
-from schemacheck.schema.values import LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Signature, Type, full_name
-
+from schemacheck.schema.values import (
+    LIST,
+    OPTIONAL,
+    TUPLE,
+    WILDCARD,
+    Alias,
+    Argument,
+    Default,
+    Signature,
+    Type,
+    full_name,
+)
 
 _LETTERS = {byte: f"\\{chr(letter)}" for letter, byte in ESCAPES.items() if chr(letter) not in "'r"}
 

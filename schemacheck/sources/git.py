@@ -92,7 +92,7 @@ class Repository:
         remote = next((r for r in remotes if name.startswith(f"{r}/")), "origin" if "origin" in remotes else remotes[0])
         if name.startswith(f"{remote}/"):
             wanted = [f"+refs/heads/{name.removeprefix(f'{remote}/')}:refs/remotes/{name}"]
-        elif name in ("", "HEAD") or self.ask("rev-parse", "--verify", "--quiet", name) and name != revision:
+        elif name in ("", "HEAD") or (name != revision and self.ask("rev-parse", "--verify", "--quiet", name)):
             wanted = []
         elif re.fullmatch(r"[0-9a-f]{7,64}", name):
             wanted = [name] if len(name) >= 40 else []

@@ -120,11 +120,13 @@ class Loader:
     def _scan(self, tree: Folder, paths: Sequence[str], selection: Selection, side: Side) -> None:
         from schemacheck.sources.scan import Scan
 
-        chosen = {}
+        chosen: dict[str, str] = {}
         for path in paths:
             prefix = "" if path == "." else f"{path}/"
-            below = (found for found in tree.sources if found.startswith(prefix)) if not tree.is_file(path) else ()
-            chosen |= {path: ""} if tree.is_file(path) else {found: found[len(prefix) :] for found in below}
+            if tree.is_file(path):
+                chosen[path] = ""
+            else:
+                chosen |= {found: found[len(prefix) :] for found in tree.sources if found.startswith(prefix)}
         root = tree.root.as_posix().rstrip("/")
         kept = {path: inside for path, inside in chosen.items() if not selection.excludes(f"{root}/{path}", inside)}
 
