@@ -41,6 +41,10 @@ def check(**given: Any) -> int:
       schemacheck check --format github --report sarif=schemacheck.sarif
     """
     settings = settings_from(given)
+    if not settings.against and os.environ.get("PRE_COMMIT"):
+        # The hook works with no set-up, yet a default in its `args` would replace the configured baselines.
+        given["against"] = ("git:HEAD",)
+        settings = settings_from(given)
     _refuse_overwriting_input(settings)
     with loading(settings) as loader:
         result, protected = run_gate(settings, loader)

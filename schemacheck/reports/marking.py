@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -21,11 +22,9 @@ def _piece(argument: Argument) -> str:
     return f"{text}={default.written if default.kind == 'int' and default.written else show_default(default)}"
 
 
-def _parameters(signature: Signature) -> list[tuple[object, str]]:
-    """Each with a key that is blind to spelling."""
-    pieces: list[tuple[object, str]] = [
-        ((a.name, show_type(a.type), a.default), _piece(a)) for a in signature.arguments
-    ]
+def _parameters(signature: Signature) -> list[tuple[str, str]]:
+    """The name and the text of each."""
+    pieces = [(argument.name, _piece(argument)) for argument in signature.arguments]
     star = next((index for index, argument in enumerate(signature.arguments) if argument.keyword_only), None)
     if star is not None:
         pieces.insert(star, ("*", "*"))
@@ -56,29 +55,38 @@ def _within(old: str, new: str) -> tuple[Line, Line]:
     return cut(olds), cut(news)
 
 
+def _lined_up(old: Signature, new: Signature) -> Iterator[tuple[str, str]]:
+    """Pairs of parameters. One that has no partner is paired with nothing."""
+    before, after = _parameters(old), _parameters(new)
+    defaults = {(a.name, a.type, a.default): _piece(a) for a in old.arguments}
+    respelt = {_piece(a): defaults.get((a.name, a.type, a.default)) for a in new.arguments}
+    matcher = SequenceMatcher(None, [name for name, _ in before], [name for name, _ in after])
+    for _, i, i_end, j, j_end in matcher.get_opcodes():
+        olds = [text for _, text in before[i:i_end]]
+        news = [respelt.get(text) or text for _, text in after[j:j_end]]
+        if len(olds) == len(news):
+            yield from zip(olds, news, strict=True)
+        else:
+            yield from [*((text, "") for text in olds), *(("", text) for text in news)]
+
+
 def marked(old_text: str, new_text: str, whole: bool) -> tuple[Line, Line]:
     """Each schema as runs of text, marked or not. Unless `whole`, a long one loses what is far from a change."""
     old, new = parse(old_text), parse(new_text)
-    before, after = _parameters(old), _parameters(new)
-    sides: tuple[list[Line], list[Line]] = ([], [])
     long = not whole and max(len(old_text), len(new_text)) > WIDTH
-    matcher = SequenceMatcher(None, [key for key, _ in before], [key for key, _ in after], autojunk=len(before) > 200)
-    for tag, i, i_end, j, j_end in matcher.get_opcodes():
-        olds, news = [text for _, text in before[i:i_end]], [text for _, text in after[j:j_end]]
-        if tag == "equal" and long and len(olds) > 3:
-            olds = news = [olds[0], f"<{len(olds) - 2} more>", olds[-1]]
-        if tag == "replace" and len(olds) == len(news):
-            for was, now in map(_within, olds, news):
-                sides[0].append(was)
-                sides[1].append(now)
-        else:
-            sides[0].extend([(text, tag != "equal")] for text in olds)
-            sides[1].extend([(text, tag != "equal")] for text in news)
+    pieces = []
+    for same, group in groupby(_lined_up(old, new), key=lambda pair: pair[0] == pair[1]):
+        pairs = list(group)
+        if same and long and len(pairs) > 3:
+            pairs = [pairs[0], (f"<{len(pairs) - 2} more>", f"<{len(pairs) - 2} more>"), pairs[-1]]
+        pieces += [_within(*pair) for pair in pairs]
     names, returns = _within(full_name(old), full_name(new)), _within(_returns(old), _returns(new))
-    return _joined(names[0], sides[0], returns[0]), _joined(names[1], sides[1], returns[1])
+    before, after = (_joined(names[side], [piece[side] for piece in pieces], returns[side]) for side in (0, 1))
+    return before, after
 
 
 def _joined(name: Line, parameters: list[Line], returns: Line) -> Line:
-    listed = [run for parameter in parameters for run in (*parameter, (", ", False))][:-1]
+    present = [parameter for parameter in parameters if any(text for text, _ in parameter)]
+    listed = [run for parameter in present for run in (*parameter, (", ", False))][:-1]
     runs = [run for run in (*name, ("(", False), *listed, (") -> ", False), *returns) if run[0]]
     return [("".join(text for text, _ in group), mark) for mark, group in groupby(runs, key=lambda run: run[1])]

@@ -12,6 +12,8 @@ from schemacheck.schema.values import Argument, Signature
 
 
 def return_count(signature: Signature) -> str:
+    if not signature.returns and not signature.more_returns:
+        return "nothing"
     return counted(len(signature.returns), "value") + " or more" * signature.more_returns
 
 
@@ -22,7 +24,7 @@ def return_pairs(old: Signature, new: Signature) -> list[tuple[Argument, Argumen
 
 def return_changes(old: Signature, new: Signature) -> Iterator[Change]:
     if return_count(old) != return_count(new):
-        effect = f"returns {return_count(new)}, not {return_count(old)}"
+        effect = f"returns {return_count(new)} instead of {return_count(old)}"
         yield Change("return-count-changed", None, f"It now {effect}.", return_count(new), effect=f"now {effect}")
     pairs = return_pairs(old, new)
     for number, (was, now) in enumerate(pairs, 1):
