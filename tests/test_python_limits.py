@@ -85,6 +85,16 @@ def test_long_files_and_long_sums():
     assert len(read(HEAD + lines + "lib.define('a(' + " + "'' + " * 900 + "') -> ()')").schemas) == 3001
 
 
+def test_a_long_chain_of_elifs():
+    lines = "".join(f"elif x == {i}:\n  lib.define('a{i}() -> ()')\n" for i in range(400))
+    assert len(read(f"{HEAD}if x:\n  pass\n{lines}").schemas) == 400
+
+
+def test_deep_nesting_passes_a_stated_limit():
+    with pytest.raises(errors.LimitError, match=r"ops\.py:3: .*recursion limit"):
+        read(HEAD + "x = y" + ".f()" * 400 + USE)
+
+
 ATOMS = [
     "x",
     "y",

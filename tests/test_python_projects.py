@@ -138,6 +138,12 @@ def test_another_function_of_a_wrappers_name_declares_nothing():
     assert read(files) == ([(A, "w.py", 5)], [])
 
 
+def test_a_subclass_that_replaces_a_name():
+    base = LIB + "class B:\n  name = 'b'\n  def put(self):\n    lib.define(self.name + '() -> ()')"
+    files = {"w.py": base, "ops.py": "from w import B\nclass C(B):\n  name = 'a'\nC().put()"}
+    assert read(files, ["ops.py"]) == ([(A, "ops.py", 4)], [])
+
+
 ADD = Wrapper("vendor.add", "m")
 
 

@@ -49,10 +49,8 @@ def test_quoted_annotations():
         ("(x: Maybe, s: Shape, u: Union[None, Shape]) -> Tuple[Tensor]",),
         ("(x: List[Maybe], n: Union[bool, float, int], m: Number | None) -> tuple[Tensor, list[Tensor], Number]",),
         ("(x: Tensor) -> tuple[()]",),
-        (
-            "(a: float = EPS, b: float = -1e30, c: float = float('inf'), d: float = -math.inf, e: float = 1 / 8) -> bool",
-        ),
-        ("(a: int = 1 << 4, b: bool = not True, c: float = 1, d: float = math.pi, e: float = -0.0) -> float",),
+        ("(a: float = EPS, b: float = -1e30, c: float = float('inf'), d: float = -math.inf) -> bool",),
+        ("(a: int = 1 << 4, b: bool = not True, c: float = 1 / 8, d: float = math.pi, e: float = -0.0) -> float",),
         ("(a: str = MODE, b: str = '', c: device = torch.device('cuda', 1), d: device = 'cpu') -> None",),
         ("(a: Tensor, b: List[Tensor], k: int, c: Maybe, *, d: Sequence[Maybe]) -> None", "'unknown'"),
         ("(a: Tensor, k: int, b: Maybe = None) -> None", "{'b'}"),

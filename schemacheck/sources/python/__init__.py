@@ -64,4 +64,8 @@ def _no_collection() -> Iterator[None]:
         yield
     finally:
         if enabled:
+            if not gc.get_freeze_count():
+                # This moves them to the oldest generation without a walk.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

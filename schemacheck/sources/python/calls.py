@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from schemacheck.sources.python import declaring, definitions, expressions, names, standard, torch_api
+from schemacheck.sources.python import declaring, definitions, expressions, methods, names, standard, torch_api
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -24,7 +24,6 @@ from schemacheck.sources.python.values import (
     either,
     unknown,
 )
-
 
 _CHANGING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault", "remove", "clear")
 
@@ -86,7 +85,7 @@ def call_at(machine: Machine, scope: Scope, node: ast.expr, callee: Value, argum
 
 
 def _can_wait(machine: Machine, scope: Scope, written: ast.expr, callee: Value, arguments: Arguments) -> bool:
-    """A call is followed at once only if it may declare or change something, and otherwise when its result is needed."""
+    """A call is followed at once if it may declare or change something, and otherwise when its result is needed."""
     if isinstance(callee, Function):
         return machine.entry is not None and _only_gives_a_value(machine, callee, arguments)
     if not names.is_put_off(callee) or torch_api.is_known(callee) or standard.is_known(callee):
@@ -141,7 +140,7 @@ def _call_outside(machine: Machine, callee: Value, arguments: Arguments) -> Valu
         result = torch_api.call(machine, callee, arguments)
         result = standard.call(machine, callee, arguments) if result is MISSING else result
     elif isinstance(callee, Unknown) and callee.operation.startswith(".") and callee.parts:
-        result = standard.call_method(machine, callee.parts[0], name_of(callee), arguments)
+        result = methods.call(machine, callee.parts[0], name_of(callee), arguments)
     if result is MISSING:
         declaring.suspect(machine, callee, arguments)
         result = opaque = unknown("call", callee, *arguments.spelt())

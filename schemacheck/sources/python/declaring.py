@@ -162,16 +162,27 @@ def suspect(machine: Machine, callee: Value, arguments: Arguments) -> None:
         _suspect_define(machine, callee, arguments)
     elif name == "direct_register_custom_op" or ("mutates_args" in arguments.keywords and name != "infer_schema"):
         _suspect_wrapper(machine, name, arguments)
-    elif name in ("custom_op", "triton_op") or name in machine.declarer_names:
+    elif name in ("custom_op", "triton_op") or name in machine.declarer_names or name in machine.declaring_methods:
         if any(_names_an_operator(names.force(machine, value)) for value in arguments.all()):
             _suspect_wrapper(machine, name, arguments)
     elif isinstance(callee, Imported) and callee.dotted in ("builtins.exec", "builtins.eval"):
         if re.search(r"\.define\(|(custom|triton)_op\(", str(operations.shown(arguments.get(0, "")))):
             lost(machine, f"it is inside a string that is given to {name}", parts)
+    elif _is_picked_from_declarers(machine, callee):
+        lost(machine, "which function declares it is chosen when the code runs", parts)
     elif not (isinstance(callee, Imported) and callee.module.partition(".")[0] in _INSPECTORS):
         handed = [value for value in arguments.all() if not isinstance(value, Instance | Class)]
         if _any(machine, [value for value in handed if value is not machine.decorated], 3):
             lost(machine, "a function that declares operators is handed to code that is not followed", parts)
+
+
+def _is_picked_from_declarers(machine: Machine, callee: Value) -> bool:
+    """Whether a callee is `table[key]`, `table.get(key)` or the like, for a table that holds a way to declare."""
+    origin = callee
+    for _ in range(3):
+        origin = origin.parts[0] if isinstance(origin, Unknown) and origin.parts else origin
+    picked = isinstance(callee, Unknown) and not callee.operation.startswith(".")
+    return picked and isinstance(origin, Container) and holds_declarer(machine, origin)
 
 
 def _names_an_operator(value: Value) -> bool:

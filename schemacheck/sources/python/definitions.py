@@ -25,6 +25,7 @@ from schemacheck.sources.python.values import (
 )
 
 _DEEPEST_CALL = 24
+_STEPS_PER_CALL = 10
 _BINDINGS = {
     "staticmethod": "staticmethod",
     "classmethod": "classmethod",
@@ -120,6 +121,7 @@ def _result(machine: Machine, function: Function, arguments: Arguments) -> Value
     node = function.node
     if len(machine.running) >= _DEEPEST_CALL or machine.running.count(node) >= 2 or node in machine.too_slow:
         return MISSING
+    machine.spend(_STEPS_PER_CALL)
     scope = new_scope(function)
     scope.names.update(_bound(machine, function, arguments))
     if node not in machine.running:

@@ -75,10 +75,12 @@ def repeat(
 
 def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Callable[[], Flow]) -> None:
     """One turn stands for all, so what a turn carries over to the next is forgotten first."""
-    for child in ast.walk(node):
-        machine.spend()
-        if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
-            before = scope.names.get(child.id, MISSING)
-            if before is not MISSING and not (isinstance(before, Unknown) and before.operation == "loop"):
-                machine.store(scope.names, child.id, unknown("loop", before))
+    if node not in machine.assigned:
+        found = (one.id for one in ast.walk(node) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store))
+        machine.assigned[node] = list(dict.fromkeys(found))
+    machine.spend(len(machine.assigned[node]))
+    for name in machine.assigned[node]:
+        before = scope.names.get(name, MISSING)
+        if before is not MISSING and not (isinstance(before, Unknown) and before.operation == "loop"):
+            machine.store(scope.names, name, unknown("loop", before))
     machine.branch(scope, [body, lambda: Flow.NEXT])

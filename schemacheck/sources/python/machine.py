@@ -60,7 +60,9 @@ class Machine:
     # The functions and classes that declare what their callers tell them, and the names that lead to those.
     declarers: set[ast.AST] = attrs.Factory(set)
     declarer_names: set[str] = attrs.Factory(set)
+    declaring_methods: set[str] = attrs.Factory(set)
     called: set[ast.AST] = attrs.Factory(set)
+    assigned: dict[ast.AST, list[str]] = attrs.Factory(dict)
     too_slow: set[ast.AST] = attrs.Factory(set)
     declarations: list[Declaration] = attrs.Factory(list)
     defined: list[Function] = attrs.Factory(list)

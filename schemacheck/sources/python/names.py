@@ -193,6 +193,8 @@ def lineage(machine: Machine, start: Class) -> list[Class]:
 def _member(machine: Machine, classes: list[Class], receiver: Value, name: str) -> Value:
     member = next((one.attributes[name] for one in classes if name in one.attributes), MISSING)
     binding = member.binding if isinstance(member, Function) else "" if torch_api.is_method(member) else "staticmethod"
+    if isinstance(receiver, Instance) and isinstance(member, str):
+        receiver.overridable += 1
     if binding == "classmethod":
         return Partial(member, Arguments([receiver.of if isinstance(receiver, Instance) else receiver]))
     if binding == "staticmethod" or not isinstance(receiver, Instance):

@@ -37,6 +37,10 @@ def spell(machine: Machine, parts: Sequence[Value]) -> str:
             head, children = shapes[id(value)]
             inside = ", ".join(spelt.get(id(child), "...") for child in children)
             spelt[id(value)] = shortened(f"{head}({inside})" if children else head)
+            if isinstance(value, Unknown):
+                value.spelt = spelt[id(value)]
+        elif isinstance(value, Unknown) and value.spelt:
+            spelt[id(value)] = value.spelt
         elif id(value) not in shapes:
             shapes[id(value)] = _shape(machine, names.force(machine, value))
             waiting += [(value, True), *((child, False) for child in shapes[id(value)][1])]

@@ -1,13 +1,13 @@
-"""The builtins, methods and standard functions with which schemas are put together."""
+"""The builtins and standard functions with which schemas are put together."""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
-from schemacheck.sources.python import calls, names, operations
+from schemacheck.sources.python import calls, methods, names, operations
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -24,12 +24,6 @@ from schemacheck.sources.python.values import (
     unknown,
 )
 
-_STRING_METHODS = {
-    *("capitalize", "lower", "title", "upper", "replace", "strip", "lstrip", "rstrip", "removeprefix", "removesuffix"),
-    *("split", "rsplit", "splitlines", "partition", "rpartition"),
-    *("count", "find", "rfind", "index", "startswith", "endswith", "isdigit"),
-}
-_KEEP_TEXT = {*_STRING_METHODS, "format", "join", "sub", "substitute", "items", "keys", "values", "get", "pop", "copy"}
 _TYPES: dict[Value, type] = {Imported("builtins", (kind.__name__,)): kind for kind in (str, int, float, bool)}
 
 
@@ -39,133 +33,13 @@ def is_known(callee: Value) -> bool:
 
 def passes_on(callee: Value) -> bool:
     """Whether the result is its operands in another shape, so that whoever knows them is worth asking."""
-    return is_known(callee) or calls.name_of(callee) in _KEEP_TEXT
+    return is_known(callee) or calls.name_of(callee) in methods.KEEP_TEXT
 
 
 def call(machine: Machine, callee: Imported, arguments: Arguments) -> Value:
     """The result of a standard function, or MISSING if it is not one that is modelled."""
     function = _FUNCTIONS.get(callee.dotted)
     return function(machine, arguments) if function and arguments.rest is None else MISSING
-
-
-def call_method(machine: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
-    if isinstance(receiver, str) and arguments.rest is None:
-        return _string_method(machine, receiver, name, arguments)
-    if not isinstance(receiver, Items | Table):
-        return MISSING
-    if name == "copy":
-        return (
-            _dict(machine, Arguments([receiver]))
-            if isinstance(receiver, Table)
-            else _copy("list", machine, Arguments([receiver]))
-        )
-    method = _list_method if isinstance(receiver, Items) else _dict_method
-    result = method(machine, receiver, name, arguments) if arguments.rest is None else MISSING  # type: ignore[arg-type]
-    if result is MISSING and name not in ("get", "index", "count"):
-        result = receiver.rest = unknown(name, receiver.rest, *arguments.spelt())
-    return result
-
-
-def _string_method(machine: Machine, text: str, name: str, arguments: Arguments) -> Value:
-    count = len(arguments.positional)
-
-    def formatted(*values: Value) -> Value:
-        shown = [operations.shown(value) for value in values]
-        keywords = dict(zip(arguments.keywords, shown[count:], strict=True))
-        return operations.fill(machine, text, values, lambda: text.format(*shown[:count], **keywords))
-
-    def joined(*values: Value) -> Value:
-        return operations.concatenate(machine, *[part for value in values for part in (text, value)][1:])
-
-    if name == "format":
-        return operations.each(machine, formatted, *arguments.all())
-    if name == "join" and count == 1:
-        members = operations.members(machine, arguments.positional[0])
-        machine.spend(len(members.values))
-        return operations.each(machine, joined, *members.values) if members.exact else unknown("join", text, members)
-    if name in ("split", "rsplit"):
-        arguments = Arguments([arguments.get(0, "sep", None), arguments.get(1, "maxsplit", -1)])
-    if name in _STRING_METHODS and not arguments.keywords:
-        return operations.each(machine, partial(_apply, machine, getattr(str, name)), text, *arguments.positional)
-    return MISSING
-
-
-def _apply(machine: Machine, function: Callable[..., Value], *values: Value) -> Value:
-    """The real `function`, when all its arguments are constants."""
-    if all(map(operations.is_constant, values)):
-        texts = [value for value in values if isinstance(value, str)]
-        if (
-            function is str.replace
-            and len(texts) == 3
-            and texts[0].count(texts[1]) * len(texts[2]) > operations.LONGEST
-        ):
-            return operations.too_long()
-        try:
-            result = function(*values)
-        except (TypeError, ValueError, AttributeError, OverflowError):
-            result = MISSING
-        if isinstance(result, str):
-            return operations.finished(machine, result, function.__name__, values)
-        if isinstance(result, list | tuple | range):
-            return _listed(machine, result[: operations.LONGEST + 1])
-        if operations.is_constant(result):
-            return result
-    return unknown(function.__name__, *values)
-
-
-def _listed(machine: Machine, values: list[Value] | tuple[Value, ...] | range) -> Value:
-    if len(values) > operations.LONGEST:
-        return operations.too_long()
-    machine.spend(len(values) // 64)
-    return Items("list", list(values), doubt=machine.doubt)
-
-
-def _list_method(machine: Machine, target: Items, name: str, arguments: Arguments) -> Value:
-    first = arguments.get(0, "")
-    if name in ("append", "add") and first is not MISSING:
-        operations.extend(machine, target, items("list", [first]))
-    elif name in ("extend", "update") and first is not MISSING:
-        operations.extend(machine, target, first)
-    elif name == "insert" and isinstance(first, int) and len(arguments.positional) == 2:
-        machine.change(target, arguments.positional[1])
-        index = min(first, len(target.values)) if first >= 0 else max(first, -len(target.values))
-        target.values.insert(index, arguments.positional[1])
-    else:
-        return MISSING
-    return None
-
-
-def _dict_method(machine: Machine, table: Table, name: str, arguments: Arguments) -> Value:
-    if name in ("keys", "values", "items"):
-        pairs = table.entries.items()
-        rows = (
-            key if name == "keys" else one if name == "values" else items("tuple", [key, one]) for key, one in pairs
-        )
-        return _derived(machine, rows, [operations.members(machine, table)])
-    if name == "update":
-        operations.merge(machine, table, [*arguments.positional, Table(dict(arguments.keywords.items()))])
-        return None
-    key, default = names.force(machine, arguments.get(0, "")), arguments.get(1, "", None)
-    if name not in ("get", "pop", "setdefault") or not operations.is_constant(key) or table.rest:
-        return MISSING
-    value = table.entries.get(key, default)
-    if name == "setdefault":
-        operations.put(machine, table, key, value)
-    elif name == "pop":
-        machine.change(table)
-        if table.exact:
-            table.entries.pop(key, None)
-    return value if table.exact else either([value, default])
-
-
-def _derived(machine: Machine, rows: Iterable[Value], origins: Iterable[Items]) -> Items:
-    result = Items("list", [], doubt=machine.doubt)
-    for row in rows:
-        machine.change(result, row)
-        result.values.append(row)
-    for origin in origins:
-        operations.inherit(result, origin)
-    return result
 
 
 def _columns(machine: Machine, arguments: Arguments) -> list[Items]:
@@ -185,14 +59,16 @@ def _zip(machine: Machine, arguments: Arguments) -> Value:
     columns = _columns(machine, arguments)
     if not all(column.exact for column in columns):
         return MISSING
-    return _derived(machine, (items("tuple", row) for row in zip(*(one.values for one in columns), strict=False)), [])
+    return methods.derived(
+        machine, (items("tuple", row) for row in zip(*(one.values for one in columns), strict=False)), []
+    )
 
 
 def _enumerate(machine: Machine, arguments: Arguments) -> Value:
     members, start = operations.members(machine, arguments.get(0, "iterable")), arguments.get(1, "start", 0)
     if members.unsure or not isinstance(start, int):
         return MISSING
-    return _derived(machine, (items("tuple", row) for row in enumerate(members.values, start)), [members])
+    return methods.derived(machine, (items("tuple", row) for row in enumerate(members.values, start)), [members])
 
 
 def _product(machine: Machine, arguments: Arguments) -> Value:
@@ -202,7 +78,7 @@ def _product(machine: Machine, arguments: Arguments) -> Value:
     if math.prod(len(column.values) for column in columns) > operations.LONGEST:
         return operations.too_long()
     rows = itertools.product(*(column.values for column in columns))
-    return _derived(machine, (items("tuple", row) for row in rows), columns)
+    return methods.derived(machine, (items("tuple", row) for row in rows), columns)
 
 
 def _sorted(machine: Machine, arguments: Arguments) -> Value:
@@ -226,7 +102,7 @@ def _map(machine: Machine, arguments: Arguments) -> Value:
         return MISSING
     function, members = arguments.positional[0], operations.members(machine, arguments.positional[1])
     given = [*members.values, *([members.rest] if members.rest else [])]
-    return _derived(machine, (calls.call(machine, function, Arguments([one])) for one in given), [members])
+    return methods.derived(machine, (calls.call(machine, function, Arguments([one])) for one in given), [members])
 
 
 def _len(machine: Machine, arguments: Arguments) -> Value:
@@ -293,7 +169,7 @@ def _cleandoc(text: str) -> str:
 def _on_constants(function: Callable[..., Value], machine: Machine, arguments: Arguments) -> Value:
     if arguments.keywords:
         return MISSING
-    return operations.each(machine, partial(_apply, machine, function), *arguments.positional)
+    return operations.each(machine, partial(methods.apply, machine, function), *arguments.positional)
 
 
 _FUNCTIONS: dict[str, Callable[[Machine, Arguments], Value]] = {

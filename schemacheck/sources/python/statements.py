@@ -135,13 +135,29 @@ def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
 def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     if _is_main_guard(node.test) and not scope.source.is_hot(node):
         return Flow.NEXT
-    verdict = expressions.decide(machine, scope, node.test)
-    # A flag can be set from elsewhere, so it never hides a declaration. In a loop or a call, the test picks one.
-    guards = scope.entry and not scope.loops and not isinstance(node.test, ast.Constant)
-    if verdict is None or (guards and scope.source.is_hot(node)):
-        return machine.branch(scope, [partial(run, machine, scope, arm) for arm in (node.body, node.orelse)])
-    flow = run(machine, scope, node.body if verdict else node.orelse)
-    return Flow.NEXT if guards else flow
+    arms: list[Sequence[ast.stmt]] = []
+    rest: Sequence[ast.stmt] = [node]
+    while len(rest) == 1 and isinstance(link := rest[0], ast.If):
+        verdict = expressions.decide(machine, scope, link.test)
+        if verdict is None or _is_switch(scope, link):
+            arms.append(link.body)
+        elif verdict:
+            rest = link.body
+            break
+        rest = link.orelse
+    if arms:
+        return machine.branch(scope, [partial(run, machine, scope, arm) for arm in (*arms, rest)])
+    return run(machine, scope, rest)
+
+
+def _is_switch(scope: Scope, node: ast.If) -> bool:
+    """A flag can be set from elsewhere, so it never hides a declaration. A loop's or a call's own values may."""
+    leaves = any(isinstance(arm[-1], ast.Return | ast.Raise) for arm in (node.body, node.orelse) if arm)
+    guarded = scope.function.node if leaves and scope.function else node
+    if isinstance(node.test, ast.Constant) or scope.loops or not scope.source.is_hot(guarded):
+        return False
+    tested = (one.id for one in ast.walk(node.test) if isinstance(one, ast.Name))
+    return scope.entry or not any(map(scope.is_local, tested))
 
 
 def _is_main_guard(test: ast.expr) -> bool:

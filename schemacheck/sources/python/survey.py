@@ -27,7 +27,6 @@ class Survey:
         self.unparsed: dict[str, Gap] = {}
         self.machine = machine
         self._steps: dict[str, int] = {}
-        self._methods: set[str] = set()
 
     def run(self) -> None:
         machine, project = self.machine, self.machine.project
@@ -52,7 +51,7 @@ class Survey:
             words = spelling.shortened(" ".join(source.text.data.decode(errors="replace").split()))
             self.unparsed[source.path] = Gap(source.path, syntax.lineno or 1, complaint(syntax), words, unparsed=True)
             return set()
-        source.heat(self._methods)
+        source.heat(machine.declaring_methods)
         machine.path, machine.steps = source.path, self._steps.get(source.path, 0)
         try:
             while True:
@@ -90,8 +89,11 @@ class Survey:
             return False
         if function.owner and function.owner not in samples:
             samples[function.owner] = self._sample(function.owner)
-        before = len(machine.declarations)
-        result = self._enter(function, samples[function.owner] if function.owner else None)
+        sample = samples[function.owner] if function.owner else None
+        before, read = len(machine.declarations), sample.overridable if sample else 0
+        result = self._enter(function, sample)
+        if sample and sample.overridable > read and len(machine.declarations) > before:
+            return True
         if (
             isinstance(result, Function)
             and result.scope.function is function
@@ -132,7 +134,7 @@ class Survey:
         found = {name} if name.strip("_") and not name.startswith("__") else set()
         if function.owner and function.owner.node:
             self.machine.declarers.add(function.owner.node)
-            self._methods |= found
+            self.machine.declaring_methods |= found
             found.add(function.owner.name)
         return found
 

@@ -25,6 +25,7 @@ class Unknown:
     `from_caller`: it comes from a parameter, so a caller may know it. `prefix`: how it starts, if it is a string.
     `later`: how to work it out after all, put off because that costs; `depth` counts the put-off steps in it.
     `limit`: the limit that it passed, which is an error only if a declaration needs the value.
+    `spelt`: its spelling, once that has been worked out.
     """
 
     operation: str
@@ -34,6 +35,7 @@ class Unknown:
     later: Callable[[], Value] | None = None
     result: Value = MISSING
     depth: int = 0
+    spelt: str = ""
     limit: str = ""
 
 
@@ -102,6 +104,9 @@ class Scope:
     def module(self) -> Scope:
         return self.parent.module if self.parent else self
 
+    def is_local(self, name: str) -> bool:
+        return self.parent is not None and (name in self.names or self.parent.is_local(name))
+
 
 @attrs.define(eq=False)
 class Function:
@@ -125,10 +130,14 @@ class Class:
 
 @attrs.define(eq=False)
 class Instance:
-    """`sample` marks the stand-in for `self` with which methods are read when nothing calls them."""
+    """`sample` marks the stand-in for `self` with which methods are read when nothing calls them.
+
+    `overridable` counts the strings that were read from its class, which a subclass may replace.
+    """
 
     of: Class
     sample: bool = False
+    overridable: int = 0
     attributes: dict[str, Value] = attrs.Factory(dict)
 
 
