@@ -49,7 +49,7 @@ def _entries(number: int) -> str:
 
 def _compare(settings: Settings) -> Comparison:
     with loading(settings) as loader:
-        return compare(settings, loader)
+        return compare(attrs.evolve(settings, scope_only_picks=True), loader)
 
 
 def _compare_for_upkeep(settings: Settings) -> Comparison:
@@ -79,6 +79,8 @@ def add(reason: str, expires: str | None, protected: bool, **given: Any) -> int:
     if last_day is not None and last_day < settings.today:
         raise Error(f"--expires {last_day} is in the past, so the entries would excuse nothing")
     comparison, allowlist = _compare(settings), _allowlist(settings)
+    if not settings.allow_empty and not any(baseline.operators for baseline in comparison.baselines):
+        raise Error("no operator of a baseline is left in scope by --only and --ignore, so nothing was added")
     with locked(allowlist):
         added = entries_to_add(comparison, read_allowlist(allowlist, must_exist=False), reason, last_day, protected)
         path = add_entries(allowlist, added, settings.today)

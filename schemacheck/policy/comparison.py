@@ -76,7 +76,7 @@ def load_sides(
     sides = [side.within(in_scope) for side in whole] if settings.only or settings.ignore else whole
     guards.require_still_parsing(sides[0], sides[1:])
     for (role, _), side, everything in zip(groups, sides, whole, strict=True) if not settings.allow_empty else ():
-        guards.require_operators(side, role, bool(everything.operators))
+        guards.require_operators(everything if settings.scope_only_picks else side, role, bool(everything.operators))
     require_parsed([(side, sides[0]) for side in sides[1:]])
     pairs = zip(whole, sides, strict=True)
     return sides, {name for all_, kept in pairs if all_ is not kept for name in all_.operators.keys() - kept.operators}

@@ -11,10 +11,17 @@ from schemacheck.reports.json import dumps
 from schemacheck.reports.markup import code, prose
 from schemacheck.reports.safety import plain_lines, printable
 from schemacheck.rules.differences import ADDED, CHANGED, REMOVED, Difference, FieldChange
+from schemacheck.rules.findings import Finding
 from schemacheck.rules.rule import ERROR
 from schemacheck.schema.names import split_name
 
 _SIGNS = {REMOVED: "-", CHANGED: "~", ADDED: "+"}
+_NOT_PLAIN = {
+    "broadcast-lost": "One number no longer stands for the whole list.",
+    "symint-narrowed": "A dynamic size can no longer be passed.",
+    "argument-inserted": "The arguments after the new one have moved.",
+    "keyword-inserted": "Mobile models pass the arguments after the new one by position.",
+}
 
 
 def _counts(differences: Sequence[Difference]) -> dict[str, int]:
@@ -51,6 +58,8 @@ def _sentence(change: FieldChange) -> str:
     old, new = (f"`{value}`" if value else "none" for value in (change.old, change.new))
     if change.field == "argument":
         return f"new argument {new}" if change.new else f"argument {old} removed"
+    if change.field == "name":
+        return f"{subject} renamed to {new}" if change.new else f"{subject} loses its name"
     if change.field == "passing":
         return f"{subject} is now {change.new}"
     if change.field in ("core", "varargs"):
@@ -62,12 +71,14 @@ def _sentence(change: FieldChange) -> str:
 
 def _cautions(difference: Difference) -> list[str]:
     """Why a break is one where its fields do not make that plain, and what may matter in a safe change."""
-    telling = ("broadcast-lost", "symint-narrowed", "argument-inserted", "keyword-inserted")
-    return [
-        finding.message.removeprefix("The operator was removed.").removeprefix("The overload was removed.").strip()
-        for finding in difference.findings
-        if finding.level != ERROR or finding.rule in telling or difference.change == REMOVED
-    ]
+    said = (_caution(finding) for finding in difference.findings)
+    return list(dict.fromkeys(filter(None, said)))
+
+
+def _caution(finding: Finding) -> str | None:
+    if finding.rule == "operator-removed":
+        return finding.message.partition(". ")[2]
+    return _NOT_PLAIN.get(finding.rule) or (finding.message if finding.level != ERROR else None)
 
 
 def as_json(differences: Sequence[Difference], old: str, new: str) -> str:
@@ -81,7 +92,7 @@ def _text_lines(difference: Difference) -> Iterator[str]:
     for change in difference.fields:
         mark = " (breaking)" if change.breaking else " (safe)" * difference.breaking
         yield printable(f"{'':15}{_sentence(change)}{mark}")
-    yield from (printable(f"{'':15}{caution}") for caution in _cautions(difference) if caution)
+    yield from (printable(f"{'':15}{caution}") for caution in _cautions(difference))
 
 
 def as_text(differences: Sequence[Difference], old: str, new: str) -> str:
@@ -93,7 +104,7 @@ def as_text(differences: Sequence[Difference], old: str, new: str) -> str:
 
 
 def _bullet(difference: Difference) -> str:
-    cautions = " ".join(filter(None, _cautions(difference)))
+    cautions = " ".join(_cautions(difference))
     if difference.change == ADDED:
         return f"- {code(difference.new or difference.op)} {prose(cautions)}".rstrip()
     marks = [" (safe)" * (difference.breaking and not change.breaking) for change in difference.fields]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from schemacheck.errors import SchemaError
 from schemacheck.rules.calls import Call, accepts, calls_passing, make_call, show_call
 from schemacheck.rules.findings import Change
+from schemacheck.schema.names import family
 from schemacheck.schema.values import Signature
-from schemacheck.sources.side import Declaration
+from schemacheck.sources.side import Declaration, Side
 
 # Each newcomer is tried against this many siblings, so that thousands of overloads of one name take linear time.
 MOST_SIBLINGS = 100
@@ -26,26 +29,48 @@ def _usual_calls(signature: Signature) -> list[Call]:
     return [call for call in dict.fromkeys(calls) if accepts(signature, call)]
 
 
-def _registered_later(newcomer: Declaration, sibling: Declaration) -> bool:
-    """Only one source file tells the order of registration. A snapshot is sorted."""
-    same_file = newcomer.origin.is_source and newcomer.origin == sibling.origin
-    return same_file and (newcomer.line or 0) > (sibling.line or 0)
+def _parses(declaration: Declaration) -> bool:
+    try:
+        return bool(declaration.text and declaration.signature)
+    except SchemaError:
+        return False  # a line that both sides have need not parse
 
 
 def captures(
-    newcomer: Declaration, was: Sequence[Declaration], siblings: Sequence[tuple[Declaration, Declaration]]
-) -> Iterator[tuple[Change, Declaration, str | None]]:
-    """`was` is the newcomer in the baseline, if it is there, and `siblings` are pairs of old and new declarations."""
-    signature = newcomer.signature
-    for old, new in siblings[:MOST_SIBLINGS]:
-        if old.name == newcomer.name or _registered_later(newcomer, new):
-            continue
-        for call in _usual_calls(old.signature):
-            if accepts(signature, call) and all(accepts(earlier.signature, call) is False for earlier in was):
-                message = (
-                    f"This overload {'now also' if was else 'is new, and'} accepts calls that went to `{old.name}`."
-                )
+    newcomers: Sequence[Declaration], old: Side, new: Side
+) -> Iterator[tuple[Change, Declaration, Declaration, str | None]]:
+    """The change, the newcomer, what to show as its old schema, and a call."""
+    newcomers = [d for d in newcomers if d.text and all(_differs(was, d) for was in old.operators.get(d.name, ()))]
+    wanted = {family(declaration.name) for declaration in newcomers}
+    ranks = {name: rank for rank, name in enumerate(new.operators) if family(name) in wanted} if wanted else {}
+    siblings = defaultdict(list)
+    for name in ranks:
+        if name in old.operators and _parses(old.operators[name][0]):
+            siblings[family(name)].append(name)
+    for newcomer in newcomers:
+        was = old.operators.get(newcomer.name, ())
+        for name in siblings[family(newcomer.name)][:MOST_SIBLINGS]:
+            known_order = newcomer.origin.in_order and newcomer.origin is new.operators[name][0].origin
+            if name == newcomer.name or (known_order and ranks[name] < ranks[newcomer.name]):
+                continue
+            sibling = old.operators[name][0]
+            if call := _captured(newcomer, was, sibling):
+                message = f"This overload {'now also' if was else 'is new, and'} accepts calls that went to `{name}`."
                 code = show_call(newcomer.name, call, exact=False)
-                example = code and f"{code}  # now runs this overload, if it is registered first"
-                yield Change("overload-captures", None, message, old.name), old, example
-                return
+                example = (
+                    code and f"{code}  # now runs this overload{', if it is registered first' * (not known_order)}"
+                )
+                yield Change("overload-captures", None, message, name), newcomer, was[0] if was else sibling, example
+                break
+
+
+def _differs(was: Declaration, now: Declaration) -> bool:
+    return was.text is not None and was.signature != now.signature
+
+
+def _captured(newcomer: Declaration, was: Sequence[Declaration], sibling: Declaration) -> Call | None:
+    signature = newcomer.signature
+    for call in _usual_calls(sibling.signature):
+        if accepts(signature, call) and all(accepts(earlier.signature, call) is False for earlier in was):
+            return call
+    return None

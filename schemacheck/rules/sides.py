@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -160,25 +159,6 @@ def _dropped_tags(old: Side, new: Side, levels: Levels) -> Iterator[Detection]:
 
 
 def _captures(newcomers: Sequence[Declaration], old: Side, new: Side, levels: Levels) -> Iterator[Detection]:
-    def is_new(declaration: Declaration) -> bool:
-        was = old.operators.get(declaration.name, ())
-        return all(d.text and d.signature != declaration.signature for d in was)
-
-    newcomers = [declaration for declaration in newcomers if declaration.text and is_new(declaration)]
-    wanted = {family(declaration.name) for declaration in newcomers}
-    siblings = defaultdict(list)
-    for name, group in old.operators.items() if wanted else ():
-        if family(name) in wanted and name in new.operators and _parses(group[0]):
-            siblings[family(name)].append((group[0], new.operators[name][0]))
-    for newcomer in newcomers:
-        was = old.operators.get(newcomer.name, ())
-        for change, sibling, call in captures(newcomer, was, siblings[family(newcomer.name)]):
-            detection = _detect(change, was[0] if was else sibling, newcomer, levels, call)
-            yield attrs.evolve(detection, finding=attrs.evolve(detection.finding, op=newcomer.name))
-
-
-def _parses(declaration: Declaration) -> bool:
-    try:
-        return bool(declaration.text and declaration.signature)
-    except SchemaError:
-        return False
+    for change, newcomer, shown_as_old, call in captures(newcomers, old, new):
+        detection = _detect(change, shown_as_old, newcomer, levels, call)
+        yield attrs.evolve(detection, finding=attrs.evolve(detection.finding, op=newcomer.name))

@@ -64,8 +64,9 @@ def successors(removed: Sequence[Declaration], old: Side, new: Side) -> dict[str
         ]
         alike = _near(added[shape], name) if shape else []
         best = max(alike, key=lambda candidate: _likeness(name, candidate), default=None)
+        only_pair = len(alike) == removed_shapes[shape] == 1
         if moved:
             found[name] = f"It may have moved to `{min(moved, key=lambda twin: twin in old.operators)}`."
-        elif best and (_likeness(name, best) >= 0.5 or len(alike) == removed_shapes[shape] == 1):
+        elif best and (_likeness(name, best) >= 0.5 or (only_pair and split_name(best)[0] == split_name(name)[0])):
             found[name] = f"It may have been renamed: `{best}` is new, with the same signature."
     return found

@@ -20,8 +20,9 @@ _PREAMBLE = "import sys; sys.path[:] = filter(None, sys.path)\n"
 
 def read_registry(python: str | None, modules: Sequence[str], libraries: Sequence[str], side: Side) -> None:
     answer = _ask(python or sys.executable, modules, libraries)
-    schemas = sorted(set(answer["schemas"]))
-    origin = Origin("torch:", None, printed_spelling("\n".join(schemas)), has_tags=answer["tags"] is not None)
+    schemas = list(dict.fromkeys(answer["schemas"]))
+    spelling = printed_spelling("\n".join(schemas))
+    origin = Origin("torch:", None, spelling, has_tags=answer["tags"] is not None, in_order=True)
     tags = {name: frozenset(words) for name, words in (answer["tags"] or {}).items()}
     side.kinds.add(BUILT)
     side.add(declare([(0, schema) for schema in schemas], origin, tags))

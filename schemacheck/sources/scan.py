@@ -82,7 +82,9 @@ class Scan:
         return frozenset({f"{self._root}/{path}", self._chosen.get(path, path) or NAMED})
 
     def _make_origin(self, path: str) -> Origin:
-        return Origin(files.shown(f"{self._root}/{path}"), self._tree.revision, is_source=True, has_tags=True)
+        return Origin(
+            files.shown(f"{self._root}/{path}"), self._tree.revision, is_source=True, has_tags=True, in_order=True
+        )
 
     def _location(self, item: Found | Gap) -> Location:
         return Location(self._origin(item.path).path, item.line, self._tree.revision)

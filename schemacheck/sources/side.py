@@ -37,13 +37,14 @@ class Notice:
 
 @attrs.frozen
 class Origin:
-    """A file that declarations come from, and how much it can show."""
+    """A file that declarations come from, and how much it can show. `in_order` is the order of registration."""
 
     path: str
     revision: str | None = None
     spelling: Spelling = Spelling.DECLARED
     is_source: bool = False
     has_tags: bool = False
+    in_order: bool = False
 
 
 @attrs.frozen(eq=False)

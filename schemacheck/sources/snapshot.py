@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from schemacheck import limits
 from schemacheck.errors import Error, SchemaError, placed, raise_all
@@ -34,7 +35,9 @@ def read_snapshot(text: str, path: str, revision: str | None, side: Side) -> Non
             (comments if line[0] == "#" else lines).append((number, line))
     records = _records(comments, path, revision)
     known = {word for _, words in records["records"] for word in words.split()}
-    origin = Origin(path, revision, _spelling(records, text, path), has_tags="tags" in known)
+    origin = Origin(
+        path, revision, _spelling(records, text, path), has_tags="tags" in known, in_order=_is_raw_dump(lines)
+    )
     tags = {name: frozenset(rest.split()) for name, _, rest in (value.partition(" ") for _, value in records["tags"])}
     side.kinds.add(BUILT)
     side.add(declare(lines, origin, tags))
@@ -69,6 +72,15 @@ def declare(lines: Lines, origin: Origin, tags: dict[str, frozenset[str]]) -> li
     if errors:
         raise_all(errors + _other_errors(declarations, len(errors)))
     return declarations
+
+
+def _is_raw_dump(lines: Lines) -> bool:
+    """PyTorch dumps names in the order of a hash table, and each name's overloads in the order of registration.
+
+    A file that was sorted, in any locale, or written by hand says nothing about that order.
+    """
+    namespaces = [line.partition("::")[0] for _, line in lines[:2000] if "::" in line]
+    return sum(one != other for one, other in pairwise(namespaces)) > 2 * len(set(namespaces)) + 20
 
 
 def _other_errors(declarations: list[Declaration], found: int) -> list[Error]:
