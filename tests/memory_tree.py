@@ -12,8 +12,5 @@ class MemoryTree:
     def read(self, path):
         return self.files[path]
 
-    def prefetch(self, paths):
-        pass
-
     def defines(self, path):
         return self._defines

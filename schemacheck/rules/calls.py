@@ -49,15 +49,13 @@ def calls_passing(signature: Signature, argument: Argument) -> Iterator[Call]:
 
 def bind(signature: Signature, call: Call) -> dict[str, Hashable]:
     """What the kernel gets for each argument that the call passes. Raises `Refused` or `Unsure`."""
-    if signature.more_arguments:
-        raise Unsure
     given = dict(call.keywords)
     if len(call.positional) + len(given) > len(signature.arguments):
         raise Refused
     passed: list[tuple[Argument, Value]] = []
     for index, argument in enumerate(signature.arguments):
         if index < len(call.positional):
-            if argument.keyword_only or argument.name in given:
+            if argument.keyword_only:
                 raise Refused
             passed.append((argument, call.positional[index]))
         elif argument.name in given:
@@ -72,7 +70,7 @@ def bind(signature: Signature, call: Call) -> dict[str, Hashable]:
             bound[argument.name] = convert(argument.type, value)
         except Unsure:
             unsure = True  # a later argument may still be refused for certain
-    if unsure:
+    if unsure or len({argument.name for argument in signature.arguments}) < len(signature.arguments):
         raise Unsure
     return bound
 

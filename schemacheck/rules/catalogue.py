@@ -163,8 +163,8 @@ _ARGUMENTS = (
     Rule(
         "varargs-changed",
         "`...` was added to the arguments or removed from them.",
-        "Saved TorchScript passes arguments to a variadic operator in another way.",
-        (POSITIONAL, SCRIPT),
+        "TorchScript passes arguments to a variadic operator in another way.",
+        (SCRIPT,),
         _NEW_OVERLOAD,
         "m::f(Tensor x, ...) -> Tensor",
         "m::f(Tensor x) -> Tensor",
@@ -198,8 +198,8 @@ _TYPES = (
         "TorchScript does not.",
         EVERYONE,
         "Keep the old type or widen it (`T` to `T?`, `int` to `Scalar`), or add an overload.",
-        "m::f(Tensor x, Tensor? bias) -> Tensor",
-        "m::f(Tensor x, Tensor bias) -> Tensor",
+        "m::f(Tensor x, int? dim) -> Tensor",
+        "m::f(Tensor x, int dim) -> Tensor",
     ),
     Rule(
         "list-size-changed",

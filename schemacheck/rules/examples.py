@@ -8,7 +8,7 @@ from itertools import chain
 
 from schemacheck.rules.calls import Call, accepts, bind, calls_passing, make_call, show_call
 from schemacheck.rules.findings import Change, written
-from schemacheck.rules.samples import Refused, Unsure, Value, integer, sequence
+from schemacheck.rules.samples import Refused, Unsure, Value, sequence
 from schemacheck.schema.values import LIST, TUPLE, Argument, Signature
 
 RAISES = "now raises"
@@ -23,10 +23,6 @@ def example(name: str, change: Change, old: Signature, new: Signature) -> str | 
     """The call, and after it a comment that says what happens to it now."""
     if change.rule == "symint-narrowed" and change.old:
         return _dynamic_size(name, change.old, old)
-    if change.rule == "varargs-changed" and old.more_arguments:
-        call = make_call(old, len(old.arguments))
-        surplus = (integer(0),) * (len(new.arguments) - len(call.positional) + 1)
-        return _commented(name, call._replace(positional=call.positional + surplus), RAISES)
     for call in _candidates(change, old):
         with suppress(Refused, Unsure):
             if outcome := _outcome(change, call, old, new):

@@ -26,7 +26,13 @@ _SHIFTING = _OF_MARKS | {
     *("argument-made-keyword-only", "out-made-positional", "required-out-added", "alias-renamed"),
     *("varargs-changed", "return-count-changed"),
 }
-_SEEN_BY_SCRIPT = {"argument-type-changed", "list-size-changed", "write-mark-unnamed", "return-renamed"}
+_SEEN_BY_SCRIPT = {
+    "argument-type-changed",
+    "list-size-changed",
+    "write-mark-unnamed",
+    "return-renamed",
+    "varargs-changed",
+}
 
 
 def _backward_changes(old: Signature, new: Signature) -> Iterator[Change]:

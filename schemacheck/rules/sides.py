@@ -100,7 +100,8 @@ def _detect(change: Change, old: Declaration, new: Declaration | None, levels: L
 
 
 def _compare_operator(olds: Sequence[Declaration], news: Sequence[Declaration], levels: Levels) -> Iterator[Detection]:
-    hidden = [d for d in news if d.text is None] if all(d.text for d in olds) else []
+    # One of two declarations may turn name-only. A dump cannot tell whether it always was.
+    hidden = [d for d in news if d.text is None] if all(d.text and d.origin.is_source for d in olds) else []
     olds, news = _distinct(olds), _distinct(news)
     if olds[0].text is None:
         return

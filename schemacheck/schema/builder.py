@@ -8,8 +8,19 @@ from typing import Any
 
 from schemacheck import limits
 from schemacheck.schema.defaults import settle
-from schemacheck.schema.subtyping import optional, union
-from schemacheck.schema.values import LIST, OPTIONAL, TUPLE, Alias, Argument, Default, Signature, Type, map_types
+from schemacheck.schema.subtyping import flatten, optional, union
+from schemacheck.schema.values import (
+    LIST,
+    OPTIONAL,
+    TUPLE,
+    Alias,
+    Argument,
+    Default,
+    Signature,
+    Type,
+    map_types,
+    marked,
+)
 
 _SYNONYMS = {"None": "NoneType", "Dimname": "str", "DeviceIndex": "int", "ConstQuantizerPtr": "int"}
 _ARITY = {"Dict": 2, "Future": 1, "Await": 1, "RRef": 1}
@@ -60,17 +71,9 @@ def _number_fresh_sets(signature: Signature) -> Signature:
     def number(type_: Type) -> Type:
         if type_.alias is not _UNNUMBERED:
             return type_
-        return _marked(type_, Alias(frozenset({f"${next(numbers)}"}), frozenset(), True))
+        return marked(type_, Alias(frozenset({f"${next(numbers)}"}), frozenset(), True))
 
     return map_types(signature, number)
-
-
-def _marked(type_: Type, alias: Alias | None) -> Type:
-    if alias is None:
-        return type_
-    if type_.name == OPTIONAL:
-        return Type(OPTIONAL, (_marked(type_.required, alias),))
-    return Type(type_.name, type_.args, alias, type_.size)
 
 
 def _depth(type_: Type) -> int:
@@ -123,14 +126,14 @@ class Builder:
         return Argument(str(parts[1] or ""), parts[0])
 
     def suffixed(self, parts: Parts) -> Type:
-        type_ = _marked(parts[0], parts[1])
+        type_ = marked(parts[0], parts[1])
         for name, size, alias in parts[2:]:
             if name == LIST:
                 type_ = _bounded(Type(LIST, (type_,), alias, size))
             elif alias is not None and type_.required.alias is not None:
                 raise Refusal("a type has two alias annotations")
             else:
-                type_ = _bounded(_marked(optional(type_), alias))
+                type_ = _bounded(marked(optional(type_), alias))
         return type_
 
     def named(self, parts: Parts) -> Type:
@@ -140,12 +143,21 @@ class Builder:
     def generic(self, parts: Parts) -> Type:
         name, *args = parts
         if name == "Union":
-            if len(args) > limits.UNION_MEMBERS:
+            # PyTorch can print `Union(Tensor, Scalar)` with no comma, as one word.
+            if len(args) == 1 and (rest := args[0].name.removesuffix("Scalar")) not in ("", args[0].name):
+                args = [Type(rest), Type("Scalar")]
+            if len(flatten(tuple(args))) > limits.UNION_MEMBERS:
                 raise Refusal(f"the union has more members than the limit of {limits.UNION_MEMBERS}", name)
             return _bounded(union(tuple(args)), name)
         if len(args) != _ARITY[name]:
             raise Refusal(f"expected {'two types' if name == 'Dict' else 'one type'} in {name}(...)", name)
         return _bounded(Type(str(name), tuple(args)), name)
+
+    def fused_union(self, parts: Parts) -> Type:
+        name, first, second = parts
+        if (name, second) != ("Union", "Scalar"):
+            raise Refusal("expected ',' or ')'", second)
+        return self.generic([name, first, Type("Scalar")])
 
     def tuple(self, parts: Parts) -> Type:
         return _bounded(Type(TUPLE, (*parts,)))

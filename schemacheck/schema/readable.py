@@ -14,7 +14,7 @@ from schemacheck.schema.spelling import BUILT_IN
 from schemacheck.schema.subtyping import is_variable
 from schemacheck.schema.values import CLASS_PREFIX, Argument, Default, Type, map_arguments, map_types
 
-_UNREADABLE = re.compile(r"\$|\?\(|\](?:\(!?\))|\*\||\(, |\\|=[a-z]|\.j|[0-9][+-]|int\[\] \w+=-?[0-9]")
+_UNREADABLE = re.compile(r"\$|\?\(|\](?:\(!?\))|\*\||Union\(|\\|=[a-z]|\.j|[0-9][+-]|int\[\] \w+=-?[0-9]")
 
 
 def readable_by_torch(text: str, respell: bool) -> str | None:

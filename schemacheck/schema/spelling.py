@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from schemacheck.schema.defaults import repeated
-from schemacheck.schema.subtyping import INTEGERS, is_variable, seen_marks
+from schemacheck.schema.subtyping import INTEGERS, is_variable, optional, rebuilt, seen_marks
 from schemacheck.schema.values import (
     CLASS_PREFIX,
     ENUMS,
@@ -18,6 +18,7 @@ from schemacheck.schema.values import (
     Type,
     map_arguments,
     map_types,
+    marked,
 )
 
 _OPAQUE = "PyObject"
@@ -83,14 +84,14 @@ def _printed_type(type_: Type, spelling: Spelling, lists: int = 0) -> Type:
     """Marks show on the outer two levels of lists, and nowhere inside other containers."""
     alias = type_.alias if lists < 2 else None
     if type_.name == OPTIONAL:
-        return Type(OPTIONAL, (_printed_type(type_.required, spelling, lists),))
+        return optional(_printed_type(type_.required, spelling, lists))
     if type_.name == LIST:
         if lists == 1 and (marks := seen_marks(type_)):
             alias = marks[0]
         return Type(LIST, (_printed_type(type_.args[0], spelling, lists + 1),), alias, type_.size)
     name = "int" if spelling is Spelling.LEGACY and type_.name in ENUMS else type_.name
-    return Type(name, tuple(arg.map(_contained) for arg in type_.args), alias)
+    return marked(rebuilt(name, tuple(arg.map(_contained) for arg in type_.args)), alias)
 
 
 def _contained(type_: Type) -> Type:
-    return Type("int" if type_.name in INTEGERS else type_.name, type_.args)
+    return rebuilt("int" if type_.name in INTEGERS else type_.name, type_.args)

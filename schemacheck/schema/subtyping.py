@@ -19,15 +19,26 @@ def is_variable(type_: Type) -> bool:
 
 
 def optional(type_: Type) -> Type:
+    if type_.name == "Union" and NONE in type_.args and len(type_.args) > 2:
+        type_ = Type("Union", tuple(member for member in type_.args if member != NONE), type_.alias)
     return type_ if type_.name in (OPTIONAL, NONE.name) else Type(OPTIONAL, (type_,))
 
 
 def union(written: tuple[Type, ...]) -> Type:
-    """A union in its one normal form: flat, sorted, and with no member that another one covers."""
-    members: list[Type] = []
-    for member in _flatten(written):
-        if not any(is_subtype(member, kept) for kept in members):
-            members = [*(kept for kept in members if not is_subtype(kept, member)), member]
+    """A union in its one normal form: flat, sorted, and with no member that another one covers.
+
+    One with a mark inside stays as written. Merging would lose the mark, or lift it to where PyTorch would see it.
+    """
+    if any(part.alias for member in written for part in member.walk()):
+        return Type("Union", written)
+    members = flatten(written)
+    for late in reversed(range(len(members))):
+        for early in reversed(range(late)):
+            both = members[late], members[early]
+            if both.count(NONE) != 1 and (merged := _unified(*both)):
+                members[early] = merged
+                del members[late]
+                break
     if all(any(erase(member).name == number for member in members) for number in NUMBERS):
         members = [*(member for member in members if erase(member).name not in NUMBERS), Type("Scalar")]
     others = [member for member in members if member.name != NONE.name]
@@ -36,11 +47,26 @@ def union(written: tuple[Type, ...]) -> Type:
     return members[0] if len(members) == 1 else Type("Union", tuple(sorted(members, key=_order)))
 
 
-def _flatten(types: tuple[Type, ...]) -> list[Type]:
+def _unified(one: Type, other: Type) -> Type | None:
+    """The one member that PyTorch makes of two: the wider, or for tuples and futures the wider part by part."""
+    if is_subtype(one, other) or is_subtype(other, one):
+        return other if is_subtype(one, other) else one
+    if NONE in (one, other):
+        return optional(other if one == NONE else one)
+    if OPTIONAL in (one.name, other.name):
+        inner = _unified(one.required, other.required)
+        return inner and optional(inner)
+    if one.name == other.name and one.name in (TUPLE, "Future") and len(one.args) == len(other.args):
+        parts = [part for part in map(_unified, one.args, other.args) if part]
+        return Type(one.name, tuple(parts)) if len(parts) == len(one.args) else None
+    return None
+
+
+def flatten(types: tuple[Type, ...]) -> list[Type]:
     flat = []
     for type_ in types:
         if type_.name in ("Union", OPTIONAL):
-            flat += _flatten(type_.args) + ([NONE] if type_.name == OPTIONAL else [])
+            flat += flatten(type_.args) + ([NONE] if type_.name == OPTIONAL else [])
         else:
             flat.append(type_)
     return flat
@@ -54,7 +80,12 @@ def _order(type_: Type) -> list[tuple[str, int]]:
 def erase(type_: Type) -> Type:
     """What PyTorch's comparison sees: no marks or sizes, one integer type and one type variable."""
     name = "int" if type_.name in INTEGERS else VARIABLE if is_variable(type_) else type_.name
-    return Type(name, tuple(map(erase, type_.args)))
+    return rebuilt(name, tuple(map(erase, type_.args)))
+
+
+def rebuilt(name: str, args: tuple[Type, ...]) -> Type:
+    """A type of changed parts, which may let a union or an optional collapse."""
+    return union(args) if name == "Union" else optional(args[0]) if name == OPTIONAL else Type(name, args)
 
 
 def is_subtype(narrow: Type, wide: Type) -> bool:

@@ -95,6 +95,14 @@ class Signature:
         return show_signature(self)
 
 
+def marked(type_: Type, alias: Alias | None) -> Type:
+    if alias is None:
+        return type_
+    if type_.name == OPTIONAL:
+        return Type(OPTIONAL, (marked(type_.required, alias),))
+    return Type(type_.name, type_.args, alias, type_.size)
+
+
 def full_name(signature: Signature) -> str:
     return f"{signature.name}.{signature.overload}" if signature.overload else signature.name
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Protocol
 
 import attrs
@@ -16,9 +16,6 @@ class Tree(Protocol):
 
     def read(self, path: str) -> bytes:
         """A file as UTF-8 with no byte order mark and `\\n` line ends. Stray bytes of other encodings remain."""
-
-    def prefetch(self, paths: Sequence[str]) -> None:
-        """A hint that these files will be read, so that git can hand them over in one batch."""
 
     def defines(self, path: str) -> Mapping[str, str]:
         """The build macros that hold when this file is compiled."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 
 from schemacheck import files
@@ -33,9 +33,6 @@ class Scan:
 
     def paths(self) -> Collection[str]:
         return self._tree.sources
-
-    def prefetch(self, paths: Sequence[str]) -> None:
-        pass
 
     def read(self, path: str) -> bytes:
         if path not in self._read:

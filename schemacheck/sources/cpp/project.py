@@ -138,7 +138,6 @@ class Project:
         seen = dict.fromkeys(paths)
         fresh = list(seen)
         while fresh:
-            self.tree.prefetch(fresh)
             found = (p for path in fresh for name in self.file(path).may_include for p in self.resolve(name, path))
             fresh = [path for path in dict.fromkeys(found) if path not in seen]
             seen.update(dict.fromkeys(fresh))

@@ -49,7 +49,6 @@ class Project:
         reached: list[str] = []
         fresh = list(dict.fromkeys(self._selected))
         while fresh:
-            self._tree.prefetch(fresh)
             reached += fresh
             words = {word for path in fresh for word in self._leads(path)} if others else set()
             fresh = [path for word in words for path in others.pop(word, [])]

@@ -1,0 +1,67 @@
+"""The parser and the torch profile, against PyTorch itself."""
+
+import os
+
+import torch
+from hypothesis import assume, given
+from strategies import edits, nested_types, schemas, seeded
+
+import schemacheck
+from schemacheck.schema.readable import readable_by_torch
+from schemacheck.schema.spelling import Spelling, on_equal_terms
+
+EXAMPLES = int(os.environ.get("EXAMPLES", "1500"))
+
+
+def parsed_by_torch(text):
+    try:
+        return torch._C.parse_schema(text)
+    except (RuntimeError, ValueError):
+        assume(False)
+
+
+def verdict(method, old):
+    try:
+        answer = method(old)
+    except IndexError:
+        return False
+    return answer[0] if isinstance(answer, tuple) else answer
+
+
+def assert_agrees(old_text, new_text):
+    old, new = parsed_by_torch(old_text), parsed_by_torch(new_text)
+    ours = schemacheck.compare(old_text, new_text, profile="torch")
+    assert ours.backward_compatible == verdict(new.is_backward_compatible_with, old)
+    assert ours.forward_compatible == verdict(new.check_forward_compatible_with, old)
+
+
+@seeded(EXAMPLES)
+@given(edits())
+def test_both_verdicts_on_edits(pair):
+    assert_agrees(*pair)
+
+
+@seeded(EXAMPLES)
+@given(nested_types, nested_types)
+def test_subtyping(one, other):
+    assert_agrees(f"m::f({one} x) -> ()", f"m::f({other} x) -> ()")
+    assert_agrees(f"m::f({one} x) -> ()", f"m::f(Union({one}, {other}) x) -> ()")
+    assert_agrees(f"m::f(Union({one}, {other})? x) -> ()", f"m::f(Union({other}, {one}, None) x) -> ()")
+
+
+@seeded(EXAMPLES)
+@given(schemas())
+def test_a_dump_is_no_finding_against_its_own_source(text):
+    printed = schemacheck.parse(str(parsed_by_torch(text)))
+    pair = on_equal_terms(printed, Spelling.PRINTED, schemacheck.parse(text), Spelling.DECLARED)
+    for profile in ("default", "torch"):
+        assert schemacheck.compare(*pair, profile=profile).findings == ()
+        assert schemacheck.compare(*pair[::-1], profile=profile).findings == ()
+
+
+@seeded(EXAMPLES // 3)
+@given(schemas())
+def test_torch_reads_our_plain_spelling(text):
+    original = parsed_by_torch(text)
+    assert torch._C.parse_schema(readable_by_torch(text, respell=True)).is_backward_compatible_with(original)
+    assert torch._C.parse_schema(readable_by_torch(str(original), respell=False)).name == original.name
