@@ -35,6 +35,7 @@ docs: .venv/installed-dev
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(PIP) -e .
+	$(BIN)/python -m compileall -q schemacheck
 	@touch $@
 
 .venv/installed-dev: .venv/installed

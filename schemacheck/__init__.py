@@ -1,11 +1,5 @@
 """A backward-compatibility checker for operator schemas. `__all__` is all that the package promises."""
 
-from schemacheck.api import Comparison, check, compare
-from schemacheck.errors import Error, SchemaError
-from schemacheck.policy.gate import Result
-from schemacheck.rules.findings import Finding
-from schemacheck.schema.parser import parse
-from schemacheck.schema.values import Signature
 from schemacheck.version import __version__
 
 __all__ = [
@@ -20,3 +14,18 @@ __all__ = [
     "compare",
     "parse",
 ]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from schemacheck.api import Comparison, Error, Finding, Result, SchemaError, Signature, check, compare, parse
+else:
+    # Loaded on first use, so that the command can set the process up before anything slow is imported.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'schemacheck' has no attribute '{name}'")
+        from schemacheck import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -9,6 +9,7 @@ from contextlib import closing
 
 import attrs
 
+from schemacheck.errors import Error, SchemaError
 from schemacheck.policy.comparison import make_loader
 from schemacheck.policy.config import make_settings
 from schemacheck.policy.gate import Result, run_gate
@@ -18,6 +19,8 @@ from schemacheck.rules.levels import make_levels
 from schemacheck.rules.pair import compare_pair, has_error, one_for_each_cause, to_finding
 from schemacheck.schema.parser import parse
 from schemacheck.schema.values import Signature, full_name, operator_name
+
+__all__ = ["Comparison", "Error", "Finding", "Result", "SchemaError", "Signature", "check", "compare", "parse"]
 
 Source = str | os.PathLike[str]
 

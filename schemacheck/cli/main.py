@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
@@ -15,7 +13,7 @@ from schemacheck.cli import streams
 from schemacheck.errors import Error
 from schemacheck.version import __version__
 
-COULD_NOT_CHECK, INTERRUPTED = 2, 130
+COULD_NOT_CHECK = 2
 _COMMANDS = ("check", "diff", "snapshot", "allow", "explain", "init")
 
 
@@ -32,7 +30,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
-            return INTERRUPTED
+            raise click.Abort from None  # left to itself, click would print a blank line first
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -62,8 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         streams.complain(message if message.startswith("Usage:") else f"error: {message}{hint}")
     except Error as error:
         streams.complain(f"error: {error}")
-    except (click.Abort, KeyboardInterrupt):
-        return INTERRUPTED
+    except click.Abort:
+        raise KeyboardInterrupt from None
     except OSError as error:
         streams.complain(f"error: {error.filename or 'the current folder or a stream'}: {error.strerror}")
     except Exception as error:
@@ -75,11 +73,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "Run again with SCHEMACHECK_DEBUG=1 to see where, and please report it."
         )
     return COULD_NOT_CHECK
-
-
-def run() -> NoReturn:
-    # A run is short and keeps nearly all that it makes, so collecting cycles would only cost time.
-    gc.disable()
-    status = main()
-    gc.freeze()
-    sys.exit(status)

@@ -70,6 +70,10 @@ def _differs(was: Declaration, now: Declaration) -> bool:
 
 def _captured(newcomer: Declaration, was: Sequence[Declaration], sibling: Declaration) -> Call | None:
     signature = newcomer.signature
+    # Most newcomers are out variants, which need a keyword that their siblings do not have.
+    needed = {argument.name for argument in signature.arguments if argument.keyword_only and argument.default is None}
+    if needed - {argument.name for argument in sibling.signature.arguments}:
+        return None
     for call in _usual_calls(sibling.signature):
         if accepts(signature, call) and all(accepts(earlier.signature, call) is False for earlier in was):
             return call

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from schemacheck.schema.subtyping import is_variable
@@ -57,6 +58,7 @@ def sequence(kind: str, items: list[Value]) -> Value:
     return Value(kind, f"[{inside}]" if kind == LIST else f"({inside}{',' * (len(items) == 1)})", 0, tuple(items))
 
 
+@lru_cache(maxsize=1 << 14)
 def samples(type_: Type, name: str, number: int) -> list[Value]:
     """Values that the type accepts, the most usual first. `number` keeps the values of one call distinct."""
     whole, real = integer(number), Value("float", f"{number}.5", number + 0.5)

@@ -31,16 +31,10 @@ class Detection:
     new: Declaration | None
 
 
-def differing(one: Side, other: Side) -> Iterator[Declaration]:
+def differing(one: Side, other: Side) -> list[Declaration]:
     """The declarations of one side whose text the other side lacks."""
-    for name, group in one.operators.items():
-        others = other.operators.get(name, ())
-        if len(group) == len(others) == 1:
-            if group[0].text != others[0].text:
-                yield group[0]
-        else:
-            texts = {declaration.text for declaration in others}
-            yield from (declaration for declaration in group if declaration.text not in texts)
+    keys = other.texts
+    return [d for group in one.operators.values() for d in group if (d.text or d.name) not in keys]
 
 
 def require_parsed(pairs: Sequence[tuple[Side, Side]]) -> None:
@@ -68,11 +62,13 @@ def changes_between(old: Declaration, new: Declaration, levels: Levels) -> list[
 
 
 def compare_sides(old: Side, new: Side, levels: Levels) -> list[Detection]:
-    newcomers = list(differing(new, old))
+    newcomers = differing(new, old)
     changed = {declaration.name for declaration in (*differing(old, new), *newcomers)} & old.operators.keys()
     found: list[Detection] = []
     removed = []
     for name in sorted(changed):
+        if _only_respelt(old.operators[name], new.operators.get(name, ())):
+            continue
         if candidates := new.operators.get(name) or _without_class(name, new):
             found += _compare_operator(old.operators[name], candidates, levels)
         else:
@@ -81,6 +77,13 @@ def compare_sides(old: Side, new: Side, levels: Levels) -> list[Detection]:
     if levels.of["overload-captures"] != OFF:
         found += _captures(newcomers, old, new, levels)
     return sorted((item for item in found if item.finding.level != OFF), key=lambda item: item.finding.op)
+
+
+def _only_respelt(olds: Sequence[Declaration], news: Sequence[Declaration]) -> bool:
+    """A short cut for what nearly every line is between some releases."""
+    return (
+        len(olds) == len(news) == 1 and bool(olds[0].text and news[0].text) and olds[0].signature == news[0].signature
+    )
 
 
 def _without_class(name: str, new: Side) -> list[Declaration]:
@@ -142,7 +145,7 @@ def _badness(changes: list[Change], levels: Levels) -> tuple[bool, int, int]:
 
 def _removals(removed: Sequence[Declaration], old: Side, new: Side, levels: Levels) -> Iterator[Detection]:
     hints = successors(removed, old, new) if removed else {}
-    families = {family(name) for name in new.operators} if removed else set()
+    families = {name.partition(".")[0] for name in new.operators} if removed else set()
     for declaration in removed:
         name = declaration.name
         what = "overload" if family(name) in families else "operator"

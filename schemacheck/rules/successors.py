@@ -46,8 +46,9 @@ def successors(removed: Sequence[Declaration], old: Side, new: Side) -> dict[str
     """For each removed name that has a likely successor, a sentence that names it."""
     wanted = {_local(declaration.name) for declaration in removed}
     twins, added = defaultdict(list), defaultdict(list)
+    endings = {name.rpartition("::")[2] for name in wanted}
     for name in new.operators:
-        if _local(name) in wanted:
+        if name.rpartition("::")[2] in endings and _local(name) in wanted:
             twins[_local(name)].append(name)
     for name in sorted(new.operators.keys() - old.operators.keys()):
         added[_shape(new.operators[name][0])].append(name)

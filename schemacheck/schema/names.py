@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from schemacheck.schema.values import CLASS_PREFIX
 
@@ -13,9 +14,9 @@ _OUTLINE = re.compile(
     rf"|({_WORD})\({re.escape(CLASS_PREFIX)}({_WORD}\.{_WORD}) \w)"
     r"(?>.*?\) -> )(?:\(.*\)|[\w.].*)"
 )
-_NAME = re.compile(rf"(?:{_WORD}(?:\.{_WORD})?::)?{_WORD}(?:\.{_WORD})?")
 
 
+@lru_cache(maxsize=1 << 17)
 def outline(text: str) -> str | None:
     """The operator's name, if `text` has the outline of a schema: `name(...) -> ...`."""
     match = _OUTLINE.fullmatch(text)
@@ -25,7 +26,7 @@ def outline(text: str) -> str | None:
 
 
 def is_name(text: str) -> bool:
-    return _NAME.fullmatch(text) is not None
+    return re.fullmatch(rf"(?:{_WORD}(?:\.{_WORD})?::)?{_WORD}(?:\.{_WORD})?", text) is not None
 
 
 def split_name(name: str) -> tuple[str, str, str]:

@@ -9,7 +9,7 @@ from typing import Any
 from schemacheck import limits
 from schemacheck.errors import SchemaError
 from schemacheck.schema.builder import Refusal, assemble
-from schemacheck.schema.values import Signature
+from schemacheck.schema.values import Argument, Signature
 
 _HEAD = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?", re.ASCII)
 _TERMINALS = {
@@ -50,7 +50,7 @@ def parse_by_pieces(text: str) -> Signature | None:
     if not arrow or "#" in text or not _HEAD.fullmatch(head):
         return None
     try:
-        parameters = [_piece(piece, "parameter") for piece in _cut(inside)]
+        parameters = list(map(_parameter, _cut(inside)))
         return assemble(head, parameters, _piece(results, "returns"), fresh=text.count("!") > text.count("(a!)"))
     except (SchemaError, Refusal):
         return None
@@ -71,6 +71,17 @@ def _cut(inside: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def _opened(piece: str) -> int:
     return piece.count("(") + piece.count("[") - piece.count(")") - piece.count("]")
+
+
+@lru_cache(maxsize=1 << 16)
+def _parameter(text: str) -> Any:
+    """Arguments that differ in their name alone are parsed once, under one name."""
+    declared, equals, default = text.partition("=")
+    type_, _, name = declared.rpartition(" ")
+    if not type_ or not (name.isidentifier() and name.isascii()):
+        return _piece(text, "parameter")
+    model = _piece(f"{type_} _{equals}{default}", "parameter")
+    return Argument(name, model.type, model.default)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -68,10 +68,11 @@ def _groups(entries: Sequence[Entry]) -> list[Group]:
     def stem(entry: Entry) -> str:
         return _base_name(entry.found.text.partition("(")[0].partition(".")[0].strip())
 
-    wanted = {stem(entry) for entry in entries if entry.autogen}
+    stems = list(map(stem, entries))
+    wanted = {name for name, entry in zip(stems, entries, strict=True) if entry.autogen}
     groups: defaultdict[object, Group] = defaultdict(dict)
-    for entry in entries:
-        if stem(entry) in wanted:
+    for name, entry in zip(stems, entries, strict=True):
+        if name in wanted:
             try:
                 signature = parse(entry.found.text)
             except SchemaError:
@@ -88,6 +89,7 @@ def _base_name(name: str) -> str:
     return name.removesuffix("_").removesuffix("_functional")
 
 
+@lru_cache(maxsize=4096)
 def _kind(signature: Signature) -> str:
     if _base_name(signature.name) != signature.name and signature.name.endswith("_"):
         return "in-place"
@@ -165,6 +167,7 @@ def _functional(signature: Signature) -> Signature:
     return Signature(name, signature.overload, _inputs(signature), tuple(map(_unmarked, returns)))
 
 
+@lru_cache(maxsize=4096)
 def _out(signature: Signature) -> list[Signature]:
     name, overload = _base_name(signature.name), f"{signature.overload}_out" if signature.overload else "out"
     arguments, kind = signature.arguments, _kind(signature)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from schemacheck import files
 from schemacheck.errors import LimitError, SchemaError, placed
@@ -53,7 +53,7 @@ class Scan:
             side.add(self._declaration(found.text, None, found) for found in reading.names)
             side.unresolved += [self._unresolved(gap, names.get((gap.path, gap.line))) for gap in reading.gaps]
             for found in reading.schemas:
-                self._add_schema(found, side)
+                self._add_schema(found, side, side.unresolved)
             for found in reading.stand_ins:
                 side.notices += [] if found.text in side.stand_ins else [self._stand_in(found)]
                 side.stand_ins.add(found.text)
@@ -95,7 +95,7 @@ class Scan:
         failure = f"{location}: {gap.reason}" if gap.unparsed else failure
         return Unresolved(location, gap.reason, digest, name, failure, self._keys(gap.path))
 
-    def _add_schema(self, found: Found, side: Side) -> None:
+    def _add_schema(self, found: Found, side: Side, unresolved: list[Unresolved]) -> None:
         text = found.text.strip()
         try:
             signature = parse(text)
@@ -105,13 +105,13 @@ class Scan:
                 raise LimitError(failure) from None
             named = re.match(r"\w+::\w+(?:\.\w+)?(?=\s*\()", text, re.ASCII)
             gap = Gap(found.path, found.line, f"the schema does not parse: {error.args[0]}", text)
-            side.unresolved = [*(side.unresolved or []), self._unresolved(gap, named and named[0], failure)]
+            unresolved.append(self._unresolved(gap, named[0] if named else None, failure))
             side.add([self._declaration(named[0], None, found)] if named else [])
         else:
             side.add([self._declaration(operator_name(signature), text, found)])
             # Registration lets type variables through in these two namespaces, but torchgen has none.
             if not text.startswith(("aten::", "prim::")) or found.path.lower().endswith(YAML_SUFFIXES):
-                side.notices += [self._unknown_type(name, signature, found) for name in _variables(signature)]
+                side.notices += [self._unknown_type(name, signature, found) for name in _variables(text)]
 
     def _unknown_type(self, name: str, signature: Signature, found: Found) -> Notice:
         intended = _INTENDED.get(name.rpartition(".")[2].lower())
@@ -127,10 +127,12 @@ class Scan:
         return Notice("namespace-unset", message, self._location(found))
 
 
-def _variables(signature: Signature) -> list[str]:
+@lru_cache(maxsize=1 << 14)
+def _variables(text: str) -> list[str]:
+    signature = parse(text)
     return sorted({name for item in signature.arguments + signature.returns for name in _variables_in(item.type)})
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _variables_in(type_: Type) -> tuple[str, ...]:
     return tuple(part.name for part in type_.walk() if is_variable(part))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 import attrs
 
@@ -84,7 +85,7 @@ class Unresolved:
     file_keys: frozenset[str] = frozenset()
 
 
-@attrs.define
+@attrs.define(eq=False)
 class Side:
     """Filled by the readers, and only read after that. `upgraders` and `unresolved` are None where unknown."""
 
@@ -101,6 +102,11 @@ class Side:
     def add(self, declarations: Iterable[Declaration]) -> None:
         for declaration in declarations:
             self.operators.setdefault(declaration.name, []).append(declaration)
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """Each schema as it is written, and the name of each operator that has only that."""
+        return {declaration.text or declaration.name for group in self.operators.values() for declaration in group}
 
     def declarations(self) -> Iterator[Declaration]:
         return (declaration for group in self.operators.values() for declaration in group)

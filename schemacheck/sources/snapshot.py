@@ -38,7 +38,9 @@ def read_snapshot(text: str, path: str, revision: str | None, side: Side) -> Non
     origin = Origin(
         path, revision, _spelling(records, text, path), has_tags="tags" in known, in_order=_is_raw_dump(lines)
     )
-    tags = {name: frozenset(rest.split()) for name, _, rest in (value.partition(" ") for _, value in records["tags"])}
+    tagged = [value.partition(" ") for _, value in records["tags"]]
+    sets = {words: frozenset(words.split()) for words in {words for _, _, words in tagged}}
+    tags = {name: sets[words] for name, _, words in tagged}
     side.kinds.add(BUILT)
     side.add(declare(lines, origin, tags))
     for number, name in records["name-only"]:

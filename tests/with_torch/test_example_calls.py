@@ -122,13 +122,13 @@ def assert_as_claimed(old, new, example):
     key = "CPU" if claim.startswith("finds no kernel") else "CompositeImplicitAutograd"
     if claim.startswith("no longer exports"):
         assert exports(old, example) and not exports(new, example)
-        return
+        return None
     before, after = run(old, example, key), run(new, example, key)
     assert before.error is None
     if claim == "now raises" or key == "CPU":
         assert after.error is not None
         assert key != "CPU" or "no tensor arguments" in str(after.error)
-        return
+        return None
     assert after.error is None
     if claim.startswith(("now writes to", "no longer writes to")):
         assert (before.changed, before.written) != (after.changed, after.written)
@@ -139,6 +139,7 @@ def assert_as_claimed(old, new, example):
     else:
         assert claim.startswith("now returns") or claim.endswith("may share memory differently")
         return before, after
+    return None
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
