@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 from schemacheck.cli import streams
-from schemacheck.errors import Error
+from schemacheck.errors import Error, nearest
 from schemacheck.version import __version__
 
 COULD_NOT_CHECK = 2
@@ -25,6 +25,13 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"schemacheck.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and args[0].isalpha() and not ctx.resilient_parsing:
+            ctx.fail(f"No such command '{args[0]}'.{nearest(args[0], _COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

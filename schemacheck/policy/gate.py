@@ -12,7 +12,7 @@ from schemacheck.policy.excuses import Judge
 from schemacheck.policy.settings import Settings
 from schemacheck.rules.findings import Finding, fails_gate
 from schemacheck.sources.load import GIT, Loader
-from schemacheck.sources.side import Notice
+from schemacheck.sources.side import Notice, Unresolved
 
 JSON_FORMAT = 1
 
@@ -50,7 +50,7 @@ def run_gate(settings: Settings, loader: Loader) -> tuple[Result, bool]:
     comparison = compare(settings, loader)
     judge = Judge(comparison, entries)
     failing = [ruling for ruling in judge.rulings if fails_gate(ruling.finding)]
-    gaps = sorted(comparison.checked.unresolved or (), key=lambda gap: (gap.location.path, gap.location.line or 0))
+    gaps = sorted(comparison.checked.unresolved or (), key=_worst_first)
     result = Result(
         JSON_FORMAT,
         not failing,
@@ -60,6 +60,11 @@ def run_gate(settings: Settings, loader: Loader) -> tuple[Result, bool]:
         tuple(dict.fromkeys([*judge.notices, *_for_review(settings, entries, loader), *comparison.notices])),
     )
     return result, any(ruling.protected for ruling in failing)
+
+
+def _worst_first(gap: Unresolved) -> tuple[bool, str, int]:
+    """Of a name-only operator, at least the removal is found."""
+    return gap.name is not None, gap.location.path, gap.location.line or 0
 
 
 def _for_review(settings: Settings, entries: Sequence[Entry], loader: Loader) -> Iterable[Notice]:

@@ -27,7 +27,8 @@ class Conversion:
 
 
 def convert(items: Sequence[Item], sides: Sequence[Side], today: datetime.date, script: str) -> Conversion:
-    declarations = list({d.text: d for side in sides for d in side.declarations() if d.text}.values())
+    distinct = {d.text: d for side in sides for d in side.declarations() if d.text}
+    declarations = sorted(distinct.values(), key=lambda declaration: declaration.name)
     live = [item for item in items if item.date >= today]
     patterns = list(dict.fromkeys(p for item in live for p in (item.pattern, item.second_pattern) if p is not None))
     hits = search_all(patterns, [d.text or "" for d in declarations])
@@ -35,8 +36,8 @@ def convert(items: Sequence[Item], sides: Sequence[Side], today: datetime.date, 
     whole = search_all(patterns, [f"{namespace}::" for namespace in namespaces])
     members: defaultdict[str, set[int]] = defaultdict(set)
     for index, declaration in enumerate(declarations):
-        for group in {family(declaration.name), f"{_namespace(declaration.name)}::*"}:
-            members[group].add(index)
+        members[family(declaration.name)].add(index)
+        members[f"{split_name(declaration.name)[0]}::*"].add(index)
     conversion = Conversion(dropped=[(item, f"expired on {item.date}") for item in items if item.date < today])
     decided: set[int] = set()
     refused: set[int] = set()
@@ -55,6 +56,8 @@ def convert(items: Sequence[Item], sides: Sequence[Side], today: datetime.date, 
         groups = [group for group in named if members[group] <= first.keys() and not members[group] & refused]
         made = list(_entries(item, matched, declarations, groups, members, conversion, script))
         conversion.entries += made
+        prefixed = {f"{namespaces[index]}::*" for index, (_, end) in spans.items() if end < len(namespaces[index])}
+        conversion.accidents += [(item, op) for op in sorted(prefixed & {entry.op for entry in made})]
         if not made:
             conversion.dropped.append(
                 (item, "is covered by an earlier one" if first and not mine else "matches nothing")
@@ -86,7 +89,7 @@ def _entries(
         declaration = declarations[index]
         name, text = declaration.name, declaration.text or ""
         namespace, head = f"{_namespace(name)}::*", text.partition("(")[0]
-        whole_name = _names_operator(head, start, end)
+        whole_name = _names_operator(item.pattern, head, start, end)
         by_class = "." in split_name(name)[0] and _names_class(text[start:end], name)
         if item.second_pattern is None and (namespace in namespaces or by_class):
             yield attrs.evolve(model, op=namespace if namespace in namespaces else f"{split_name(name)[0]}::*")
@@ -105,10 +108,12 @@ def _was(item: Item, text: str) -> str | None:
     return None if item.second_pattern is None else one_line(text)
 
 
-def _names_operator(head: str, start: int, end: int) -> bool:
+def _names_operator(pattern: str, head: str, start: int, end: int) -> bool:
     """Whether the match covers a whole name, with or without its namespace and its overload."""
     from_start = start == 0 or head[:start].endswith("::")
-    return from_start and start < end and (end >= len(head) or "." in head[end - 1 : end + 1])
+    # A pattern that reaches into the overload through a wildcard asks for a family of them.
+    on_purpose = ".*" in pattern and "." in head[:end]
+    return from_start and start < end and (end >= len(head) or "." in head[end - 1 : end + 1] or on_purpose)
 
 
 def _names_class(matched: str, name: str) -> bool:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from schemacheck.schema.parser import parse
-from schemacheck.schema.printer import show_default, show_type
+from schemacheck.schema.printer import show_argument
 from schemacheck.schema.values import Argument, Signature, full_name
 
 WIDTH = 110
@@ -16,10 +16,9 @@ Line = list[tuple[str, bool]]
 
 
 def _piece(argument: Argument) -> str:
-    text, default = f"{show_type(argument.type)} {argument.name}".rstrip(), argument.default
-    if default is None:
-        return text
-    return f"{text}={default.written if default.kind == 'int' and default.written else show_default(default)}"
+    """As we print it, except that a named number keeps its name."""
+    text, default = show_argument(argument), argument.default
+    return f"{text.rpartition('=')[0]}={default.written}" if default and default.kind == "int" else text
 
 
 def _parameters(signature: Signature) -> list[tuple[str, str]]:

@@ -26,7 +26,8 @@ def prose(text: str) -> str:
     def safe(word: str) -> str:
         if spanned := re.fullmatch(r"(\(?)`([^`]+)`([).,;:?!]*)", word):
             return spanned[1] + code(spanned[2]) + spanned[3]
-        return word if _PLAIN_WORD.fullmatch(word) else code(word)
+        bare = word.rstrip(".,;")
+        return word if _PLAIN_WORD.fullmatch(word) else code(bare) + word[len(bare) :]
 
     return " ".join(map(safe, re.findall(r"\(?`[^`]+`[).,;:?!]*(?= |$)|\S+", printable(text))))
 

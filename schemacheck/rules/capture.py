@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -13,8 +13,8 @@ from schemacheck.schema.names import family
 from schemacheck.schema.values import Signature
 from schemacheck.sources.side import Declaration, Side
 
-# Each newcomer is tried against this many siblings, so that thousands of overloads of one name take linear time.
-MOST_SIBLINGS = 100
+# Pairs of overloads tried for one name: all of them up to 100 overloads, and in linear time for thousands.
+_MOST_PAIRS = 10_000
 _MOST_VARIED = 12
 
 
@@ -41,7 +41,7 @@ def captures(
 ) -> Iterator[tuple[Change, Declaration, Declaration, str | None]]:
     """The change, the newcomer, what to show as its old schema, and a call."""
     newcomers = [d for d in newcomers if d.text and all(_differs(was, d) for was in old.operators.get(d.name, ()))]
-    wanted = {family(declaration.name) for declaration in newcomers}
+    wanted = Counter(family(declaration.name) for declaration in newcomers)
     ranks = {name: rank for rank, name in enumerate(new.operators) if family(name) in wanted} if wanted else {}
     siblings = defaultdict(list)
     for name in ranks:
@@ -49,7 +49,7 @@ def captures(
             siblings[family(name)].append(name)
     for newcomer in newcomers:
         was = old.operators.get(newcomer.name, ())
-        for name in siblings[family(newcomer.name)][:MOST_SIBLINGS]:
+        for name in siblings[family(newcomer.name)][: 2 + _MOST_PAIRS // wanted[family(newcomer.name)]]:
             known_order = newcomer.origin.in_order and newcomer.origin is new.operators[name][0].origin
             if name == newcomer.name or (known_order and ranks[name] < ranks[newcomer.name]):
                 continue

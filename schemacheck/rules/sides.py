@@ -122,12 +122,12 @@ def _best_pairs(
     olds: Sequence[Declaration], news: Sequence[Declaration], levels: Levels
 ) -> dict[tuple[Declaration, Declaration], list[Change]]:
     """Each old declaration with the new one that suits it best; and in source, each new one with an old one too."""
-    if len(olds) * len(news) > limits.DECLARATIONS_OF_ONE_NAME**2:
+    old_texts, new_texts = {old.text for old in olds}, {new.text for new in news}
+    if len(old_texts ^ new_texts) * max(len(olds), len(news)) > 2 * limits.DECLARATIONS_OF_ONE_NAME**2:
         raise LimitError(
             f"{news[0].location}: {news[0].name} has more differing declarations "
             f"than the limit of {limits.DECLARATIONS_OF_ONE_NAME}"
         )
-    old_texts, new_texts = {old.text for old in olds}, {new.text for new in news}
 
     def best(pairs: list[tuple[Declaration, Declaration]]) -> tuple[tuple[Declaration, Declaration], list[Change]]:
         judged = [(pair, changes_between(*pair, levels)) for pair in pairs]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from schemacheck.schema.defaults import ESCAPES, items
+from schemacheck.schema.defaults import ESCAPES, items, repeated
 from schemacheck.schema.parser import parse
 from schemacheck.schema.values import (
     LIST,
@@ -49,7 +49,10 @@ def _fresh_in_order(signature: Signature) -> bool:
 
 def show_argument(argument: Argument, bare: bool = True) -> str:
     text = f"{show_type(argument.type, bare)} {argument.name}".rstrip()
-    return text if argument.default is None else f"{text}={show_default(argument.default)}"
+    if argument.default is None:
+        return text
+    one = repeated(argument.default) if len(items(argument.default)) == argument.type.size else None
+    return f"{text}={show_default(one if one and one.kind != 'none' else argument.default)}"
 
 
 def show_type(type_: Type, bare: bool = True) -> str:

@@ -43,7 +43,7 @@ def _read_file(text: str, path: str) -> Reading:
     for item in _items(roots):
         holder = item.find("func")
         schema = holder["func"] if holder else None
-        if holder is None or not isinstance(schema, str) or not ("->" in schema or _has_parameters(schema)):
+        if holder is None or not isinstance(schema, str) or not _is_meant_as_schema(schema):
             continue
         schema = schema.strip()
         tags = frozenset(_words(item.value("tags")))
@@ -58,18 +58,23 @@ def _read_file(text: str, path: str) -> Reading:
     return reading
 
 
-def _has_parameters(text: str) -> bool:
-    """Whether text with no arrow was still meant as a schema, unlike `func: foo()` in some other tool's file."""
-    return re.match(r"\s*[\w:.]+\(\s*[\w.]+\S*\s+\w", text) is not None
+def _is_meant_as_schema(text: str) -> bool:
+    """Even a broken one has an arrow or a typed argument, unlike `func: run()` in some other tool's file."""
+    return re.search(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.]\S*+ \w)", " ".join(text.split())) is not None
 
 
 def _items(roots: list[Any]) -> Iterator[Mapping]:
-    seen = set()
-    for root in roots:
-        for item in root if isinstance(root, list) else ():
-            if isinstance(item, Mapping) and id(item) not in seen:
-                seen.add(id(item))
-                yield item
+    """Every mapping with a `func`, at any depth, so that entries which stand under some key are seen too."""
+    pending, seen = roots[::-1], set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str) or id(node) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, Mapping) and node.find("func"):
+            yield node
+        else:
+            pending += reversed(node.values() if isinstance(node, Mapping) else node)
 
 
 def _words(value: object) -> list[str]:

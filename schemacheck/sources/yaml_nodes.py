@@ -5,6 +5,7 @@ It is built from the parser's events, so an alias is one shared object, never a 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -37,15 +38,52 @@ class Mapping(dict[str, Any]):
         return None if holder is None else holder[key]
 
 
+def _refusal(problem: str, event: Any) -> yaml.YAMLError:
+    return yaml.MarkedYAMLError(None, None, problem, event.start_mark)
+
+
+class _Aliases:
+    """Anchors, and a count of the nodes that their aliases stand for, which a reader may have to visit."""
+
+    def __init__(self, path: str) -> None:
+        self.anchors: dict[str, Any] = {}
+        self._path = path
+        self._left = limits.YAML_ALIAS_NODES
+
+    def follow(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise _refusal(f"the alias *{event.anchor} has no anchor", event)
+        pending = [self.anchors[event.anchor]]
+        while pending and self._left >= 0:
+            node = pending.pop()
+            inner = () if isinstance(node, str) else node.values() if isinstance(node, Mapping) else node
+            self._left -= len(node) // 16 if isinstance(node, str) else len(node)
+            pending += inner
+        if self._left < 0:
+            raise LimitError(
+                f"{self._path}:{event.start_mark.line + 1}: the YAML's aliases stand for more nodes "
+                f"than the limit of {limits.YAML_ALIAS_NODES:,}"
+            )
+        return self.anchors[event.anchor]
+
+
 def documents(text: str, path: str) -> list[Any]:
     """Raises `yaml.YAMLError`."""
+    too_deep = LimitError(f"{path}: the YAML is nested deeper than the limit of {limits.DATA_NESTING}")
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text)
+    try:
+        return _build(iter(loader.get_event, None), _Aliases(path), too_deep)
+    except yaml.MarkedYAMLError as error:
+        # The scanner reads ahead, and may reach a limit of its own first.
+        raise (too_deep if "nesting depth" in str(error.problem) else error) from None
+
+
+def _build(events: Iterator[Any], aliases: _Aliases, too_deep: LimitError) -> list[Any]:
     top: list[Any] = []
     stack: list[Any] = []
-    anchors: dict[str, Any] = {}
     current: Any = top
     key: str | None = None
-    for event in iter(loader.get_event, None):
+    for event in events:
         kind = type(event)
         value: Any
         if kind is yaml.ScalarEvent:
@@ -56,29 +94,25 @@ def documents(text: str, path: str) -> list[Any]:
         elif kind is yaml.SequenceStartEvent:
             value = []
         elif kind is yaml.AliasEvent:
-            if event.anchor not in anchors:
-                raise yaml.MarkedYAMLError(None, None, f"the alias *{event.anchor} has no anchor", event.start_mark)
-            value = anchors[event.anchor]
+            value = aliases.follow(event)
         else:
             if kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
                 current, key = stack.pop()
             continue
         if event.anchor:
-            anchors[event.anchor] = value
+            aliases.anchors[event.anchor] = value
         if type(current) is list:
             current.append(value)
         elif key is None:
             key = value if type(value) is str else ""
+        elif key == "func" and key in current:
+            raise _refusal("one entry has two 'func' keys; a '-' may be missing", event)
         else:
-            if key == "func" and key in current:
-                problem = "one entry has two 'func' keys; a '-' may be missing"
-                raise yaml.MarkedYAMLError(None, None, problem, event.start_mark)
             current[key], current.lines[key] = value, event.start_mark.line + 1
             key = None
         if kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             stack.append((current, key))
             current, key = value, None
             if len(stack) > limits.DATA_NESTING:
-                line = event.start_mark.line + 1
-                raise LimitError(f"{path}:{line}: the YAML is nested deeper than the limit of {limits.DATA_NESTING}")
+                raise too_deep
     return top
