@@ -95,14 +95,17 @@ def mutated(sample, edits):
     return {path: "".join(parts) for path, parts in files.items()}
 
 
-@settings(max_examples=400, derandomize=True, database=None, deadline=None)
-@given(st.sampled_from(SAMPLES), st.lists(EDITS, max_size=4))
-def test_damaged_source_gets_an_answer_with_real_places(sample, edits):
-    files = mutated(sample, edits)
+def check_answer(files):
     with contextlib.suppress(LimitError):
         reading = read(files)
         for found in [*reading.schemas, *reading.names, *reading.gaps, *reading.stand_ins]:
             assert 1 <= found.line <= files[found.path].count("\n") + 1
+
+
+@settings(max_examples=400, derandomize=True, database=None, deadline=None)
+@given(st.sampled_from(SAMPLES), st.lists(EDITS, max_size=4))
+def test_damaged_source_gets_an_answer_with_real_places(sample, edits):
+    check_answer(mutated(sample, edits))
 
 
 STATEMENTS = [

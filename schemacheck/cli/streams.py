@@ -72,7 +72,10 @@ class Progress:
     def __call__(self, text: str) -> None:
         if self._on and time.monotonic() >= self._next:
             self._next, self._shown = time.monotonic() + self.INTERVAL, True
-            _write(sys.stderr, f"\r\x1b[K{printable(text)[: (os.get_terminal_size(2).columns or 80) - 1]}")
+            _write(
+                sys.stderr,
+                f"\r\x1b[K{printable(text)[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]}",
+            )
 
     def close(self) -> None:
         if self._shown:

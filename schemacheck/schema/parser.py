@@ -51,7 +51,7 @@ def parse_by_pieces(text: str) -> Signature | None:
         return None
     try:
         parameters = list(map(_parameter, _cut(inside)))
-        return assemble(head, parameters, _piece(results, "returns"), fresh=text.count("!") > text.count("(a!)"))
+        return assemble(head, parameters, _piece(results, "returns"), fresh=text.count("!") > text.count("Tensor(a!)"))
     except (SchemaError, Refusal):
         return None
 

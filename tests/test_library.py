@@ -1,0 +1,43 @@
+import ast
+import datetime
+import inspect
+
+import pytest
+from project import ROOT, entry
+
+import schemacheck
+
+STAGES = ["schema", "sources", "rules", "policy", "reports", "cli"]
+
+
+def test_the_public_surface():
+    """Each of these is promised for good, so one that goes or changes here is a break of our own."""
+    assert schemacheck.__all__ == [
+        *("Comparison", "Error", "Finding", "Result", "SchemaError", "Signature", "__version__"),
+        *("check", "compare", "parse"),
+    ]
+    assert all(hasattr(schemacheck, name) for name in schemacheck.__all__)
+    assert list(inspect.signature(schemacheck.compare).parameters) == ["old", "new", "profile"]
+    assert issubclass(schemacheck.SchemaError, schemacheck.Error)
+
+
+def test_check_reads_no_configuration_and_prints_nothing(project, capsys):
+    project.sides("m::a() -> ()\nm::b() -> ()", "m::a() -> ()")
+    project.write(
+        {"schemacheck.toml": "ignore = ['m::b']", "schemacheck-allowlist/a.toml": entry("*", "expires = 2030-01-01")}
+    )
+    result = schemacheck.check([project.folder / "new.txt"], against=["old.txt"])
+    assert (result.passed, result.summary.broken, result.findings[0].location.line) == (False, 1, 2)
+    options = {"allowlist": "schemacheck-allowlist", "today": datetime.date(2030, 1, 1)}
+    assert schemacheck.check("new.txt", "old.txt", **options).passed
+    with pytest.raises(schemacheck.Error, match="no operator"):
+        schemacheck.check("new.txt", "old.txt", only="n::*")
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_imports_only_stages_before_it(stage):
+    trees = [ast.parse(path.read_text()) for path in (ROOT / "schemacheck" / stage).rglob("*.py")]
+    modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    used = {module.split(".")[1] for module in modules if module and module.startswith("schemacheck.")}
+    assert stage in used and not used & set(STAGES[STAGES.index(stage) + 1 :])

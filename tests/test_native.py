@@ -1,0 +1,49 @@
+# ruff: noqa: E501
+import pytest
+
+CPU = "\n  dispatch: {CPU: kernel}"
+
+
+def declared(project, text):
+    run = project.write({"f.yaml": text}).run("snapshot f.yaml --allow-empty")
+    assert run.status == 0, run.err
+    return [line for line in run.out.splitlines() if line[0] != "#" or line.startswith("# name-only")]
+
+
+@pytest.mark.parametrize(
+    ("schema", "rest", "generated"),
+    [
+        ("g.v(Tensor x) -> (Tensor, Tensor)", f"autogen: g.v_out{CPU}", ["g.v_out(Tensor x, *, Tensor(a!) out0, Tensor(b!) out1) -> (Tensor(a!), Tensor(b!))"]),
+        ("g(Tensor x) -> Tensor[]", f"autogen: g.out{CPU}", ["g.out(Tensor x, *, Tensor(a!)[] out) -> ()"]),
+        ("g(int n, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor", f"autogen: g.out{CPU}", ["g.out(int n, *, Tensor(a!) out) -> Tensor(a!)"]),
+        ("g_(Tensor(a!) self) -> Tensor(a!)", f"autogen: g, g.out{CPU}", ["g(Tensor self) -> Tensor", "g.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"]),
+        ("g(Tensor x, Tensor(a!) s) -> Tensor", f"autogen: g_functional, g.out{CPU}", ["g.out(Tensor x, Tensor(a!) s, *, Tensor(b!) out) -> Tensor(b!)", "g_functional(Tensor x, Tensor s) -> (Tensor, Tensor s_out)"]),
+        ("g(Tensor x) -> Tensor", "autogen: g.out\n  tags: core", ["g.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)"]),
+        ("g(Tensor x) -> Tensor", "autogen: g.out", []),
+        ("g(Tensor(a) x) -> Tensor(a)", f"autogen: g.out{CPU}", []),
+        ("g(Tensor x) -> Tensor", f"autogen: g.out\n  manual_cpp_binding: True{CPU}", []),
+    ],
+)  # fmt: skip
+def test_autogen(project, schema, rest, generated):
+    assert set(declared(project, f"- func: {schema}\n  {rest}")) == {f"aten::{text}" for text in (schema, *generated)}
+
+
+def test_a_variant_that_cannot_be_worked_out_is_name_only(project):
+    assert "# name-only: aten::odd" in declared(project, f"- func: g(Tensor x) -> Tensor\n  autogen: odd{CPU}")
+
+
+def test_any_layout_of_yaml(project):
+    text = (
+        '- &one {func: "n::a(int k=1) -> ()"}\n- <<: *one\n---\nops:\n  - func: >\n      b(int k,\n      int n) -> ()\n'
+    )
+    assert declared(project, text) == ["aten::b(int k, int n) -> ()", "n::a(int k=1) -> ()"]
+
+
+@pytest.mark.parametrize("text", ["- op: add.out\n", "- func: add\n  note: a -> b\n", "- func: run()\n", "func: [\n"])
+def test_look_alikes_declare_nothing(project, text):
+    assert declared(project, text) == []
+
+
+def test_a_lost_dash_does_not_lose_an_entry(project):
+    project.write({"f.yaml": "- func: a() -> ()\n  func: b() -> ()\n"})
+    assert "f.yaml:2: the file does not parse as YAML: one entry has two" in project.refusal("snapshot f.yaml")
