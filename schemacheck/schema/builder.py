@@ -132,6 +132,8 @@ class Builder:
                 type_ = _bounded(Type(LIST, (type_,), alias, size))
             elif alias is not None and type_.required.alias is not None:
                 raise Refusal("a type has two alias annotations")
+            elif alias is not None and not alias.before and type_.required.name != LIST:
+                raise Refusal("expected the name of an alias set in the annotation")
             else:
                 type_ = _bounded(marked(optional(type_), alias))
         return type_

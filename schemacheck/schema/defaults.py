@@ -28,7 +28,6 @@ _WORDS = {
 }
 ESCAPES = dict(zip(b"\\'\"abfnrtv", b"\\'\"\a\b\f\n\r\t\v", strict=True))
 _ESCAPE = rb"(?s)\\(?:([0-3][0-7]{2}|[./0][)-0]{2})|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))"
-_LONGEST_NUMBER = 400
 
 
 def settle(literal: Default, type_: Type) -> Default:
@@ -70,8 +69,8 @@ def _constant(literal: Default, type_: Type) -> Default:
 
 
 def _number(text: str, type_name: str) -> int | float | complex:
-    if len(text) > _LONGEST_NUMBER:
-        raise ValueError(f"the number is longer than the limit of {_LONGEST_NUMBER} characters")
+    if len(text) > limits.NUMBER_CHARACTERS:
+        raise ValueError(f"the number is longer than the limit of {limits.NUMBER_CHARACTERS} characters")
     if text.endswith("j"):
         return complex(text)
     base = 16 if "x" in text.lower() else 10

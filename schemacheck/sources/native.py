@@ -13,6 +13,7 @@ from schemacheck.sources.reading import Found, Gap, Reading, Tree
 from schemacheck.sources.yaml_nodes import Mapping, documents
 
 _FUNC_KEY = re.compile(rb"""(?m)^[ \t]*+(?:-[ \t]*+)?(?:[\[{][^\n]*?)?["']?func["']?[ \t]*+:""")
+_UNSEEN = {"\t": "a tab", "\u00a0": "a no-break space", "```": "a Markdown fence"}
 _NAMESPACE = re.compile(r"\w+\s*::")
 
 
@@ -40,12 +41,10 @@ def _read_file(text: str, path: str) -> Reading:
         return Reading(gaps=[_unparsed(error, text, path)] if "->" in text else [])
     reading = Reading()
     entries = []
-    for item in _items(roots):
-        holder = item.find("func")
-        schema = holder["func"] if holder else None
-        if holder is None or not isinstance(schema, str) or not _is_meant_as_schema(schema):
-            continue
-        schema = schema.strip()
+    items = [(item, holder) for item in _items(roots) if (holder := item.find("func")) and type(holder["func"]) is str]
+    # In a file of schemas, a `func` that looks like none is a mistake, and is reported as one.
+    for item, holder in items if any(_is_meant_as_schema(holder["func"]) for _, holder in items) else ():
+        schema = holder["func"].strip()
         tags = frozenset(_words(item.value("tags")))
         found = Found(schema if _NAMESPACE.match(schema) else f"aten::{schema}", path, holder.lines["func"], tags)
         reading.schemas.append(found)
@@ -102,4 +101,7 @@ def _entry(found: Found, item: Mapping) -> Entry:
 def _unparsed(error: yaml.YAMLError, text: str, path: str) -> Gap:
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or getattr(error, "reason", "it is not YAML")
-    return Gap(path, mark.line + 1 if mark else 1, f"the file does not parse as YAML: {problem}", text, unparsed=True)
+    line = mark.line + 1 if mark else 1
+    near = "".join(text.split("\n")[max(line - 2, 0) : line])
+    hints = [f" (there is {name} here)" for character, name in _UNSEEN.items() if character in near]
+    return Gap(path, line, f"the file does not parse as YAML: {problem}{''.join(hints)}", text, unparsed=True)

@@ -102,7 +102,8 @@ def _records(comments: Lines, path: str, revision: str | None) -> defaultdict[st
     """The `# key: value` comments between our header and its end. Any other comment means nothing."""
     records: defaultdict[str, Lines] = defaultdict(list)
     opened = False
-    for number, comment in comments:
+    for number, written in comments:
+        comment = written if written.isascii() else re.sub(r"\s", " ", written)
         if header := comment.startswith(HEADER) and re.fullmatch(r" +([0-9]+)", comment[len(HEADER) :]):
             if header[1] != str(FORMAT):
                 raise Error(
