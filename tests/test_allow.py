@@ -119,7 +119,16 @@ def test_list_and_prune_agree_on_what_is_stale(gate):
 
 
 @pytest.mark.parametrize(
-    "flags", ["--only m::keep", "--ignore m::a --ignore m::b", "--base new.txt", "--against new.txt"]
+    "flags",
+    [
+        "--only m::keep",
+        "--ignore m::a --ignore m::b",
+        "--base new.txt",
+        "--against new.txt",
+        "old.txt",
+        "--level operator-removed=off",
+        "--protect m::b",
+    ],
 )
 def test_prune_never_drops_an_entry_that_the_gate_needs(gate, flags):
     gate.run("allow add --reason r")

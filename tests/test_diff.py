@@ -66,3 +66,10 @@ def test_markdown_keeps_namespaces_and_private_operators_apart(project):
 
 def test_a_side_that_cannot_be_read(project):
     assert "new.txt" in project.write({"old.txt": OLD}).refusal(DIFF)
+
+
+def test_a_second_declaration_of_a_name_and_a_scope_that_only_one_side_fills_are_additions(project):
+    project.sides("m::f(int k) -> ()", "m::f(int k) -> ()\nm::f(str k) -> ()\nm::g() -> ()")
+    assert "2 added, 0 removed, 0 changed" in project.run(DIFF).out
+    assert "1 added" in project.run(f"{DIFF} --only m::g").out
+    assert "in scope" in project.refusal(f"{DIFF} --only m::typo")

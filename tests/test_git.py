@@ -151,3 +151,16 @@ def test_the_reviewer_sees_a_loosened_gate_and_not_a_tightened_one(project, loos
     project.commit({"src/x.cpp": cpp(A), "schemacheck.toml": strict}).write({"schemacheck.toml": loose})
     assert project.notices(HEAD, "config-loosened") == [f"This change loosens the gate: it {edit}."]
     assert project.commit({}).write({"schemacheck.toml": strict}).notices(HEAD, "config-loosened") == []
+
+
+def test_a_configuration_that_moves_hides_nothing(project):
+    project.commit({"pkg/schemacheck.toml": "define = { NS = 'm' }", "pkg/x.cpp": cpp(A, namespace="NS")})
+    project.write({"pkg/schemacheck.toml": None, "schemacheck.toml": "define = { NS = 'n' }"})
+    assert project.broken(HEAD) == {"m::a"}
+
+
+def test_init_does_not_take_a_lone_topic_branch_for_the_default(project, monkeypatch):
+    project.commit({"x.cpp": cpp(A)}).git("branch topic")
+    project.git(f"clone --depth 1 --branch topic file://{project.folder} ../clone")
+    monkeypatch.chdir("../clone")
+    assert "merge base with origin/main" in project.run("init").out

@@ -39,7 +39,9 @@ def test_any_layout_of_yaml(project):
     assert declared(project, text) == ["aten::b(int k, int n) -> ()", "n::a(int k=1) -> ()"]
 
 
-@pytest.mark.parametrize("text", ["- op: add.out\n", "- func: add\n  note: a -> b\n", "- func: run()\n", "func: [\n"])
+@pytest.mark.parametrize(
+    "text", ["- op: add.out\n", "- func: add\n  note: a -> b\n", "- func: run(x, 1)\n", "func: [\n"]
+)
 def test_look_alikes_declare_nothing(project, text):
     assert declared(project, text) == []
 

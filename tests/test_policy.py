@@ -18,6 +18,9 @@ def f(arguments):
         ("int a=1", "int a=2", "int a=2", ["inherited"]),
         ("int a=1", "int a=2", "int a=3", ["open"]),
         ("int a", "str a", "str? a, int z=0", ["inherited"]),
+        ("", "Tensor a", "Tensor(p!) a", ["open"]),
+        ("str a", "SymInt a", "int a", ["open"]),
+        ("int a", None, "int b", ["open"]),
         ("int a=1, int b=1", "int a=2, int b=1", "int a=2, int b=2", ["inherited", "open"]),
     ],
 )
@@ -30,9 +33,16 @@ def test_inherited_breaks_get_one_calm_line_and_a_failure_without_a_base_mention
     project.sides(f("int a"), KEEP)
     assert "--base" in project.run(CHECK).out
     assert project.run(f"{CHECK} --base new.txt").out.splitlines() == [
-        "Not this change's doing, since new.txt differs in the same way: m::f.",
+        "Inherited from new.txt, and not this change's doing: m::f.",
         "Passed: 2 operators checked against old.txt (1 inherited).",
     ]
+
+
+def test_a_base_vouches_only_for_what_it_shows(project):
+    project.sides(f("int a"), f("str b")).write({"base.txt": ours(f"{KEEP}# name-only: m::f")})
+    assert project.broken(f"{CHECK} --base base.txt") == {"m::f"}
+    project.sides(ours(f"{f('int a')}\n# tags: m::f core"), ours(f("int b"))).write({"base.txt": f("int b")})
+    assert [x["status"] for x in project.report(f"{CHECK} --base base.txt")["findings"]] == ["inherited", "open"]
 
 
 def test_a_base_must_be_read_as_the_checked_side_is(project):
@@ -62,6 +72,7 @@ PIN = ["was = 'm::f(int a) -> ()'", "becomes = 'm::f(int b) -> ()'"]
         (PIN, "int a", "int c", "open"),
         (PIN, "int a", "int b, int c", "open"),
         (PIN, "int a", None, "open"),
+        (PIN, "Layout a", "int b", "open"),
         (PIN, "int z", "int b", "open"),
         ([PIN[0], "becomes = 'removed'"], "int a", "int b", "open"),
         (["expires = 2030-01-10"], "int a", None, "allowed"),
@@ -141,6 +152,7 @@ def test_a_pattern_that_protects_nothing_is_pointed_out(project):
         (ours(f("int a")), "upgraded", "upgraded"),
         (ours(f"{f('int a')}\n# upgrader: m::f(int a) -> ()"), "open", "upgraded"),
         (f("int a"), "open", "upgraded"),
+        (ours(f("Layout a")), "open", "upgraded"),
         (ours(f("int a=1")), "open", "open"),
     ],
 )

@@ -62,7 +62,14 @@ def test_one_of_two_declarations_cannot_hide_behind_the_other(project):
 
 
 def test_a_lower_case_type_is_a_warning_at_its_line(project):
-    project.write({"x.cpp": cpp("a(int k) -> ()", "b(int64_t k) -> ()") + cpp("c(t x) -> t", namespace="prim")})
+    project.write({"x.cpp": cpp("a(my.Opaque k) -> ()", "b(int64_t k) -> ()") + cpp("c(t x) -> t", namespace="prim")})
     (notice,) = project.report("check --against .")["notices"]
     assert (notice["level"], notice["location"]["line"]) == ("warning", 3)
     assert notice["message"].endswith("'int64_t' is not a type, and registration would refuse it. Did you mean 'int'?")
+
+
+def test_neither_a_second_baseline_nor_a_neighbour_on_its_line_hides_a_change(project):
+    project.commit(KEPT).git("tag v1")
+    project.commit({"x.cpp": 'TORCH_LIBRARY(m, m) { m.def(make()); m.def("a", &a); }'})
+    project.write({"x.cpp": 'TORCH_LIBRARY(m, m) { m.def("a", &a); }'})
+    assert "was removed" in project.refusal(f"{HEAD} --against git:v1 --strict")

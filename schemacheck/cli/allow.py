@@ -19,7 +19,7 @@ from schemacheck.policy.legacy_import import Conversion, convert
 from schemacheck.policy.legacy_script import read_script
 from schemacheck.policy.settings import Settings
 from schemacheck.policy.toml_input import as_date, as_text
-from schemacheck.policy.upkeep import entries_to_add, standings
+from schemacheck.policy.upkeep import entries_to_add, gates_to_keep, standings
 from schemacheck.reports.safety import printable
 from schemacheck.reports.standings import as_json, as_table
 from schemacheck.rules.findings import counted
@@ -52,11 +52,8 @@ def _compare(settings: Settings) -> Comparison:
         return compare(attrs.evolve(settings, scope_only_picks=True), loader)
 
 
-def _compare_for_upkeep(settings: Settings) -> Comparison:
-    """With no base, and with the configured baselines too, so that no entry which the gate needs looks unused."""
-    configured = settings.configured.get("against")
-    against = settings.against + (configured if isinstance(configured, tuple) else ())
-    return _compare(attrs.evolve(settings, base=None, against=against, strict=False))
+def _compare_for_upkeep(settings: Settings) -> list[Comparison]:
+    return [_compare(gate) for gate in gates_to_keep(settings)]
 
 
 @allow.command()
@@ -122,9 +119,9 @@ def prune(dry_run: bool, **given: Any) -> int:
       schemacheck allow prune --dry-run
     """
     settings = settings_from(given)
-    comparison, allowlist = _compare_for_upkeep(settings), _allowlist(settings)
+    comparisons, allowlist = _compare_for_upkeep(settings), _allowlist(settings)
     with locked(allowlist):
-        found = standings(comparison, read_allowlist(allowlist))
+        found = standings(comparisons, read_allowlist(allowlist))
         stale = {index: standing for index, standing in enumerate(found) if standing and standing.stale}
         if not dry_run:
             remove_entries(allowlist, stale.keys())

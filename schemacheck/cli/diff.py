@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
 import click
 
 from schemacheck.cli import streams
 from schemacheck.cli.options import PATH, READING, loading, options, settings_from
+from schemacheck.errors import Error
 from schemacheck.policy.comparison import load_sides
 from schemacheck.rules.levels import make_levels
 from schemacheck.sources.load import GIT, is_path, split_git
@@ -37,7 +39,10 @@ def diff(old: str, new: str, format_: str, **given: Any) -> int:
     leader, other = (old, new) if names_files and new.startswith(GIT) and not split_git(new)[1] else (new, old)
     settings = settings_from({**given, "sources": (leader,), "against": (other,)})
     with loading(settings) as loader:
-        (after, before), _ = load_sides([("the new side", [new]), ("the old side", [old])], settings, loader)
+        roles = [("the new side", [new]), ("the old side", [old])]
+        (after, before), _ = load_sides(roles, attrs.evolve(settings, scope_only_picks=True), loader)
+    if not (before.operators or after.operators or settings.allow_empty):
+        raise Error("no operator of either side is left in scope by --only and --ignore")
     found = differences(before, after, make_levels(settings.profile, settings.level))
     for side in (before, after):
         if side.unresolved:

@@ -112,14 +112,14 @@ def settings_from(given: dict[str, Any]) -> Settings:
         "modules": tuple(flags.pop("import", ())),
         "libraries": tuple(flags.pop("load-library", ())),
     }
-    return config.with_default_allowlist(config.make_settings(flags, place, today, **flags_only))
+    settings = config.make_settings(flags, place, today, **flags_only)
+    if (settings.modules or settings.libraries) and TORCH not in (*settings.sources, *settings.against, settings.base):
+        raise Error("--import and --load-library are for the source 'torch:', which this run does not name")
+    return config.with_default_allowlist(settings)
 
 
 @contextmanager
 def loading(settings: Settings) -> Iterator[Loader]:
-    uses_registry = TORCH in (*settings.sources, *settings.against, settings.base)
-    if (settings.modules or settings.libraries) and not uses_registry:
-        raise Error("--import and --load-library are for the source 'torch:', which this run does not name")
     with (
         closing(streams.Progress()) as progress,
         closing(make_loader(settings, streams.read_stdin, progress)) as loader,

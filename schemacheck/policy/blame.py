@@ -23,13 +23,20 @@ def inheritance(baseline: Side, base: Side, own: Sequence[Detection], levels: Le
     """`own` is what the change itself does: the checked side compared with its base."""
     earlier = compare_sides(baseline, base, levels)
     same = set(map(_identity, earlier))
-    harmlessly_changed = _broken(earlier) - _broken(own)
+    # A change is known to be compatible only where the base has a schema to hold it against.
+    comparable = {op for op in _broken(earlier) if op in base.operators and all(d.text for d in base.operators[op])}
+    harmlessly_changed = comparable - _broken(own)
     caused = {(d.finding.op, d.change.rule, d.change.argument) for d in own}
 
     def is_inherited(detection: Detection) -> bool:
         op, change = detection.finding.op, detection.change
         if _identity(detection) in same:
             return True
-        return op in harmlessly_changed and (op, change.rule, change.argument) not in caused
+        # Nor does a compatible schema vouch for a tag, which the base may not carry.
+        return (
+            change.rule != "core-tag-dropped"
+            and op in harmlessly_changed
+            and (op, change.rule, change.argument) not in caused
+        )
 
     return is_inherited

@@ -21,6 +21,7 @@ from schemacheck.sources.load import GIT, TORCH, is_path, split_git
 from schemacheck.sources.selection import Glob
 
 CONFIG_FILE = "schemacheck.toml"
+FILE_NAMES = (CONFIG_FILE, "pyproject.toml")
 _FLAGS_ONLY = ("today", "allow-empty", "python", "import", "load-library", "config", "no-config")
 _WRAPPER_KEYS = ("function", "namespace", "name", "func", "mutates")
 
@@ -67,7 +68,8 @@ def _reports(key: str, value: object, folder: Path) -> tuple[tuple[str, Path], .
     pairs = [pair for item in items for pair in toml.as_assignments(key, item).items()]
     for name, path in pairs:
         check_choice("a report's format", name, FORMATS)
-        toml.as_text(f"{key}.{name}", path)
+        if toml.as_text(f"{key}.{name}", path) == "-":
+            raise Error(f"a report goes to a file. For stdout, use --format {name}")
     return tuple((name, folder / path) for name, path in pairs)
 
 
@@ -124,9 +126,11 @@ KEYS = tuple(_READERS)
 def read_values(table: Mapping[str, Any], folder: Path) -> Values:
     """Check a table of keys, with paths that are relative to `folder`."""
     for key in table:
-        if key in _FLAGS_ONLY:
-            raise Error(f"'{key}' can only be given as the flag --{key}, never in a file that was merely found")
+        if (flag := key.replace("_", "-")) in _FLAGS_ONLY:
+            raise Error(f"'{key}' can only be given as the flag --{flag}, never in a file that was merely found")
     toml.check_keys(table, KEYS)
+    if table.get("sources") == []:
+        raise Error("'sources' is empty. Name some, or leave the key out to check this folder")
     values = {key: _READERS[key](key, value, folder) for key, value in table.items()}
     if dump := values.pop("existing-schemas", None):
         against = (dump, *values.pop("against", ()))
@@ -150,7 +154,7 @@ def candidates(place: Path) -> list[Path]:
     """The files to try, nearest first."""
     if not place.is_dir():
         return [place]
-    return [folder / name for folder in (place, *place.parents) for name in (CONFIG_FILE, "pyproject.toml")]
+    return [folder / name for folder in (place, *place.parents) for name in FILE_NAMES]
 
 
 def find(place: Path) -> tuple[Path | None, Values]:

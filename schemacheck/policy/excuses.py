@@ -35,7 +35,7 @@ class Ruling:
 
 def _readings(text: str, declaration: Declaration) -> Iterator[tuple[Signature, Signature]]:
     """An entry's schema beside a declaration's. The entry may have been copied from a side that shows less, or more."""
-    for spelling in reversed(Spelling):
+    for spelling in (Spelling.DECLARED, Spelling.PRINTED):
         yield on_equal_terms(parse(text), spelling, declaration.signature, declaration.origin.spelling)
 
 
@@ -76,20 +76,21 @@ def covers(entry: Entry, judged: Judged, levels: Levels) -> bool:
 
 
 class _Upgraders:
-    def __init__(self, side: Side) -> None:
-        self._side = side
-        self._by_name: defaultdict[str, list[Signature]] | None = None
+    def __init__(self, side: Side, levels: Levels) -> None:
+        self._side, self._levels = side, levels
+        self._by_name: defaultdict[str, list[str]] | None = None
 
     def has(self, old: Declaration) -> bool:
-        """Equal as PyTorch sees it: its table spells `ScalarType` where an old dump has `int`."""
         if not self._side.upgraders or old.text is None:
             return False
         if self._by_name is None:
             self._by_name = defaultdict(list)
             for text in self._side.upgraders:
                 with suppress(SchemaError):
-                    self._by_name[operator_name(parse(text))].append(parse(text))
-        return any(_equal_to_torch(signature, old.signature) for signature in self._by_name[old.name])
+                    self._by_name[operator_name(parse(text))].append(text)
+        if self._levels.profile == "torch":
+            return any(_equal_to_torch(parse(text), old.signature) for text in self._by_name[old.name])
+        return any(is_same(text, old) for text in self._by_name[old.name])
 
 
 def _equal_to_torch(one: Signature, other: Signature) -> bool:
@@ -103,7 +104,8 @@ class Judge:
         self._today = comparison.settings.today
         self._patterns = Patterns(entry.op for entry in entries)
         self._protect = Patterns(comparison.settings.protect)
-        self._upgraders = {id(side): _Upgraders(side) for side in (comparison.checked, *comparison.baselines)}
+        sides = (comparison.checked, *comparison.baselines)
+        self._upgraders = {side: _Upgraders(side, comparison.levels) for side in sides}
         self.notices: list[Notice] = []
         self.rulings = [self._rule(judged) for judged in comparison.judged]
 
@@ -129,7 +131,7 @@ class Judge:
 
     def _is_upgraded(self, judged: Judged, protected: bool) -> bool:
         old, baseline = judged.detection.old, judged.baseline
-        if old.name != judged.detection.finding.op or not self._upgraders[id(self._comparison.checked)].has(old):
+        if old.name != judged.detection.finding.op or not self._upgraders[self._comparison.checked].has(old):
             return False
         if protected:
             why = "the operator is protected"
@@ -137,7 +139,7 @@ class Judge:
             return True
         elif baseline.upgraders is None:
             why = f"{baseline.label} does not record upgraders, so it may be one for an earlier change"
-        elif self._upgraders[id(baseline)].has(old):
+        elif self._upgraders[baseline].has(old):
             why = f"{baseline.label} has it too, so it is one for an earlier change"
         else:
             return True

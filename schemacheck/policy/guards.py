@@ -59,14 +59,14 @@ def _surplus(gaps: Sequence[Unresolved], others: Sequence[Unresolved]) -> list[U
 
 
 def unresolved_changes(checked: Side, earlier: Sequence[Side], strict: bool) -> list[Notice]:
-    """A declaration counts as changed if it differs from each earlier side that knows its unresolved ones."""
+    """A declaration counts as changed if it differs from any earlier side that knows its unresolved ones."""
     now = checked.unresolved
     if now is None:
         return []
     knowing = [side.unresolved for side in earlier if side.unresolved is not None]
     # With nothing to hold them against, any of them may have changed: too little to warn of, too much for --strict.
-    added = min((_surplus(now, before) for before in knowing), key=len, default=now if strict else [])
-    gone = min((_surplus(before, now) for before in knowing), key=len, default=[])
+    added = [gap for before in knowing for gap in _surplus(now, before)] if knowing or not strict else now
+    gone = list({gap.digest: gap for before in knowing[::-1] for gap in _surplus(before, now)}.values())
     edited = {gap.name or gap.location.path for gap in added}
     gone = [gap for gap in gone if (gap.name or gap.location.path) not in edited and gap.name not in checked.operators]
     verb = "was added or changed" if knowing else "may have changed, as the baseline does not record such"

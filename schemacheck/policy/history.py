@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +22,19 @@ _CHOOSING = ("sources", "exclude", "define", "paths", "wrappers")
 
 def config_at(settings: Settings, tree: Revision) -> tuple[Path, dict[str, Any]] | None:
     """A key that does not choose files is dropped if it is wrong: a change must be able to mend a misspelt one."""
-    for path in config.candidates(settings.config_place) if settings.config_place else ():
+    if settings.config_place is None:
+        return None
+    found = next(_configs(config.candidates(settings.config_place), tree), None)
+    if found is None and settings.config_file is not None:
+        # The file may have moved. If exactly one is gone since then, that was it.
+        paths = (tree.root / path for path in tree.blobs if path.rpartition("/")[2] in config.FILE_NAMES)
+        gone = list(_configs([path for path in paths if not path.exists()], tree))
+        return gone[0] if len(gone) == 1 else None
+    return found
+
+
+def _configs(paths: Sequence[Path], tree: Revision) -> Iterator[tuple[Path, dict[str, Any]]]:
+    for path in paths:
         inside = tree.relative(path)
         if inside is None or not tree.is_file(inside):
             continue
@@ -30,12 +42,11 @@ def config_at(settings: Settings, tree: Revision) -> tuple[Path, dict[str, Any]]
         try:
             table = config.table_in(files.decode(tree.raw(inside), name), path, name)
             if table is not None:
-                return path, _values(table, path, name)
+                yield path, _values(table, path, name)
         except Error as error:
             raise Error(
                 f"{error}\nTo read that revision without it, pass the settings as flags with --no-config"
             ) from None
-    return None
 
 
 def _values(table: Mapping[str, Any], path: Path, name: str) -> dict[str, Any]:

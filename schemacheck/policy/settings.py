@@ -38,7 +38,7 @@ class Settings:
     paths: tuple[tuple[Glob, Mapping[str, str]], ...] = ()
     wrappers: tuple[Wrapper, ...] = ()
     allow_empty: bool = False
-    # For the `allow` commands: `--only m::gone` picks a break, and may leave the checked side with nothing.
+    # For `allow` and `diff`: `--only m::gone` picks a change, and may leave one side with nothing.
     scope_only_picks: bool = False
     strict: bool = False
     python: str | None = None

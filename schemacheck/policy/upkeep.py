@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import datetime
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import attrs
 
@@ -13,6 +14,7 @@ from schemacheck.policy.allowlist import NAME_ONLY, REMOVED, Entry
 from schemacheck.policy.comparison import Comparison
 from schemacheck.policy.excuses import Judge, Ruling, covers, is_same
 from schemacheck.policy.patterns import Patterns, scope
+from schemacheck.policy.settings import Settings
 from schemacheck.rules.findings import fails_gate, listed
 from schemacheck.schema.names import exact_pattern
 from schemacheck.schema.printer import one_line
@@ -62,8 +64,29 @@ class Standing:
         return self.reach >= max(5, 4 * len(self.excuses))
 
 
-def standings(comparison: Comparison, entries: Sequence[Entry]) -> list[Standing | None]:
-    """One for each entry. None is an entry that reaches outside the scope and excuses nothing inside it."""
+def gates_to_keep(settings: Settings) -> list[Settings]:
+    """The checks whose entries must stay: the one asked for, and the configured one where flags would hide its needs."""
+    configured: Mapping[str, Any] = settings.configured
+    asked = attrs.evolve(settings, base=None, against=settings.against + configured.get("against", ()), strict=False)
+    replaced = settings.flagged & {"profile", "level", "forward", "protect", "exclude", "define"}
+    replaced |= settings.flagged & {"sources"} & configured.keys()
+    if "against" not in configured or not replaced:
+        return [asked]
+    plain = Settings(settings.today)
+    restored = {key: configured.get(key, getattr(plain, key)) for key in replaced}
+    return [asked, attrs.evolve(asked, **restored, against=configured["against"], flagged=settings.flagged - replaced)]
+
+
+def standings(comparisons: Sequence[Comparison], entries: Sequence[Entry]) -> list[Standing | None]:
+    """One for each entry, the best that it has in any comparison.
+
+    None is an entry that reaches outside the scope and excuses nothing inside it.
+    """
+    each = zip(*(_standings(comparison, entries) for comparison in comparisons), strict=True)
+    return [min(found, key=lambda s: (bool(s and s.stale), not (s and s.excuses))) for found in each]
+
+
+def _standings(comparison: Comparison, entries: Sequence[Entry]) -> list[Standing | None]:
     today, patterns = comparison.settings.today, Patterns(entry.op for entry in entries)
     excuses: defaultdict[int, set[str]] = defaultdict(set)
     for ruling in Judge(comparison, entries).rulings:

@@ -49,11 +49,14 @@ def shown_once(findings: Iterable[Finding]) -> list[Finding]:
     findings = list(findings)
     broken = {finding.op for finding in findings if finding.level == ERROR and finding.direction != FORWARD}
     distinct: dict[object, Finding] = {}
+    seen: Counter[object] = Counter()
     for finding in findings:
         if finding.direction != FORWARD or finding.level == ERROR or finding.op not in broken:
             # The text of a removal varies with the baseline, through the guess at a successor.
             text = finding.message if finding.new else None
-            distinct.setdefault((finding.op, finding.rule, finding.argument, finding.status, text), finding)
+            key = finding.op, finding.rule, finding.argument, finding.status, text
+            seen[finding.baseline, key] += 1
+            distinct.setdefault((key, seen[finding.baseline, key]), finding)
     return sorted(distinct.values(), key=lambda finding: LEVELS.index(finding.level))
 
 

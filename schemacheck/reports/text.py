@@ -9,7 +9,7 @@ import click
 
 from schemacheck.reports.report import Report, by_operator, excused, open_findings, shown_once, verdict
 from schemacheck.reports.safety import for_log, printable
-from schemacheck.rules.findings import INHERITED, OPEN, Finding, counted
+from schemacheck.rules.findings import INHERITED, OPEN, Finding, counted, fails_gate
 from schemacheck.rules.rule import ERROR, NOTE, WARNING
 
 _COLOURS = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
@@ -42,8 +42,10 @@ class _Writer:
         notes = [*self._notices(), *self._unresolved()]
         yield from [*notes, ""] if notes else ()
         if (inherited := excused(result, INHERITED)) and not report.verbose:
-            names = ", ".join(inherited[:3]) + (f" and {len(inherited) - 3:,} more" if len(inherited) > 3 else "")
-            yield printable(f"Not this change's doing, since {report.base} differs in the same way: {names}.")
+            failing = {finding.op for finding in result.findings if fails_gate(finding)}
+            first = [f"another break of {op}" if op in failing else op for op in inherited[:3]]
+            names = ", ".join(first) + (f" and {len(inherited) - 3:,} more" if len(inherited) > 3 else "")
+            yield printable(f"Inherited from {report.base}, and not this change's doing: {names}.")
         yield self._paint(verdict(report), "green" if result.passed else "red", bold=True)
         if not result.passed and report.base is None:
             yield "If this branch is only behind the baseline, --base tells its own breaks from inherited ones."

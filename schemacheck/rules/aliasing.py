@@ -50,8 +50,10 @@ def _is_fresh(item: Argument) -> bool:
     return any(mark.fresh for mark in seen_marks(item.type))
 
 
-def alias_changes(arguments: Pairs, returns: Pairs, gone: Sequence[Argument]) -> Iterator[Change]:
-    """`gone` are the old arguments that have no partner, and a finding of their own."""
+def alias_changes(
+    arguments: Pairs, returns: Pairs, gone: Sequence[Argument], required: Sequence[Argument]
+) -> Iterator[Change]:
+    """`gone` are removed arguments and `required` are new ones with no default: each has a finding of its own."""
     pairs = [*arguments, *returns]
     yield from (change for old, new in arguments if old.type != new.type for change in _nested(old, new))
     respelt = [pair for pair in pairs if seen_marks(pair[0].type) != seen_marks(pair[1].type)]
@@ -60,7 +62,7 @@ def alias_changes(arguments: Pairs, returns: Pairs, gone: Sequence[Argument]) ->
     old_meanings, new_meanings = _meanings([old for old, _ in pairs]), _meanings([new for _, new in pairs])
     # The sets of items that are already reported. Whatever only follows from those is the same cause.
     old_blamed = {name for item in gone for name in _sets(item)}
-    new_blamed: set[str] = set()
+    new_blamed = {name for item in required for name in _sets(item)}
     explained = bool(old_blamed)
     for index, (old, new) in enumerate(pairs):
         is_return = index >= len(arguments)
@@ -69,7 +71,7 @@ def alias_changes(arguments: Pairs, returns: Pairs, gone: Sequence[Argument]) ->
         follows = _sets(old) & old_blamed or _sets(new) & new_blamed
         retyped = not (is_subtype(new.type, old.type) if is_return else is_subtype(old.type, new.type))
         mutated = not is_return and is_written(old) != is_written(new)
-        if mutated or not (retyped or (follows and (is_return or _shape(old) == _shape(new)))):
+        if not retyped and (mutated or not (follows and (is_return or _shape(old) == _shape(new)))):
             same = old_meanings[index] == new_meanings[index]
             title = f"return {index - len(arguments) + 1}" if is_return else None
             yield _change(old, new, title, same, new_meanings[index])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import attrs
 
 from schemacheck.rules.findings import Change, declared, listed
-from schemacheck.schema.subtyping import erase, is_out, is_subtype, is_written
+from schemacheck.schema.subtyping import is_out, is_subtype, is_written
 from schemacheck.schema.values import Argument
 
 Arguments = tuple[Argument, ...]
@@ -85,7 +85,7 @@ def layout_changes(lined: Alignment) -> Iterator[Change]:
     for i, j in lined.replaced:
         old, new = lined.old[i], lined.new[j]
         message = f"Argument {declared(old)} was removed, and {declared(new)} has its place."
-        yield Change("argument-removed", old.name, message, (new.name, erase(new.type)), old, new)
+        yield Change("argument-removed", old.name, message, new, old, new)
     for old, new in lined.matched():
         if old.name != new.name:
             message = f"Argument `{old.name}` was renamed to `{new.name}`."
@@ -109,7 +109,7 @@ def _additions(lined: Alignment) -> Iterator[Change]:
         pushed = (
             None if after is None or (after == new_head and origin[after] >= old_head) else lined.old[origin[after]]
         )
-        values = (erase(new.type), pushed and pushed.name)
+        values = (new, pushed and pushed.name)
         if pushed is not None and (new.default is not None or not pushed.keyword_only):
             rule = "keyword-inserted" if pushed.keyword_only else "argument-inserted"
             yield Change(rule, new.name, f"Argument `{new.name}` was inserted before `{pushed.name}`.", values, pushed)

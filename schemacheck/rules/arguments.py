@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from schemacheck.rules.findings import Change, typed, written
 from schemacheck.schema.defaults import repeated, same_default
-from schemacheck.schema.subtyping import erase, is_subtype
+from schemacheck.schema.subtyping import is_subtype
 from schemacheck.schema.values import ENUMS, LIST, Argument, Default, Type
 
 _CONVERTING = ("float", "complex", "Device")
@@ -31,9 +31,9 @@ def argument_changes(old: Argument, new: Argument) -> Iterator[Change]:
     covered, resized = is_subtype(old.type, new.type), size_of(old) != size_of(new)
     if not covered or resized:
         rule = "list-size-changed" if covered else "argument-type-changed"
-        yield Change(rule, old.name, f"{retyped}.", (erase(new.type), size_of(new)), old, new)
+        yield Change(rule, old.name, f"{retyped}.", new.type, old, new)
     elif subtle := _subtle_rule(old.type, new.type):
-        yield Change(subtle[0], old.name, f"{retyped}, {_EFFECTS[subtle[0]]}.", subtle[1], old, new)
+        yield Change(subtle, old.name, f"{retyped}, {_EFFECTS[subtle]}.", new.type, old, new)
     if old.default is None or same_default(old.default, new.default):
         return
     if new.default is None:
@@ -55,13 +55,13 @@ def _plain_value(default: Default) -> object:
 
 
 @lru_cache(maxsize=4096)
-def _subtle_rule(old: Type, new: Type) -> tuple[str, str] | None:
-    """The worst of the changes that PyTorch's subtyping cannot see, and the type that it leads to."""
-    found = {_leaf_rule(was.name, now.name): now.name for was, now in _leaves(old, new)}
+def _subtle_rule(old: Type, new: Type) -> str | None:
+    """The worst of the changes that PyTorch's subtyping cannot see."""
+    found = {_leaf_rule(was.name, now.name) for was, now in _leaves(old, new)}
     elements = [part.name for part in old.required.args + new.required.args]
     if old.required.size is not None and elements == ["int", "SymInt"]:
-        found["broadcast-lost"] = "SymInt"
-    return next(((rule, found[rule]) for rule in _EFFECTS if rule in found), None)
+        found.add("broadcast-lost")
+    return next((rule for rule in _EFFECTS if rule in found), None)
 
 
 def _leaf_rule(old: str, new: str) -> str | None:
@@ -103,4 +103,4 @@ def dispatch_changes(pairs: list[tuple[Argument, Argument]]) -> Iterator[Change]
         old, new = lost[0]
         message = f"Argument `{old.name}` changed from {typed(old)} to {typed(new)}, which the dispatcher cannot see."
         effect = "finds no kernel now, unless there is one for every backend"
-        yield Change("dispatch-tensor-lost", old.name, message, erase(new.type), old, new, effect)
+        yield Change("dispatch-tensor-lost", old.name, message, new.type, old, new, effect)

@@ -79,15 +79,19 @@ def _pairs(
     if not olds or not news:
         return [(olds[0] if olds else None, news[0] if news else None)]
     judged = dict.fromkeys((d.old, d.new) for d in detections if d.old in olds)
-    known = {d.text and d.signature for d in olds} if len(olds) + len(news) > 2 else set()
-    return [*judged] or [(olds[0], next((d for d in news if (d.text and d.signature) not in known), olds[0]))]
+    if judged or len(olds) == len(news) == 1:
+        return [*judged] or [(olds[0], news[0])]
+    # Of several declarations of one name, those that differ are paired in order, and the rest are additions.
+    old_texts, new_texts = {d.text for d in olds}, {d.text for d in news}
+    gone, fresh = [d for d in olds if d.text not in new_texts], [d for d in news if d.text not in old_texts]
+    return [*zip(gone, fresh, strict=False), *((None, added) for added in fresh[len(gone) :])]
 
 
 def _operator(
     name: str, olds: Sequence[Declaration], news: Sequence[Declaration], detections: Sequence[Detection]
 ) -> Iterator[Difference]:
     for old, new in _pairs(olds, news, detections):
-        own = [d for d in detections if old is None or new is None or d.new is new]
+        own = [d for d in detections if d.new is new]
         errors = [d for d in own if d.finding.level == ERROR]
         fields = tuple(_field_changes(old, new, errors)) if old and new else ()
         if fields or errors or not (old and new):

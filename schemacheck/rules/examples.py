@@ -9,7 +9,9 @@ from itertools import chain
 from schemacheck.rules.calls import Call, accepts, bind, calls_passing, make_call, show_call
 from schemacheck.rules.findings import Change, written
 from schemacheck.rules.samples import Refused, Unsure, Value, sequence
-from schemacheck.schema.values import LIST, TUPLE, Argument, Signature
+from schemacheck.schema.defaults import items
+from schemacheck.schema.printer import show_default
+from schemacheck.schema.values import LIST, TUPLE, Argument, Default, Signature
 
 RAISES = "now raises"
 _BY_OMISSION = ("required-argument-added", "required-out-added", "default-removed", "default-changed")
@@ -54,15 +56,33 @@ def _outcome(change: Change, call: Call, old: Signature, new: Signature) -> str 
     if change.effect:
         return change.effect
     if change.rule == "default-changed" and change.new is not None and change.new.name not in after:
-        return f"now runs with {change.new.name}={written(change.new.default)[1:-1]}"
+        was, now = change.old.default if change.old else None, change.new.default
+        # The same text can mean another value on another type.
+        instead = f" instead of {show_default(was)}" if was and written(was) == written(now) else ""
+        return (
+            f"now runs with {change.new.name}={show_default(now) if now and instead else written(now)[1:-1]}{instead}"
+        )
     if change.old is None or change.rule == "argument-renamed":
         return None
     name = change.old.name
+    if name not in after and any(_is_default(a.default, before.get(name)) for a in new.arguments if a.name == name):
+        return None
     if name in before and before[name] != after.get(change.new.name if change.new else name):
         return f"the kernel now gets another value for {name}"
     if change.rule == "argument-removed" and name in before:
         return f"the kernel now gets this {name} as another argument"
     return None
+
+
+def _is_default(default: Default | None, received: object) -> bool:
+    """Whether a value that no longer arrives may be just what the default supplies in its place."""
+    if default is None:
+        return False
+    if not isinstance(received, tuple):
+        return str(default.value) in str(received)
+    if isinstance(received[1], tuple):
+        return len(items(default)) == len(received[1]) and all(map(_is_default, items(default), received[1]))
+    return bool(received[1] == default.value)
 
 
 def _dynamic_size(name: str, argument: Argument, old: Signature) -> str | None:

@@ -9,7 +9,7 @@ from schemacheck.rules.arguments import size_of
 from schemacheck.rules.findings import Change, counted, typed, written
 from schemacheck.rules.returns import return_count
 from schemacheck.schema.defaults import same_default
-from schemacheck.schema.subtyping import erase, is_subtype, seen_marks
+from schemacheck.schema.subtyping import is_subtype, seen_marks
 from schemacheck.schema.values import Argument, Signature
 
 
@@ -33,12 +33,12 @@ def forward_changes(old: Signature, new: Signature, compare_marks: bool) -> Iter
             yield Change("forward-argument-changed", was.name, message, now.name)
             return
         if reason := _mismatch(was, now, compare_marks):
-            yield Change("forward-argument-changed", was.name, reason, (erase(now.type), now.default))
+            yield Change("forward-argument-changed", was.name, reason, (now.type, now.default))
     for added in new.arguments[old_head:new_head]:
         if added.default is None or added.default.kind in ("list", "repeat"):
             why = "it has no default" if added.default is None else "its default is a list"
             message = f"Saved models will pass the new argument `{added.name}` to an old build, since {why}."
-            yield Change("forward-argument-added", added.name, message, erase(added.type))
+            yield Change("forward-argument-added", added.name, message, added)
 
 
 def _mismatch(old: Argument, new: Argument, compare_marks: bool) -> str | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import attrs
 
 from schemacheck.rules.aliasing import alias_changes
-from schemacheck.rules.alignment import align, layout_changes
+from schemacheck.rules.alignment import align, first_out, layout_changes
 from schemacheck.rules.arguments import argument_changes, dispatch_changes
 from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.findings import Change, Finding, listed
@@ -16,6 +16,7 @@ from schemacheck.rules.forward import forward_changes
 from schemacheck.rules.levels import Levels
 from schemacheck.rules.returns import return_changes, return_pairs
 from schemacheck.rules.rule import BACKWARD, ERROR, MOBILE, OFF
+from schemacheck.schema.subtyping import is_out
 from schemacheck.schema.values import Signature
 
 _MOST_OF_ONE_RULE = 20
@@ -35,7 +36,7 @@ _SEEN_BY_SCRIPT = {
 }
 
 
-def _backward_changes(old: Signature, new: Signature) -> Iterator[Change]:
+def _backward_changes(old: Signature, new: Signature, outs_count: bool) -> Iterator[Change]:
     if old.more_arguments != new.more_arguments:
         message = f"`...` was {'added to' if new.more_arguments else 'removed from'} the arguments."
         yield Change("varargs-changed", None, message)
@@ -46,7 +47,10 @@ def _backward_changes(old: Signature, new: Signature) -> Iterator[Change]:
         yield from argument_changes(was, now)
     yield from dispatch_changes(pairs)
     gone = [lined.old[index] for index in (*lined.removed, *(i for i, _ in lined.replaced))]
-    yield from alias_changes(pairs, return_pairs(old, new), gone)
+    limit = len(lined.new) if outs_count else first_out(lined.new)
+    # PyTorch passes a required out argument, so under its profile that cannot stand for a change of the returns.
+    required = [lined.new[index] for index in lined.added if index < limit and lined.new[index].default is None]
+    yield from alias_changes(pairs, return_pairs(old, new), gone, required)
     yield from return_changes(old, new)
 
 
@@ -54,7 +58,7 @@ def compare_pair(old: Signature, new: Signature, levels: Levels) -> tuple[list[C
     """The backward and the forward changes whose rules are on. Each direction is judged in its own right."""
     if old == new:
         return [], []
-    backward = list(_backward_changes(old, new))
+    backward = list(_backward_changes(old, new, levels.of["required-out-added"] == ERROR))
     compare_marks = levels.of["alias-renamed"] != OFF or any(change.rule in _OF_MARKS for change in backward)
     forward = list(forward_changes(old, new, compare_marks))
     return _switched_on(backward, levels), _switched_on(forward, levels)
@@ -68,9 +72,13 @@ def has_error(changes: list[Change], levels: Levels, direction: str = BACKWARD) 
     return any(levels.of[change.rule] == ERROR and RULES[change.rule].direction == direction for change in changes)
 
 
+def _adds_an_out(change: Change) -> bool:
+    return change.rule == "required-argument-added" and change.new is not None and is_out(change.new)
+
+
 def one_for_each_cause(backward: list[Change], forward: list[Change], levels: Levels) -> list[Change]:
     errors = [change for change in backward if levels.of[change.rule] == ERROR]
-    if any(change.rule in _SHIFTING for change in errors):
+    if any(change.rule in _SHIFTING or _adds_an_out(change) for change in errors):
         return _folded(backward)
     blamed = {change.argument for change in errors}
     return _folded(

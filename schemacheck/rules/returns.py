@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from schemacheck.rules.arguments import size_of
 from schemacheck.rules.findings import Change, counted, typed
 from schemacheck.schema.printer import show_type
-from schemacheck.schema.subtyping import erase, is_subtype
+from schemacheck.schema.subtyping import is_subtype
 from schemacheck.schema.values import Argument, Signature
 
 
@@ -25,7 +25,7 @@ def return_pairs(old: Signature, new: Signature) -> list[tuple[Argument, Argumen
 def return_changes(old: Signature, new: Signature) -> Iterator[Change]:
     if return_count(old) != return_count(new):
         effect = f"returns {return_count(new)} instead of {return_count(old)}"
-        yield Change("return-count-changed", None, f"It now {effect}.", return_count(new), effect=f"now {effect}")
+        yield Change("return-count-changed", None, f"It now {effect}.", new.returns, effect=f"now {effect}")
     pairs = return_pairs(old, new)
     for number, (was, now) in enumerate(pairs, 1):
         if not is_subtype(now.type, was.type) or size_of(was) != size_of(now):
@@ -33,7 +33,7 @@ def return_changes(old: Signature, new: Signature) -> Iterator[Change]:
             message = f"{subject} changed from {typed(was)} to {typed(now)}."
             shown = f"now returns {show_type(now.type)}" + f" as value {number}" * (len(pairs) > 1)
             seen = None if is_subtype(now.type, was.type) else shown
-            yield Change("return-type-changed", f"return {number}", message, erase(now.type), effect=seen)
+            yield Change("return-type-changed", f"return {number}", message, now.type, effect=seen)
     renamed = [(number, was.name, now.name) for number, (was, now) in enumerate(pairs, 1) if was.name != now.name]
     readable = [entry for entry in renamed if entry[1] and len(pairs) > 1]
     if renamed:

@@ -41,11 +41,13 @@ _SIMPLE = {
     "Generator": [Value("Generator", "torch.Generator()")],
 }
 _MODELLED = {*_SIMPLE, *_NUMERIC, "Tensor", "SymInt", "SymBool", "Scalar", "Any", LIST, TUPLE, "Dict", "Union"}
+_STRICT_ELEMENTS = ("int", "SymInt", "float", "bool", "Scalar", "Tensor")
 _MOST_SAMPLES = 6
 _LONGEST_LIST = 8
 
 
 def placeholder(name: str) -> str:
+    """For a tensor, it stands for one of several elements, which cannot pass for a number."""
     return f"{name}_" if keyword.iskeyword(name) or name == "torch" else name
 
 
@@ -120,8 +122,6 @@ def convert(type_: Type, value: Value) -> Hashable:
 
 def _convert_simple(name: str, value: Value) -> Hashable:
     kind, whole = value.kind, value.kind in ("int", "bool")
-    if kind == "Tensor" and name in (*_NUMERIC, *ENUMS, "SymInt", "SymBool", "Scalar"):
-        raise Unsure  # a tensor of one element can pass for a number
     if name in ("int", "SymInt") and (whole or kind in ENUMS):
         if name == "SymInt" and not whole:
             raise Unsure
@@ -163,8 +163,9 @@ def _convert_compound(type_: Type, value: Value) -> Hashable:
         return LIST, tuple(convert(type_.args[0], item) for item in value.items)
     if (name == kind or (name, kind) == (TUPLE, LIST)) and len(value.items) == len(type_.args):
         return name, tuple(map(convert, type_.args, value.items))
-    if kind in ("Tensor", "str", "Dict") or (name == "Dict" and kind in (LIST, TUPLE)):
-        raise Unsure  # these can be iterated, which some containers take for a list
+    strict = name == LIST and type_.args[0].name in _STRICT_ELEMENTS and kind != "Dict"
+    if (kind in ("Tensor", "str", "Dict") and not strict) or (name == "Dict" and any(v.items for v in value.items)):
+        raise Unsure  # these can be iterated, which some containers take for their items
     raise Refused
 
 

@@ -10,7 +10,7 @@ import attrs
 from schemacheck.schema.defaults import items
 from schemacheck.schema.parser import parse
 from schemacheck.schema.printer import one_line
-from schemacheck.schema.spelling import BUILT_IN
+from schemacheck.schema.spelling import BUILT_IN, as_contained
 from schemacheck.schema.subtyping import is_variable
 from schemacheck.schema.values import CLASS_PREFIX, Argument, Default, Type, map_arguments, map_types
 
@@ -27,7 +27,7 @@ def readable_by_torch(text: str, respell: bool) -> str | None:
         return None
     if not respell and not _UNREADABLE.search(text):
         return one_line(text)
-    respelt = str(map_arguments(map_types(signature, _without_blank_mark), _spelt_out))
+    respelt = str(map_arguments(map_types(signature, _parsable), _spelt_out))
     return re.sub(r"\(\$[0-9]+! -> \)", "!", respelt)
 
 
@@ -44,7 +44,9 @@ def _finite(default: Default) -> bool:
     return default.kind != "nan" and all(map(_finite, items(default)))
 
 
-def _without_blank_mark(type_: Type) -> Type:
+def _parsable(type_: Type) -> Type:
+    if type_.name == "Union" and not any(part.alias for part in type_.walk()):
+        return type_.map(as_contained)
     return attrs.evolve(type_, alias=None) if type_.alias and not type_.alias.before else type_
 
 

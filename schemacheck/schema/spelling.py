@@ -90,8 +90,9 @@ def _printed_type(type_: Type, spelling: Spelling, lists: int = 0) -> Type:
             alias = marks[0]
         return Type(LIST, (_printed_type(type_.args[0], spelling, lists + 1),), alias, type_.size)
     name = "int" if spelling is Spelling.LEGACY and type_.name in ENUMS else type_.name
-    return marked(rebuilt(name, tuple(arg.map(_contained) for arg in type_.args)), alias)
+    return marked(rebuilt(name, tuple(arg.map(as_contained) for arg in type_.args)), alias)
 
 
-def _contained(type_: Type) -> Type:
+def as_contained(type_: Type) -> Type:
+    """What PyTorch keeps of a part of a tuple, dict or union."""
     return rebuilt("int" if type_.name in INTEGERS else type_.name, type_.args)

@@ -27,11 +27,15 @@ def optional(type_: Type) -> Type:
 def union(written: tuple[Type, ...]) -> Type:
     """A union in its one normal form: flat, sorted, and with no member that another one covers.
 
-    One with a mark inside stays as written. Merging would lose the mark, or lift it to where PyTorch would see it.
+    PyTorch drops marks and `SymInt` inside a union. Merging one that has them would lose them here too, or lift them
+    out to where PyTorch would see them, so it is not merged.
     """
-    if any(part.alias for member in written for part in member.walk()):
+    parts = [part for member in written for part in member.walk()]
+    if any(part.alias for part in parts):
         return Type("Union", written)
     members = flatten(written)
+    if any(part.name in INTEGERS and part.name != "int" for part in parts):
+        return Type("Union", tuple(sorted(dict.fromkeys(members), key=_order)))
     for late in reversed(range(len(members))):
         for early in reversed(range(late)):
             both = members[late], members[early]

@@ -103,12 +103,15 @@ class Repository:
         return f"If the name is right, run: {shlex.join(['git', 'fetch', remote, *wanted])}"
 
     def default_branch(self) -> str | None:
-        """The remote's own word if there is one, else a usual name, else the current branch."""
+        """The remote's own word if there is one, else a usual name."""
         if named := self.ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"):
             return named
         known = (self.ask("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes") or "").split()
         usual = (f"{prefix}{name}" for prefix in ("origin/", "") for name in ("main", "master", "trunk", "develop"))
-        return next((name for name in usual if name in known), self.ask("symbolic-ref", "--quiet", "--short", "HEAD"))
+        # A clone of one topic branch must not be compared with itself. The guess fails with the command to fetch it.
+        cloned = any(name.startswith("origin/") for name in known)
+        last = "origin/main" if cloned else self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
+        return next((name for name in usual if name in known), last)
 
     def blobs_at(self, commit: str) -> dict[str, str]:
         """Each regular file's object id. Symlinks and submodules are left out."""

@@ -59,7 +59,7 @@ def _read_file(text: str, path: str) -> Reading:
 
 def _is_meant_as_schema(text: str) -> bool:
     """Even a broken one has an arrow or a typed argument, unlike `func: run()` in some other tool's file."""
-    return re.search(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.]\S*+ \w)", " ".join(text.split())) is not None
+    return re.search(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.][^\s,]*+ \w)", " ".join(text.split())) is not None
 
 
 def _items(roots: list[Any]) -> Iterator[Mapping]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, lru_cache
 
@@ -49,9 +50,8 @@ class Scan:
         side.unresolved = side.unresolved or []
         side.file_keys |= {key for path in self._chosen for key in self._keys(path)}
         for reading in self._readings(memo):
-            names = {(found.path, found.line): found.text for found in reading.names}
             side.add(self._declaration(found.text, None, found) for found in reading.names)
-            side.unresolved += [self._unresolved(gap, names.get((gap.path, gap.line))) for gap in reading.gaps]
+            side.unresolved += [self._unresolved(gap, name) for gap, name in _named_gaps(reading)]
             for found in reading.schemas:
                 self._add_schema(found, side, side.unresolved)
             for found in reading.stand_ins:
@@ -127,6 +127,19 @@ class Scan:
         return Notice("namespace-unset", message, self._location(found))
 
 
+def _named_gaps(reading: Reading) -> Iterator[tuple[Gap, str | None]]:
+    """Each gap with its name-only operator, if it has one. A line may hold several of either."""
+    names = defaultdict(list)
+    for found in reading.names:
+        names[found.path, found.line].append(found.text)
+    counts = Counter((gap.path, gap.line) for gap in reading.gaps)
+    in_step = {place: iter(here) for place, here in names.items() if len(here) == counts[place]}
+    known = {found.text for found in reading.names}
+    for gap in reading.gaps:
+        said = next((word for word in gap.reason.split() if word in known), None)
+        yield gap, said or next(in_step.get((gap.path, gap.line), iter(())), None)
+
+
 @lru_cache(maxsize=1 << 14)
 def _variables(text: str) -> list[str]:
     signature = parse(text)
@@ -135,4 +148,6 @@ def _variables(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _variables_in(type_: Type) -> tuple[str, ...]:
-    return tuple(part.name for part in type_.walk() if is_variable(part))
+    """A dotted path to a class is an opaque Python type, which registration takes."""
+    names = [part.name for part in type_.walk() if is_variable(part)]
+    return tuple(name for name in names if name.endswith(".Tensor") or not re.search(r"\._?[A-Z]\w*$", name))

@@ -30,6 +30,8 @@ def verdict(method, old):
 
 def assert_agrees(old_text, new_text):
     old, new = parsed_by_torch(old_text), parsed_by_torch(new_text)
+    # PyTorch holds `Scalar??` as an optional union, which its subtyping will not take apart. To us it is `Scalar?`.
+    assume("Union(Scalar)?" not in f"{old} {new}")
     ours = schemacheck.compare(old_text, new_text, profile="torch")
     assert ours.backward_compatible == verdict(new.is_backward_compatible_with, old)
     assert ours.forward_compatible == verdict(new.check_forward_compatible_with, old)
