@@ -65,7 +65,7 @@ class Standing:
 
 
 def gates_to_keep(settings: Settings) -> list[Settings]:
-    """The checks whose entries must stay: the one asked for, and the configured one where flags would hide its needs."""
+    """The checks whose entries must stay: the one asked for, and the configured one if flags have changed it."""
     configured: Mapping[str, Any] = settings.configured
     asked = attrs.evolve(settings, base=None, against=settings.against + configured.get("against", ()), strict=False)
     replaced = settings.flagged & {"profile", "level", "forward", "protect", "exclude", "define"}
