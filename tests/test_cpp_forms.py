@@ -38,6 +38,12 @@ BLOCKS = {
         const char* doc = "TORCH_LIBRARY(n, m) { m.def(\\"a() -> ()\\"); }";""",
         [],
     ),
+    "table of the JIT": (
+        """struct OperatorGeneratorArgs { OperatorGeneratorArgs(const char* schema, F f) {} };
+        #define ENTRY(name) OperatorGeneratorArgs(TORCH_SELECTIVE_SCHEMA(#name "() -> ()"), run)
+        const Table all{ENTRY(n::a), OperatorGeneratorArgs("n::b() -> ()", [] { f(); })};""",
+        [A, B],
+    ),
     "inside namespaces": ('namespace x { namespace { TORCH_LIBRARY(n, m) { m.def("a() -> ()"); } } }', [A]),
     "loose layout": ('TORCH_LIBRARY\n(\nn /* , */ ,\nm\n)\n{ m\n.\ndef\n(\n"a() -> ()"\n)\n; }', [A]),
     "own namespace": (

@@ -39,8 +39,8 @@ GAPS = {
     "unknown receiver": ('OPS(n, m) {\nm.def("a() -> ()"); }', [(2, "not known")]),
     "header not included": ({"ops.cpp": "\nOP(a)", "op.h": "#define OP(x) TORCH_LIBRARY(x, m) {}"}, [(2, "macro OP")]),
     "helper with no call": ('\nvoid add(torch::Library& l) { l.def("a()"); }', [(2, "no call")]),
-    "generic helper": (
-        block("add(m);", 'void add(auto& l) { l.def("a() -> ()"); }'),
+    "helper of an unknown type": (
+        block("add(m);", 'void add(Wrapped l) { l.def("a() -> ()"); }'),
         [(1, "not known"), (3, "handed")],
     ),
     "recursive helper": (

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_cpp_forms import NAME_ONLY, RESOLVED, block, read
 from test_cpp_gaps import GAPS
+from test_cpp_helpers import FOLLOWED
 
 from schemacheck import limits
 from schemacheck.errors import LimitError
@@ -62,6 +63,7 @@ LARGE = {
     "nested braces": block(lines('{ m.def("a@()");', 2000) + "}" * 2000),
     "constants": block(lines("m.def(k@);", 2000), lines('const auto k@ = "a@()";', 2000)),
     "helpers": block(lines("f@(m);", 2000), lines('void f@(Library& m) { m.def("a@()"); }', 2000)),
+    "generic helpers": block(lines("f@(m);", 2000), lines('void f@(auto& m) { m.def("a@()"); }', 2000)),
     "chained headers": {
         "ops.cpp": block(lines("m.def(S@);", 2000), '#include "0.h"'),
         **{f"{i}.h": f'#include "{i + 1}.h"\n#define S{i} "a{i}()"' for i in range(2000)},
@@ -80,7 +82,7 @@ def pieces(text):
     return re.findall(r'"[^"\n]*"|\n?#\w+ ?|\w+|::|->|.', text, re.DOTALL)
 
 
-SOURCES = [source for table in (RESOLVED, NAME_ONLY, GAPS) for source, _ in table.values()]
+SOURCES = [source for table in (RESOLVED, NAME_ONLY, GAPS, FOLLOWED) for source, _ in table.values()]
 SAMPLES = [each if isinstance(each, dict) else {"ops.cpp": each} for each in SOURCES if not isinstance(each, bytes)]
 PIECES = sorted({piece for sample in SAMPLES for text in sample.values() for piece in pieces(text)})
 EDITS = st.tuples(st.integers(0, 999), st.integers(0, 3), st.lists(st.sampled_from(PIECES), max_size=3))

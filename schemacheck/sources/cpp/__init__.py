@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from schemacheck.sources.cpp.following import expect_call
 from schemacheck.sources.cpp.frame import Context, Frame, Job
-from schemacheck.sources.cpp.functions import Function
 from schemacheck.sources.cpp.groups import UnclosedError
+from schemacheck.sources.cpp.helpers import Helpers
 from schemacheck.sources.cpp.project import File, Project, registering_macros
 from schemacheck.sources.cpp.record import Record
 from schemacheck.sources.cpp.tokens import Token, shortened
@@ -35,11 +35,11 @@ def read_cpp(tree: Tree, selected: Sequence[str], memo: dict[object, object]) ->
         # A header that is not selected can still hold a helper.
         unit = _read_unit(project, file, macros, record if file.path in chosen else Record())
         units += [unit] if unit else []
-    helpers = _by_name(units)
+    helpers = Helpers(project, files, units, macros)
     for unit in units:
         if unit.file.path in chosen:
             _walk_unit(unit, Context(helpers, macros, Record(), []), record)
-    return record.reading({path for unit in units for path in unit.fragments})
+    return record.reading({path for unit in helpers.units.values() for path in unit.fragments})
 
 
 def _read_unit(project: Project, file: File, macros: frozenset[str], record: Record) -> Unit | None:
@@ -53,14 +53,6 @@ def _read_unit(project: Project, file: File, macros: frozenset[str], record: Rec
     except UnclosedError as error:
         _unparsed(file, error.at, str(error), macros, record)
         return None
-
-
-def _by_name(units: list[Unit]) -> dict[str, dict[Unit, list[Function]]]:
-    helpers: dict[str, dict[Unit, list[Function]]] = {}
-    for unit in units:
-        for helper in unit.helpers:
-            helpers.setdefault(helper.name.text, {}).setdefault(unit, []).append(helper)
-    return helpers
 
 
 def _walk_unit(unit: Unit, context: Context, record: Record) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from schemacheck.sources.cpp.budget import Budget
@@ -38,8 +38,8 @@ class Call(NamedTuple):
 
 
 class Declarer:
-    def __init__(self, record: Record, lookup: Lookup, budget: Budget) -> None:
-        self._record, self._lookup, self._budget = record, lookup, budget
+    def __init__(self, record: Record, lookup: Lookup, names: Mapping[str, object], budget: Budget) -> None:
+        self._record, self._lookup, self._locals, self._budget = record, lookup, names, budget
 
     def text(self, tokens: list[Token]) -> Text:
         """The value of an expression, if it is the same in every build."""
@@ -100,7 +100,7 @@ class Declarer:
 
     def _operator(self, namespace: Text, call: Call, schemas: list[Text]) -> None:
         spelling = call.spelling()
-        tags = frozenset(_TAG.findall(spelling))
+        tags = frozenset(_TAG.findall(" ".join([spelling, *self._tag_variables(call)])))
         for schema in schemas:
             at = call.name if call.name.built else schema.at or call.name
             if schema.value is None:
@@ -115,6 +115,11 @@ class Declarer:
                 self._gap(namespace, call, at, f"the namespace {namespace.doubt}", schema)
             else:
                 self._record.operator(f"{namespace.value}::{text}", at, tags, spelling)
+
+    def _tag_variables(self, call: Call) -> list[str]:
+        """How the local variables among the arguments were set, which is where tags are often kept."""
+        values = (self._locals.get(token.text) for token in call.arguments.tokens)
+        return [value.spelling for value in values if isinstance(value, Text)]
 
     def _method(self, owner: Text, call: Call) -> None:
         for name, suffixes in self._method_names(call):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from schemacheck.sources.cpp.budget import check_depth
 from schemacheck.sources.cpp.calls import Call, Declarer, Handle
-from schemacheck.sources.cpp.functions import Function
 from schemacheck.sources.cpp.groups import after_template, group
+from schemacheck.sources.cpp.helpers import Helpers
 from schemacheck.sources.cpp.record import Record
 from schemacheck.sources.cpp.scope import Scope, Value
 from schemacheck.sources.cpp.strings import Text
@@ -24,12 +24,13 @@ class Job(NamedTuple):
     names: Mapping[str, Value]
     inside: bool = False
     callers: tuple[Token, ...] = ()
+    owner: tuple[str, ...] = ()  # The namespaces and classes of the helper whose body this is.
 
 
 class Context(NamedTuple):
     """What the walks that start in one file share. Bodies wait in `jobs`, so that nesting costs no recursion."""
 
-    helpers: Mapping[str, Mapping[Unit, list[Function]]]
+    helpers: Helpers
     macros: frozenset[str]
     record: Record
     jobs: list[Job]
@@ -40,7 +41,7 @@ class Frame:
         self.job, self.context = job, context
         self.tokens, self.budget, self.record = job.tokens, job.unit.budget, context.record
         self.scope = Scope(job.names)
-        self.declarer = Declarer(self.record, self.lookup, self.budget)
+        self.declarer = Declarer(self.record, self.lookup, self.scope.names, self.budget)
         self.statement = 0  # Where the current statement starts.
         self.assigned = ""  # The variable that it assigns to.
         self.reported = False  # Whether it is already a gap.

@@ -6,24 +6,30 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from schemacheck.sources.cpp.budget import Budget
-from schemacheck.sources.cpp.groups import group, split
+from schemacheck.sources.cpp.groups import after_template, before_template, group, split
+from schemacheck.sources.cpp.nesting import qualifier
 from schemacheck.sources.cpp.tokens import CONDITIONALS, CONFLICT, INCLUDE, Token, spell, text_at
 
-_LIBRARY_TYPES = frozenset({"Library", "StableLibrary"})
+LIBRARY_TYPES = frozenset({"Library", "StableLibrary"})
 # What may stand between a function's parameters and its body, as in `noexcept -> void`.
 _LONGEST_SUFFIX = 12
 
 
 class Parameter(NamedTuple):
     name: str
-    is_library: bool
+    type: frozenset[str]
     default: list[Token]
+
+    @property
+    def is_library(self) -> bool:
+        return not LIBRARY_TYPES.isdisjoint(self.type)
 
 
 class Function(NamedTuple):
     name: Token
     parameters: list[Parameter]
     body: list[Token]
+    qualifier: tuple[str, ...]
 
     def accepts(self, arguments: int) -> bool:
         return arguments <= len(self.parameters) and all(each.default for each in self.parameters[arguments:])
@@ -37,7 +43,7 @@ class Function(NamedTuple):
 
 def definition(tokens: Sequence[Token], name: int, budget: Budget) -> tuple[Function, int] | None:
     """The function `name(...) {` or the lambda `name = [...](...) {`, and the index at which reading goes on."""
-    index = name + 1
+    index = after_template(tokens, name + 1, budget)
     is_lambda = text_at(tokens, index) == "=" and text_at(tokens, index + 1) == "["
     if is_lambda:
         index = group(tokens, index + 1, budget).end
@@ -48,19 +54,35 @@ def definition(tokens: Sequence[Token], name: int, budget: Budget) -> tuple[Func
         return None
     for opener in range(index, index + _LONGEST_SUFFIX):
         text = text_at(tokens, opener)
-        if text == "{":
-            body = group(tokens, opener, budget)
-            return Function(tokens[name], [_parameter(part) for part in split(parameters)], body.tokens), body.resume
+        if text in ("{", ":"):
+            brace = _after_initializers(tokens, opener, budget) if text == ":" else opener
+            if text_at(tokens, brace) != "{":
+                break
+            body = group(tokens, brace, budget)
+            # A constructor's initializers can hand the library on, so they are read as its first statement.
+            first = [*tokens[opener:brace], tokens[brace]._replace(text=";")] if text == ":" else []
+            declared = [_parameter(part) for part in split(parameters)]
+            return Function(tokens[name], declared, first + body.tokens, qualifier(tokens, name)), body.resume
         if not (text.isidentifier() or text in ("->", "::", "&") or text.startswith(CONDITIONALS)):
             break
     return None
+
+
+def _after_initializers(tokens: Sequence[Token], colon: int, budget: Budget) -> int:
+    index = colon + 1
+    while (text := text_at(tokens, index)) not in (";", ""):
+        if text == "{" and not (tokens[index - 1].text.isidentifier() or tokens[index - 1].text == ">"):
+            break
+        budget.spend(1, tokens[index])
+        index = group(tokens, index, budget).end if text in ("(", "{") else index + 1
+    return index
 
 
 def _parameter(tokens: list[Token]) -> Parameter:
     words = [token.text for token in tokens]
     equals = words.index("=") if "=" in words else len(words)
     name = next((word for word in reversed(words[:equals]) if word.isidentifier()), "")
-    return Parameter(name, not _LIBRARY_TYPES.isdisjoint(words[:equals]), tokens[equals + 1 :])
+    return Parameter(name, frozenset(words[:equals]), tokens[equals + 1 :])
 
 
 def extract_helpers(tokens: list[Token], budget: Budget) -> tuple[list[Token], list[Function]]:
@@ -76,8 +98,8 @@ def extract_helpers(tokens: list[Token], budget: Budget) -> tuple[list[Token], l
             openers.append(index - 1)
         elif text in (")", "}"):
             del openers[-1:]
-        elif text in _LIBRARY_TYPES and openers and text_at(tokens, index) in ("&", "*"):
-            name = openers[-1] - 1
+        elif text in LIBRARY_TYPES and openers and text_at(tokens, index) in ("&", "*"):
+            name = before_template(tokens, openers[-1] - 1)
             if name >= done and text_at(tokens, name).isidentifier() and (found := definition(tokens, name, budget)):
                 kept += tokens[done:name]
                 helpers.append(found[0])

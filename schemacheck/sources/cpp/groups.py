@@ -10,6 +10,7 @@ from schemacheck.sources.cpp.tokens import CLOSERS, CONDITIONALS, ELSE, ENDIF, I
 
 # More ways through the conditionals of one expression than this make it unresolved.
 _MOST_VARIANTS = 64
+_LONGEST_TEMPLATE = 200
 _ENDED = -1
 
 
@@ -160,3 +161,13 @@ def after_template(tokens: Sequence[Token], start: int, budget: Budget) -> int:
         if depth <= 0 or tokens[index].text == ";":
             return index + 1 if depth == 0 and index > start else start
     return start
+
+
+def before_template(tokens: Sequence[Token], end: int) -> int:
+    """The index before the template arguments that close at `end`, or `end` if there are none."""
+    depth = 0
+    for index in range(end, max(-1, end - _LONGEST_TEMPLATE), -1):
+        depth += (tokens[index].text == ">") - (tokens[index].text == "<")
+        if depth <= 0 or tokens[index].text == ";":
+            return index - 1 if depth == 0 and index < end else end
+    return end

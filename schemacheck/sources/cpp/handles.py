@@ -106,6 +106,15 @@ def registry(frame: Frame, index: int) -> int:
     return frame.made(Handle(REGISTRY), variable, arguments.resume)
 
 
+def table_entry(frame: Frame, index: int) -> int:
+    """`OperatorGeneratorArgs(schema, ...)`: the JIT keeps these in tables, and registers them elsewhere."""
+    call = frame.call(index)
+    if call is None or not any(text.at for text in frame.declarer.first_argument(call)):
+        return index + 1
+    frame.declarer.registration(call)
+    return call.arguments.resume
+
+
 def _variable(frame: Frame, index: int) -> tuple[str, int]:
     """The name that follows a type, or else the one being assigned to, and the index after it."""
     name = index + (frame.text(index) in ("&", "*"))

@@ -27,6 +27,7 @@ _FIXED = {
     "MAKE_TORCH_LIBRARY": "(ns) torch::Library(torch::Library::DEF, C10_STRINGIZE(ns))",
     "TORCH_SELECTIVE_SCHEMA": "(schema) schema",
     "TORCH_SELECTIVE_NAME": "(name) name",
+    "TORCH_SELECTIVE_CLASS": "(name) name",
 }
 
 # Common macros whose header is often outside the tree.

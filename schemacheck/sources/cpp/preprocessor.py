@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from schemacheck.sources.cpp.budget import Budget, check_depth
@@ -12,6 +13,8 @@ from schemacheck.sources.cpp.macros import Macros
 from schemacheck.sources.cpp.masking import DIRECTIVE
 from schemacheck.sources.cpp.project import File, Project
 from schemacheck.sources.cpp.tokens import CLOSERS, OPENERS, Token
+
+_FIRST_CALL = re.compile(rf"[\s{DIRECTIVE}]*+(\w++)\s*+\(")
 
 
 class Preprocessor:
@@ -37,7 +40,7 @@ class Preprocessor:
         return Expander(self._macros, self._budget).expand(self._followed(tokens))
 
     def _followed(self, tokens: Iterable[Token]) -> Iterator[Token]:
-        """Obeys each directive as it is reached. An include inside brackets is a fragment, and is read in place."""
+        """Obeys each directive in turn. A list, or any include inside brackets, is a fragment: it is read in place."""
         stack = [(self._file, iter(tokens))]
         brackets = 0
         while stack:
@@ -47,7 +50,7 @@ class Preprocessor:
                     brackets = max(0, brackets + (token.text in OPENERS) - (token.text in CLOSERS))
                     yield token
                 elif directive := file.source.directive_at.get(token.offset):
-                    is_inside = brackets and directive.kind == "include"
+                    is_inside = directive.kind == "include" and (brackets or self._is_list(directive, file))
                     if is_inside and (fragment := self._fragment(directive, token, [entry[0] for entry in stack])):
                         stack.append((fragment, iter(self._fragment_tokens(fragment, token))))
                         break
@@ -57,6 +60,12 @@ class Preprocessor:
                         yield token._replace(text=mark.rstrip() if directive.kind in ("else", "endif") else mark)
             else:
                 stack.pop()
+
+    def _is_list(self, directive: Directive, includer: File) -> bool:
+        """Whether the included file starts by calling a macro that the includer has defined for it."""
+        paths = self._project.resolve(directive.subject, includer.path)
+        first = _FIRST_CALL.match(self._project.file(paths[0]).source.code) if len(paths) == 1 else None
+        return first is not None and any(self._macros.own.choices.get(first[1], ()))
 
     def _fragment(self, directive: Directive, at: Token, includers: list[File]) -> File | None:
         paths = self._project.resolve(directive.subject, includers[-1].path)

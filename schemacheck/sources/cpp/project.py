@@ -25,8 +25,11 @@ _HINTS = {
     b"Library": rb"Library\s*+[&*:]",
     b"class_": rb"class_\s*+<",
     b"RegisterOperators": rb"RegisterOperators",
+    b"OperatorGeneratorArgs": rb"OperatorGeneratorArgs",
 }
-_REGISTERS = re.compile(rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?class_\b|\bLibrary(?:::|\s*&)")
+_REGISTERS = re.compile(
+    rf"{BLOCK_PATTERN}|RegisterOperators|OperatorGeneratorArgs|torch::(?:jit::|selective_)?class_\b|\bLibrary(?:::|\s*&)"
+)
 WORD = re.compile(r"[\w$]+")
 # Searching for each name is far quicker than splitting every file into words, until there are about this many names.
 MOST_SEARCHES = 40

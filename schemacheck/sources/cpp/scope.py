@@ -16,6 +16,9 @@ class Callee(NamedTuple):
     function: Function
     unit: Unit
     is_lambda: bool = False
+    owner: tuple[str, ...] = ()  # Its namespaces and classes, outermost first.
+    may_be_member: bool = False
+    is_private: bool = False  # Only its own file and those that include it can call it.
 
 
 Value = Handle | Text | Callee

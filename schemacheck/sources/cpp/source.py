@@ -13,7 +13,7 @@ from schemacheck.sources.cpp.tokens import CONFLICT, Origin, Token, spell, token
 
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _STRUCTURE = re.compile(f"[;(){{}}{DIRECTIVE}]")
-_CONTINUES = re.compile(r"\s*+[.,;)]")
+_CONTINUES = re.compile(r"\s*+[.,;){]")
 
 
 class Source:

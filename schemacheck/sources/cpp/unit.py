@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from schemacheck.sources.cpp.budget import Budget
 from schemacheck.sources.cpp.constants import Constants
@@ -22,13 +22,16 @@ _SIGNS = [
         r"TORCH_LIBRARY(?<![A-Z]TORCH_LIBRARY)",
         r"Library\b",
         r"RegisterOperators\b",
+        r"OperatorGeneratorArgs\s*+\(",
         r"class_\s*+<",
         r"PYBIND11_MODULE\b",
         r"\.\s*+(?:def(?:_\w++)?|op)\s*+\(",
         r"->def\b",
     )
 ]
-_REGISTRATION = rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?(?:class_|Library)\b|\.def\(\s*+\"[^\"\n]*\("
+_REGISTRATION = (
+    rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?(?:(?:selective_)?class_|Library)\b|\.def\(\s*+\"[^\"\n]*\("
+)
 
 
 class Unit:
@@ -43,6 +46,10 @@ class Unit:
         self.tokens, self.helpers = extract_helpers(self._statements(macros), self.budget)
         self.fragments = self._preprocessor.fragments
         self.constants = Constants(project, self._preprocessor.files, defines, self.budget)
+
+    def sees(self, file: File) -> bool:
+        """Whether that is this file or one that it includes."""
+        return file in self._preprocessor.files or file.path in self.fragments
 
     def _statements(self, macros: frozenset[str]) -> list[Token]:
         source = self.file.source
@@ -63,7 +70,7 @@ def seems_to_declare(source: Source, macros: frozenset[str]) -> bool:
 def _spans(source: Source, macros: frozenset[str]) -> list[tuple[int, int]]:
     """Where the statements that hold a sign start and end. A block of nothing but kernels is not worth reading."""
     spans, end = [], 0
-    for sign, following in pairwise([*_signs(source.code, macros), len(source.code)]):
+    for sign, following in pairwise([*_signs(source, macros), len(source.code)]):
         if sign >= end:
             start, end = source.statement_start(sign, end), source.statement_end(sign)
             if following < end or not source.code.startswith(f"{QUIET_BLOCK}(", sign):
@@ -71,11 +78,14 @@ def _spans(source: Source, macros: frozenset[str]) -> list[tuple[int, int]]:
     return spans
 
 
-def _signs(code: str, macros: frozenset[str]) -> list[int]:
+def _signs(source: Source, macros: frozenset[str]) -> list[int]:
+    code = source.code
     offsets = [match.start() for sign in _SIGNS for match in sign.finditer(code)]
     if len(macros) > MOST_SEARCHES or any(name in code for name in macros):
         offsets += [match.start() for match in WORD.finditer(code) if match[0] in macros]
-    return sorted(offsets)
+    # Once the file has defined a macro that registers, an included list may be what uses it.
+    later = dropwhile(lambda each: each.kind != "define" or each.subject not in macros, source.directives)
+    return sorted(offsets + [directive.offset for directive in later if directive.kind == "include"])
 
 
 def _reaches_further(statement: Sequence[Token]) -> bool:

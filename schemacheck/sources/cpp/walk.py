@@ -15,7 +15,7 @@ from schemacheck.sources.cpp.unit import is_library_kind
 
 # Statement macros of PyTorch and glog that are known to declare nothing.
 _HARMLESS = r"(STD_)?TORCH_(CHECK|WARN|INTERNAL_ASSERT)\w*|C10_(LOG_API_USAGE|DIAGNOSTIC)_\w+|V?LOG|D?CHECK(_..)?"
-_DECLARING = frozenset({"def", "class_", "RegisterOperators", "Library", BLOCK})
+_DECLARING = frozenset({"def", "class_", "selective_class_", "RegisterOperators", "Library", BLOCK})
 
 
 def walk(frame: Frame) -> None:
@@ -62,16 +62,20 @@ def _word(frame: Frame, index: int, word: str) -> int:
     value = frame.scope.names.get(word)
     if f"_{BLOCK}" in f"_{word}":
         return handles.block(frame, index)
-    if word == "class_":
+    if word in ("class_", "selective_class_"):
         return handles.custom_class(frame, index)
     if word == "RegisterOperators":
         return handles.registry(frame, index)
+    if word == "OperatorGeneratorArgs":
+        return handles.table_entry(frame, index)
     if word in ("DEF", "FRAGMENT") and is_library_kind(frame.tokens, index):
         return handles.library_variable(frame, index)
     if word == "PYBIND11_MODULE":
         return _python_module(frame, index)
-    if isinstance(value, Callee) or (value is None and word in frame.context.helpers):
+    if isinstance(value, Callee) or (value is None and word in frame.context.helpers.typed):
         return following.helper_call(frame, index)
+    if value is None and (end := following.handing_call(frame, index)):
+        return end
     if variables.is_variable(frame, index):
         return variables.variable(frame, index)
     if isinstance(value, Handle):
@@ -116,7 +120,11 @@ def _conflict(frame: Frame, index: int) -> None:
         for word, after in zip(words, [*words[1:], ""], strict=True)
     )
     is_ours = frame.has_library or index == frame.chain_end or words[0] in frame.context.macros
-    if handed or (is_ours and not _DECLARING.isdisjoint(words)) or any(word in frame.context.helpers for word in words):
+    if (
+        handed
+        or (is_ours and not _DECLARING.isdisjoint(words))
+        or any(word in frame.context.helpers.typed for word in words)
+    ):
         reason = f"the macro {words[0]} has conflicting definitions"
         frame.record.gap(token, reason, frame.spelling_with_brackets(index))
 
@@ -132,7 +140,7 @@ def _member(frame: Frame, index: int) -> int:
         return frame.made(frame.declarer.member(frame.chain, call), frame.assigned, call.arguments.resume)
     if frame.text(name) in ("def", "class_") and (call := frame.call(name)):
         _stray(frame, call)
-    return name + 1
+    return following.handing_call(frame, name) or name + 1
 
 
 def _stray(frame: Frame, call: Call) -> None:
