@@ -161,7 +161,19 @@ UNRESOLVED = {
     ),
     "exec": ("exec(\"lib.define('a() -> ()')\")", [], []),
     "unknown annotation": ("@custom_op('m::f', mutates_args=())\ndef f(x: Thing) -> None: ...", [], ["m::f"]),
-    "unknown default": ("@custom_op('m::f', mutates_args=())\ndef f(k: int = make()) -> None: ...", [], ["m::f"]),
+    "trimmed": ("lib.define(f' a({make()}) -> ()'.strip())", [], ["m::a"]),
+    "cut in two": ("s, _ = f'a({make()}) -> ()'.split('->', 1)\nlib.define(s + '-> int')", [], ["m::a"]),
+    "many alternatives": (
+        "s = 'a('\n" + "if x:\n  s += 'int k,'\nelse:\n  s += 'str s,'\n" * 6 + "lib.define(s)",
+        [],
+        ["m::a"],
+    ),
+    "two ways to one place": (
+        "def w(k):\n  lib.define(f'a({k})')\n  lib.define(f'a({k}, int n)')\nw(make())",
+        [],
+        ["m::a"],
+    ),
+    "two ways, no name": ("for k in range(6):\n  lib.define(make(k))", [], []),
     "unknown mutation": (f"@custom_op('m::f', mutates_args=make())\n{F}", [], ["m::f"]),
     "unknown keywords": (f"@custom_op('m::f', **options)\n{F}", [], ["m::f"]),
     "unknown function": ("custom_op('m::f', other.f, mutates_args=())", [], ["m::f"]),
@@ -176,6 +188,28 @@ def test_unresolved(code, schemas, names):
     assert [found.text for found in reading.schemas] == schemas
     assert [found.text for found in reading.names] == names
     assert len(reading.gaps) == 1
+
+
+def test_each_operator_of_one_place_has_its_gap():
+    assert len(read("for n in 'ab':\n  lib.define(f'{n}({make()}) -> ()')").gaps) == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "listed"),
+    [
+        ("parser.define(key, value)", False),
+        ("def go():\n  flags.define(name)", False),
+        ("import matplotlib\nmatplotlib.calibration.define(name)", False),
+        ("my_lib = make()\nmy_lib.define(text)", True),
+        ("get_library().define(text)", True),
+        ("from elsewhere import ops\nops.define(text)", True),
+        ("m.define(schema)", True),
+        ("m.define(text + '(Tensor x) -> Tensor')", True),
+        ("m.define(text)\ntorch.library.register_fake(name)", True),
+    ],
+)
+def test_an_unknown_define_needs_a_sign_of_a_library(code, listed):
+    assert len(read_python(MemoryTree({"a.py": f"import torch\n{code}"}), ["a.py"], [], {}).gaps) == listed
 
 
 def test_the_line_is_that_of_the_call_or_the_decorator():
@@ -209,6 +243,8 @@ FOREIGN = "from elsewhere import op\n@op('m::f', mutates_args=())\ndef f(x: Tens
         ("lib.define(make(7))", "lib.define(make(8))", False),
         ("s = make(7)\nlib.define(s)", "s = make(8)\nlib.define(s)", False),
         ("s = make(7)\nlib.define(s)", "t = make(7)\nlib.define(t)", True),
+        ("for k in (1, 2):\n  lib.define(make(k))", "for k in (1, 3):\n  lib.define(make(k))", False),
+        ("for k in (1, 2):\n  lib.define(make(k))", "for k in (2, 1):\n  lib.define(make(k))", True),
         ("other.define('a() -> ()')", "other.define('a(int k) -> ()')", False),
         ("lib.define(f'a({make():>3}) -> ()')", "lib.define(f'a({make():>3}) -> int')", False),
         (UNKNOWN_TYPE, UNKNOWN_TYPE.replace("return 1", "return 2"), True),

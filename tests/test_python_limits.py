@@ -27,6 +27,29 @@ def test_a_file_that_declares_and_does_not_parse(code):
     assert f"Python {platform.python_version()}" in gap.reason
 
 
+@pytest.mark.parametrize(
+    ("code", "declares"),
+    [
+        ("import attrs, torch\n@attrs.define(frozen=True)\nclass C: ...", False),
+        ("from attrs import define\n@define(frozen=True)\nclass C: ...", False),
+        ("import torch\ndef define(x): ...", False),
+        ("import torch\nparser.define(key, value)", False),
+        ("def custom_op(x): ...\ncustom_op(1)", False),
+        ("# torch.library.define('m::a', '() -> ()')", False),
+        ("from base import lib\nlib.define(text)", True),
+        ("from base import m\nm.define('a() -> ()')", True),
+        ("from base import m\nm.define(\n  'a(Tensor x,'\n  'int k) -> ()')", True),
+        ("from torch.library import define as d\nd(name, text)", True),
+        ("from torch.library import (\n  define,\n)\nadd = define", True),
+        ("from torch import library\nlibrary.custom_op(name, **options)", True),
+        ("from base import custom_op\n@custom_op('m::f')\ndef f(): ...", True),
+        ("add(f, mutates_args=())", True),
+    ],
+)
+def test_a_file_that_does_not_parse_needs_a_sign_of_declarations(code, declares):
+    assert [gap.unparsed for gap in read(f"{code}\ndef (").gaps] == [True] * declares
+
+
 def test_a_file_with_no_sign_of_declarations_is_not_parsed():
     assert read("print 'we define nothing here'").gaps == []
 

@@ -35,6 +35,12 @@ IMPORTS = {
     "stars": ("ops.py", "from p import *", {"p/__init__.py": "from .base import *", "p/base.py": LIB}),
     "getter": ("ops.py", "from base import get; lib = get()", {"base.py": LIB + "def get():\n  return lib"}),
     "constant": ("ops.py", "import torch, c; lib = torch.library.Library(c.NS, 'DEF')", {"c.py": "NS = 'm'"}),
+    "sys.path, set elsewhere": ("ops.py", "from base import lib", {"p/base.py": LIB, "p/__init__.py": ""}),
+    "sys.path picks the folder": (
+        "p/ops.py",
+        "import sys; sys.path.insert(0, here + '/u'); from base import lib",
+        {"p/u/base.py": LIB, "p/u/__init__.py": "", "p/t/base.py": LIB.replace("'m'", "'n'")},
+    ),
     "cycle": ("ops.py", "from base import lib", {"base.py": "from ops import *\n" + LIB}),
 }
 
@@ -46,8 +52,8 @@ def test_imported_library(path, line, others):
 
 @pytest.mark.parametrize(
     "others",
-    [{}, {"base.py": "from ops import lib"}, {"base.py": "lib = ("}, {"p/base.py": LIB, "p/__init__.py": ""}],
-    ids=["absent", "circular", "broken", "inside another package"],
+    [{}, {"base.py": "from ops import lib"}, {"base.py": "lib = ("}],
+    ids=["absent", "circular", "broken"],
 )
 def test_an_import_that_leads_nowhere_is_a_gap(others):
     assert read({"ops.py": "from base import lib" + USE, **others}, ["ops.py"]) == ([], [("ops.py", 2)])
@@ -122,6 +128,63 @@ def test_a_wrapper_is_followed(wrapper, use, schema, line, selected):
         "p/ops.py": f"import torch\nfrom p import add\n{use}",
     }
     assert read(files, selected) == ([(schema, "p/ops.py", line)], [])
+
+
+@pytest.mark.parametrize("selected", [["p/ops/a.py"], None], ids=["use", "all"])
+def test_a_wrapper_that_is_reached_through_sys_path(selected):
+    files = {
+        **dict.fromkeys(("p/__init__.py", "p/jit/__init__.py", "p/jit/utils/__init__.py"), ""),
+        "p/jit/utils/guards.py": LIB
+        + "def guard(f):\n  lib.define(f.__name__ + torch.library.infer_schema(f, mutates_args=()))",
+        "p/jit/core.py": "import sys\nsys.path.insert(0, dirname(__file__) + '/utils')\nfrom guards import guard\n"
+        "def compiled(module):\n  def decorate(f):\n    guard(f)\n  return decorate",
+        "p/ops/a.py": f"import torch\nfrom ..jit.core import compiled\n@compiled('mod')\n{F}",
+    }
+    assert read(files, selected) == ([(OP, "p/ops/a.py", 3)], [])
+
+
+def test_a_library_that_every_call_may_make_again():
+    wrapper = (
+        "import torch\nheld = None\ndef add(s):\n  global held\n"
+        "  held = torch.library.Library('m', 'DEF') if held is None else held\n  held.define(s)"
+    )
+    uses = "".join(f"add('a{index}() -> ()')\n" for index in range(40))
+    schemas, gaps = read({"w.py": wrapper, "ops.py": f"from w import add\n{uses}"})
+    assert (len(schemas), gaps) == (40, [])
+
+
+INSPECTING = f"""{LIB}import inspect
+def add(f):
+  infer = torch.library.infer_schema if hasattr(torch.library, 'infer_schema') else older
+  schema = infer(f, mutates_args=())
+  first, *_ = inspect.signature(f).parameters.values()
+  if TEST:
+    schema = '(Tensor anchor, ' + schema[1:]
+  lib.define(f.__name__ + schema)
+"""
+
+
+@pytest.mark.parametrize(
+    ("test", "start", "kind", "arguments"),
+    [
+        ("first.annotation is not torch.Tensor", "", "torch.Tensor", "Tensor x"),
+        ("first.annotation != torch.Tensor", "", "torch.Tensor | None", "Tensor anchor, Tensor? x"),
+        ("first.annotation in (int, float)", "", "float", "Tensor anchor, float x"),
+        ("first.annotation in (int, float)", "", "list[int]", "SymInt[] x"),
+        ("first.annotation is int", "from __future__ import annotations", "int", "SymInt x"),
+        ("is_plain(first.annotation)", "", "int", None),
+    ],
+)
+def test_a_wrapper_that_looks_at_the_signature(test, start, kind, arguments):
+    use = f"{start}\nimport torch, w\n@w.add\ndef f(x: {kind}) -> None: ..."
+    expected = ([(f"m::f({arguments}) -> ()", "ops.py", 3)], []) if arguments else ([], [("ops.py", 3)])
+    assert read({"w.py": INSPECTING.replace("TEST", test), "ops.py": use}) == expected
+
+
+@pytest.mark.parametrize("module", ["w", "vendor"])
+def test_a_file_that_uses_a_known_wrapper_and_does_not_parse(module):
+    files = {"w.py": LIB + "def put(s):\n  lib.define(s)", "ops.py": f"from {module} import put\nput(text)\ndef ("}
+    assert read(files, ["ops.py"], [Wrapper("vendor.put")] if module == "vendor" else []) == ([], [("ops.py", 3)])
 
 
 def test_what_a_wrapper_is_not_told_is_a_gap_at_its_use():

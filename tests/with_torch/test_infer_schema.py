@@ -6,10 +6,10 @@ import pytest
 import torch
 from memory_tree import MemoryTree
 
-from schemacheck.sources.python import read_python
+from schemacheck.sources.python import numeric, read_python
 
 HEAD = """
-import collections.abc, math, typing, torch
+import collections.abc, enum, math, sys, typing, torch
 import typing as t
 from typing import List, Optional, Sequence, Tuple, Union
 from torch import Tensor, device, dtype
@@ -17,6 +17,11 @@ from torch.types import Number
 Maybe = Optional[Tensor]
 Shape: typing.TypeAlias = list[int]
 EPS, MODE = 1e-6, "max"
+class Kind(enum.IntEnum):
+    A = 4
+    B = enum.auto()
+class Word(enum.StrEnum):
+    UP = enum.auto()
 """
 FUTURE = "from __future__ import annotations"
 
@@ -51,6 +56,9 @@ def test_quoted_annotations():
         ("(x: Tensor) -> tuple[()]",),
         ("(a: float = EPS, b: float = -1e30, c: float = float('inf'), d: float = -math.inf) -> bool",),
         ("(a: int = 1 << 4, b: bool = not True, c: float = 1 / 8, d: float = math.pi, e: float = -0.0) -> float",),
+        ("(a: float = 1 / math.sqrt(2), b: int = math.ceil(math.log2(9)), c: float = sys.float_info.max) -> None",),
+        ("(a: int = Kind.A.value, b: int = Kind.B, c: str = Word.UP.value, d: int = max(1, abs(-2))) -> None",),
+        ("(x: Tensor, g: torch.Generator) -> None",),
         ("(a: str = MODE, b: str = '', c: device = torch.device('cuda', 1), d: device = 'cpu') -> None",),
         ("(a: Tensor, b: List[Tensor], k: int, c: Maybe, *, d: Sequence[Maybe]) -> None", "'unknown'"),
         ("(a: Tensor, k: int, b: Maybe = None) -> None", "{'b'}"),
@@ -87,6 +95,14 @@ def test_what_has_no_schema_is_not_given_one(case):
 @pytest.mark.parametrize("name", sorted(name for name, value in vars(torch).items() if isinstance(value, torch.dtype)))
 def test_every_dtype_as_a_default(name):
     theirs, ours = both(f"(k: dtype = torch.{name}) -> None")
+    assert ours == theirs
+
+
+@pytest.mark.parametrize(("function", "dtype"), numeric._LIMITS)
+def test_the_limits_of_a_dtype(function, dtype):
+    fields = numeric._LIMITS[function, dtype]
+    theirs, ours = both(f"({', '.join(f'{one}: float = {function}(torch.{dtype}).{one}' for one in fields)}) -> None")
+    assert ours
     assert ours == theirs
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import gc
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from schemacheck.sources.python import defaults
 from schemacheck.sources.python.machine import Declaration, Machine
 from schemacheck.sources.python.project import Project
 from schemacheck.sources.python.survey import Survey
@@ -21,16 +23,27 @@ def read_python(
     survey = _survey(tree, selected, wrappers, memo)
     paths = dict.fromkeys(selected)
     declarations = [one for path in paths for one in survey.declarations.get(path, [])]
-    schemas, names, gaps = [], [], [survey.unparsed[path] for path in paths if path in survey.unparsed]
+    schemas, names = [], []
+    causes: dict[tuple[str, int, str], dict[str, str]] = defaultdict(dict)
     for one in _reported(declarations, survey.machine):
         path, line, _ = one.calls[0]
-        if not one.reason:
-            schemas.append(Found(one.text, path, line, one.tags))
+        name = one.text.partition("(")[0]
+        if one.reason:
+            causes[path, line, name].setdefault(one.spelling, _NO_CALLER if one.needs_caller else one.reason)
+            names += [Found(name, path, line, one.tags)] if name else []
             continue
-        gaps.append(Gap(path, line, _NO_CALLER if one.needs_caller else one.reason, one.spelling))
-        if one.text:
-            names.append(Found(one.text, path, line, one.tags))
-    return Reading(list(dict.fromkeys(schemas)), list(dict.fromkeys(names)), list(dict.fromkeys(gaps)))
+        schemas.append(Found(one.text, path, line, one.tags))
+        for argument, stand_in in defaults.stand_ins(one.text).items():
+            reason = f"the default of '{argument}' in {name} is not known, so only its expression is compared"
+            causes[path, line, name][f"{name} {argument}={stand_in}"] = reason
+    gaps = [survey.unparsed[path] for path in paths if path in survey.unparsed]
+    gaps += [_gap(path, line, reasons) for (path, line, _), reasons in causes.items()]
+    return Reading(list(dict.fromkeys(schemas)), list(dict.fromkeys(names)), gaps)
+
+
+def _gap(path: str, line: int, reasons: dict[str, str]) -> Gap:
+    """One gap for all the ways in which a place declares an operator. A change to any of them changes its spelling."""
+    return Gap(path, line, next(iter(reasons.values())), "\n".join(sorted(reasons)))
 
 
 def _survey(tree: Tree, selected: Sequence[str], wrappers: Sequence[Wrapper], memo: dict[object, object]) -> Survey:

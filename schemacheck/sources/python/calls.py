@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from schemacheck.sources.python import declaring, definitions, expressions, methods, names, standard, torch_api
+from schemacheck.sources.python import declaring, definitions, expressions, methods, names, numeric, standard, torch_api
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -119,6 +119,8 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
         return either([call(machine, option, arguments) for option in forced.options if option is not None])
     if forced is not callee and declaring.configured(machine, forced):
         return call(machine, forced, arguments)
+    if library := torch_api.library(machine, forced, arguments):
+        return library
     callee = torch_api.as_class(forced)
     if isinstance(callee, Partial):
         given = callee.arguments
@@ -139,6 +141,7 @@ def _call_outside(machine: Machine, callee: Value, arguments: Arguments) -> Valu
     if isinstance(callee, Imported):
         result = torch_api.call(machine, callee, arguments)
         result = standard.call(machine, callee, arguments) if result is MISSING else result
+        result = numeric.call(machine, callee, arguments) if result is MISSING else result
     elif isinstance(callee, Unknown) and callee.operation.startswith(".") and callee.parts:
         result = methods.call(machine, callee.parts[0], name_of(callee), arguments)
     if result is MISSING:

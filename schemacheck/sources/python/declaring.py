@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from schemacheck.sources.python import calls, inference, names, operations, spelling, torch_api
+from schemacheck.sources.python import calls, evidence, inference, names, operations, spelling, torch_api
 from schemacheck.sources.python.machine import Declaration, Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -21,6 +21,7 @@ from schemacheck.sources.python.values import (
     Table,
     Unknown,
     Value,
+    blurred,
     from_caller,
     options,
     unknown,
@@ -37,7 +38,7 @@ _INSPECTORS = ("builtins", "inspect", "logging", "unittest", "mock")
 
 def declare(machine: Machine, namespace: Value, schema: Value, tags: Value) -> None:
     """`schema` starts with the operator's name, with or without a namespace."""
-    for text in options(names.force(machine, schema)):
+    for text in _alternatives(machine, schema):
         start = text if isinstance(text, str) else text.prefix if isinstance(text, Unknown) else ""
         if isinstance(text, str) and "(" not in text and len(machine.calls) > 1:
             # A wrapper that takes a schema or a name tries the one and falls back on the other.
@@ -53,6 +54,16 @@ def declare(machine: Machine, namespace: Value, schema: Value, tags: Value) -> N
             else:
                 name = _NAME.match(start)
                 unresolved(machine, inference.obstacle(text), [space, text], front + name[1] if name else "", tags)
+
+
+def _alternatives(machine: Machine, schema: Value) -> Sequence[Value]:
+    """A schema that is built from a signature has one true form, so several forms mean that none is known."""
+    found = options(names.force(machine, schema))
+    function = machine.inspected.get(machine.calls[:1])
+    if function is None or (len(found) == 1 and isinstance(found[0], str)):
+        return found
+    whole = blurred(found)
+    return [unknown("+", whole, function, prefix=whole.prefix)] if _NAME.match(whole.prefix) else found
 
 
 def declare_named(machine: Machine, namespace: Value, name: Value, schema: Value, tags: Value) -> None:
@@ -209,9 +220,12 @@ def _suspect_define(machine: Machine, callee: Value, arguments: Arguments) -> No
         elif isinstance(text, Unknown | Imported) and re.fullmatch(r"\s*[\w:.]*", start):
             spelt = spelling.spell(machine, [receiver])
             if not _NOT_A_LIBRARY.search(spelt):
-                plausible = "lib" in spelt.lower() or (
-                    not isinstance(receiver, Instance) and machine.project.text(machine.path).offsets("torch")
-                )
+                path, line, column = machine.calls[-1] if machine.calls else (machine.path, machine.line, 0)
+                here = machine.project.text(path)
+                # What the file imports says nothing of an object whose class is known.
+                files = [] if isinstance(receiver, Instance) else [here, machine.project.text(machine.path)]
+                written = f"{spelt} {here.callee(line, column)}"
+                plausible = evidence.may_be_library_call(files, written, spelling.spell(machine, [text]))
                 unresolved(
                     machine, "neither its library nor its schema is known", [namespace, text], doubtful=not plausible
                 )

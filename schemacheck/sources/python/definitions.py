@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from schemacheck.sources.python import calls, declaring, expressions, names, statements
+from schemacheck.sources.python import calls, declaring, expressions, names, numeric, statements
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -60,6 +60,7 @@ def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
     made = Class(node.name, node, tuple(expressions.evaluate(machine, scope, base) for base in node.bases))
     body = Scope(scope.source, scope, scope.entry, made.attributes, body_of=made)
     statements.run(machine, body, node.body)
+    numeric.number_members(made)
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node.decorator_list, made))
 
 

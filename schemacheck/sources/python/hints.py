@@ -23,6 +23,8 @@ _PLAIN = {
     "builtins.str": frozenset({"str"}),
     "torch.dtype": frozenset({"ScalarType"}),
     "torch.device": frozenset({"Device"}),
+    "torch.Generator": frozenset({"torch._C.Generator"}),
+    "torch._C.Generator": frozenset({"torch._C.Generator"}),
     "torch.types.Number": _NUMBER,
     "torch.types._int": frozenset({"SymInt"}),
     "torch.types._float": frozenset({"float"}),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from functools import partial
 
-from schemacheck.sources.python import definitions, expressions, hints, names, operations
+from schemacheck.sources.python import defaults, definitions, expressions, hints, names, operations, signatures
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -18,21 +18,7 @@ from schemacheck.sources.python.values import (
     unknown,
 )
 
-DEVICE = "torch.device"
 _OBSTACLE = "cannot infer: "
-_DTYPE_ALIASES = {
-    "float": "float32",
-    "double": "float64",
-    "half": "float16",
-    "short": "int16",
-    "int": "int32",
-    "long": "int64",
-    "chalf": "complex32",
-    "cfloat": "complex64",
-    "cdouble": "complex128",
-    "bit": "uint1",
-}
-_DTYPE_STARTS = ("float", "bfloat", "int", "uint", "qint", "quint", "complex", "bits", "bool")
 
 
 def infer(machine: Machine, function: Value, mutates: Value, tags: Value) -> Value:
@@ -49,7 +35,7 @@ def obstacle(schema: Value) -> str:
             if value.operation.startswith(_OBSTACLE):
                 return value.operation.removeprefix(_OBSTACLE)
             seen.add(value)
-            waiting += reversed(value.parts) if value.operation == "+" else ()
+            waiting += reversed(value.parts)
     return "its schema is computed when the code runs"
 
 
@@ -66,16 +52,13 @@ def _cannot(reason: str, *parts: Value) -> Unknown:
 
 
 def _schema(machine: Machine, tags: frozenset[str], function: Value, mutates: Value) -> Value:
-    seen = set()
-    while isinstance(function, Function) and "__wrapped__" in function.attributes and function not in seen:
-        seen.add(function)
-        function = names.force(machine, function.attributes["__wrapped__"])
+    function = signatures.unwrapped(machine, function)
     pieces: list[Value]
     if not isinstance(function, Function):
         pieces = [_cannot("its function is not known", function, mutates)]
     elif function.node.args.posonlyargs or function.node.args.vararg or function.node.args.kwarg:
         pieces = [_cannot("its function has positional-only or variable arguments", function, mutates)]
-    elif function.attributes.keys() & {"__signature__", "__annotations__"}:
+    elif signatures.is_replaced(function):
         pieces = [
             _cannot("its function's signature is set when the code runs", function, *function.attributes.values())
         ]
@@ -114,7 +97,7 @@ def _pieces(
         pieces += [kind, f" {parameter.arg}"]
         if parameter.arg in function.defaults:
             default = function.defaults[parameter.arg]
-            pieces += ["=", operations.each(machine, partial(_default, parameter.arg), default)]
+            pieces += ["=", operations.each(machine, partial(_default, machine, parameter.arg), default)]
     if isinstance(mutated, frozenset) and (strays := mutated - {parameter.arg for parameter in parameters}):
         pieces.append(_cannot("its mutates_args names no parameter", *sorted(map(str, strays))))
     returns = _type(machine, function, getattr(function.node, "returns", None), "")
@@ -134,14 +117,5 @@ def _type(machine: Machine, function: Function, node: ast.expr | None, parameter
     return read(machine, function.scope, value) or _cannot(f"{what} is not one that is known to have a schema", value)
 
 
-def _default(parameter: str, value: Value) -> Value:
-    if isinstance(value, Unknown) and value.operation == DEVICE and all(map(operations.is_constant, value.parts)):
-        value = ":".join(str(part) for part in value.parts if part is not None)
-    if operations.is_constant(value):
-        return f'"{value}"' if isinstance(value, str) else str(value)
-    if isinstance(value, Imported):
-        front, _, name = value.dotted.rpartition(".")
-        name = _DTYPE_ALIASES.get(name, name)
-        if front == "torch" and name.startswith(_DTYPE_STARTS):
-            return name
-    return _cannot(f"the default of '{parameter}' is not known", value)
+def _default(machine: Machine, parameter: str, value: Value) -> Value:
+    return defaults.written(machine, value) or _cannot(f"the default of '{parameter}' is not known", value)

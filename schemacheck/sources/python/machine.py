@@ -12,7 +12,17 @@ import attrs
 
 from schemacheck import errors, limits
 from schemacheck.sources.python.project import Project
-from schemacheck.sources.python.values import MISSING, Container, Function, Imported, Scope, Value, either, from_caller
+from schemacheck.sources.python.values import (
+    MISSING,
+    Container,
+    Function,
+    Imported,
+    Instance,
+    Scope,
+    Value,
+    either,
+    from_caller,
+)
 from schemacheck.sources.reading import Wrapper
 
 # A path, a line and a column.
@@ -56,13 +66,16 @@ class Machine:
     project: Project
     wrappers: Sequence[Wrapper]
     modules: dict[str, Scope] = attrs.Factory(dict)
-    resolved: dict[tuple[Imported, str], Value] = attrs.Factory(dict)
+    resolved: dict[tuple[Imported, str, frozenset[str]], Value] = attrs.Factory(dict)
+    libraries: dict[str, Instance] = attrs.Factory(dict)
     # The functions and classes that declare what their callers tell them, and the names that lead to those.
     declarers: set[ast.AST] = attrs.Factory(set)
     declarer_names: set[str] = attrs.Factory(set)
     declaring_methods: set[str] = attrs.Factory(set)
     called: set[ast.AST] = attrs.Factory(set)
     assigned: dict[ast.AST, list[str]] = attrs.Factory(dict)
+    # The function whose signature was looked into, by the outermost call that led there.
+    inspected: dict[tuple[Site, ...], Function] = attrs.Factory(dict)
     too_slow: set[ast.AST] = attrs.Factory(set)
     declarations: list[Declaration] = attrs.Factory(list)
     defined: list[Function] = attrs.Factory(list)

@@ -12,6 +12,7 @@ from schemacheck.sources.python.values import (
     Arguments,
     Items,
     Table,
+    Unknown,
     Value,
     either,
     items,
@@ -29,6 +30,8 @@ KEEP_TEXT = {*_STRING_METHODS, "format", "join", "sub", "substitute", "items", "
 def call(machine: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
     if isinstance(receiver, str) and arguments.rest is None:
         return _string_method(machine, receiver, name, arguments)
+    if isinstance(receiver, Unknown) and receiver.prefix and arguments.rest is None and not arguments.keywords:
+        return _on_known_start(receiver, name, arguments.positional)
     if not isinstance(receiver, Items | Table):
         return MISSING
     result = MISSING
@@ -65,6 +68,17 @@ def _string_method(machine: Machine, text: str, name: str, arguments: Arguments)
     return MISSING
 
 
+def _on_known_start(text: Unknown, name: str, given: list[Value]) -> Value:
+    """Trimming a schema, or cutting it in two, keeps its start, and so the operator's name."""
+    if name in ("strip", "lstrip", "rstrip") and not given:
+        return unknown(name, text, prefix=getattr(text.prefix, name)())
+    mark = given[0] if given else None
+    if not (isinstance(mark, str) and mark and (name, given[1:]) in (("split", [1]), ("partition", []))):
+        return MISSING
+    head, tail = unknown("before", text, mark, prefix=text.prefix.partition(mark[0])[0]), unknown("after", text, mark)
+    return items("tuple", [head, tail] if name == "split" else [head, mark, tail])
+
+
 def apply(machine: Machine, function: Callable[..., Value], *values: Value) -> Value:
     """The real `function`, when all its arguments are constants."""
     if all(map(operations.is_constant, values)):
@@ -77,7 +91,7 @@ def apply(machine: Machine, function: Callable[..., Value], *values: Value) -> V
             return operations.too_long()
         try:
             result = function(*values)
-        except (TypeError, ValueError, AttributeError, OverflowError):
+        except (TypeError, ValueError, AttributeError, ArithmeticError):
             result = MISSING
         if isinstance(result, str):
             return operations.finished(machine, result, function.__name__, values)

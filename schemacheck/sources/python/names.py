@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ast
 import builtins
-import math
 import posixpath
 from collections.abc import Callable
 
-from schemacheck.sources.python import calls, statements, torch_api
+from schemacheck.sources.python import calls, numeric, statements, torch_api
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -27,7 +26,6 @@ from schemacheck.sources.python.values import (
     unknown,
 )
 
-_NUMBERS = {"math.inf": math.inf, "math.pi": math.pi, "math.e": math.e, "torch.inf": math.inf, "sys.maxsize": 2**63 - 1}
 _LONGEST_DELAY = 12
 _BUILTINS = {name: Imported("builtins", (name,)) for name in vars(builtins) if not name.startswith("_")}
 
@@ -89,7 +87,7 @@ def is_put_off(value: Value) -> bool:
 def force(machine: Machine, value: Value) -> Value:
     if isinstance(value, Imported):
         found = _resolve(machine, value)
-        return _NUMBERS.get(value.dotted, value) if found is MISSING else found
+        return numeric.CONSTANTS.get(value.dotted, value) if found is MISSING else found
     if isinstance(value, Unknown) and value.later:
         if value.result is MISSING:
             value.result = Unknown(value.operation, value.parts, value.from_caller)
@@ -104,7 +102,7 @@ def force(machine: Machine, value: Value) -> Value:
 def _resolve(machine: Machine, name: Imported) -> Value:
     if not name.names or torch_api.is_known(name):
         return MISSING
-    key = (name, posixpath.dirname(name.importer))
+    key = (name, posixpath.dirname(name.importer), machine.project.added_roots(name.importer))
     if key not in machine.resolved:
         # Marked first, so that files that import the name from each other come to an end.
         machine.resolved[key] = MISSING
@@ -175,6 +173,9 @@ def _own_attribute(machine: Machine, value: Value, name: str) -> Value:
         return value.name if name == "__name__" else _member(machine, lineage(machine, value), value, name)
     if isinstance(value, Super):
         return _member(machine, lineage(machine, value.owner)[1:], value.receiver, name)
+    if name == "value" and isinstance(value, int | float | str):
+        # Only the member of an enum has this attribute, and a member is held as its value.
+        return value
     return MISSING
 
 

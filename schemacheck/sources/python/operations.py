@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from schemacheck import limits
-from schemacheck.sources.python import names
+from schemacheck.sources.python import names, signatures
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     CONSTANTS,
@@ -25,6 +25,7 @@ from schemacheck.sources.python.values import (
     Table,
     Unknown,
     Value,
+    blurred,
     either,
     items,
     options,
@@ -73,7 +74,7 @@ def _each(machine: Machine, work: Callable[..., Value], operands: Sequence[Value
     if count == 1:
         return work(*forced)
     if count > MOST_OPTIONS:
-        return unknown("either", *forced)
+        return work(*(blurred(one.options) if isinstance(one, Choice) else one for one in forced))
     machine.spend(count * len(forced))
     return either(work(*combination) for combination in itertools.product(*map(options, forced)))
 
@@ -266,6 +267,8 @@ def truth(value: Value) -> bool | None:
 
 
 def compare(machine: Machine, name: str, left: Value, right: Value) -> Value:
+    if name in ("Is", "IsNot", "Eq", "NotEq") and (verdict := signatures.same(left, right)) is not None:
+        return verdict == (name in ("Is", "Eq"))
     verdict = None
     if name in ("Is", "IsNot"):
         if not any(isinstance(side, Unknown) or names.is_put_off(side) for side in (left, right)):
@@ -284,4 +287,5 @@ def _contains(machine: Machine, container: Value, member: Value) -> bool | None:
     machine.spend(len(found.values) // 16)
     if found.exact and isinstance(member, CONSTANTS) and all(isinstance(one, CONSTANTS) for one in found.values):
         return member in found.values
-    return None
+    verdicts = {signatures.same(member, one) for one in found.values}
+    return True in verdicts if found.exact and verdicts and None not in verdicts else None

@@ -110,6 +110,9 @@ class Project:
         child = posixpath.join(place, name)
         return child if child in self._places else None
 
+    def added_roots(self, importer: str) -> frozenset[str]:
+        return self.text(importer).added_roots if importer else frozenset()
+
     def places(self, module: str, importer: str) -> list[str]:
         """Where an import may lead, likeliest first. The import roots are not known, so any folder may be one."""
         if module.startswith("/"):
@@ -119,13 +122,18 @@ class Project:
             return []
         tail = "/".join(parts)
         named = [place for place in self._by_last_name.get(parts[-1], []) if f"/{place}".endswith(f"/{tail}")]
-        # Inside a package a folder is an import root only for the scripts in it.
         roots = [place[: -len(tail)] for place in named]
-        roots = [root for root in roots if f"{root}__init__.py" not in self.paths or importer.startswith(root)]
         roots.sort(key=lambda root: (f"{root}__init__.py" in self.paths, -_shared_folders(root + tail, importer)))
+        added = [root for root in roots if posixpath.basename(root[:-1]) in self.added_roots(importer)]
+        # Inside a package a folder is an import root only for the scripts in it, or once it is put on `sys.path`.
+        usual = [root for root in roots if f"{root}__init__.py" not in self.paths or importer.startswith(root)]
         # The tree's own root may be the package, or a folder inside it.
         inside = ("/".join(parts[count:]) for count in range(1, max(2, len(parts))))
-        return [root + tail for root in roots] or [place for place in inside if place in self._places]
+        likely = [root + tail for root in usual] or [place for place in inside if place in self._places]
+        if parts[0] == "torch":
+            return likely
+        # Any other file may have extended `sys.path`, so the remaining folders are the last resort.
+        return list(dict.fromkeys([*(root + tail for root in added), *likely, *(root + tail for root in roots)]))
 
 
 def _place(path: str) -> str:

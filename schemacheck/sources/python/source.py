@@ -20,6 +20,7 @@ _GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
 _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
 _LAST_WORD = re.compile(rb"\b\w++\Z")
 _LAST_CHAIN = re.compile(rb"(?<![\w.])(\w++)\.(?:\w++\.)*+\Z")
+_ADDED_ROOT = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
 _LONGEST_NAME = 100
 
 
@@ -82,6 +83,12 @@ class Text:
         return frozenset(words)
 
     @cached_property
+    def added_roots(self) -> frozenset[str]:
+        """The words with which the file extends `sys.path`. The name of the folder is usually among them."""
+        found = _ADDED_ROOT.findall(self.data) if b"sys.path" in self.data or b"addsitedir" in self.data else []
+        return frozenset(word.decode(errors="replace") for line in found for word in WORD.findall(line))
+
+    @cached_property
     def syntax(self) -> ast.Module | SyntaxError:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -98,6 +105,11 @@ class Text:
 
     def line(self, offset: int) -> int:
         return bisect.bisect_right(self._line_starts, offset)
+
+    def callee(self, line: int, column: int) -> str:
+        """What is written from a place up to the next bracket or line end."""
+        start = self._line_starts[min(line, len(self._line_starts)) - 1] + column
+        return re.split(rb"[(\n]", self.data[start : start + _LONGEST_NAME])[0].decode(errors="replace")
 
     @cached_property
     def rebound(self) -> frozenset[str]:

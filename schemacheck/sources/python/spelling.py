@@ -48,11 +48,13 @@ def spell(machine: Machine, parts: Sequence[Value]) -> str:
 
 
 def shortened(text: str) -> str:
-    if len(text) <= _LONGEST:
-        return text
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]}...{digest(text)}"
+
+
+def digest(text: str) -> str:
     import hashlib
 
-    return f"{text[: _LONGEST // 2]}...{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:32]}"
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
 def _shape(machine: Machine, value: Value) -> tuple[str, Sequence[Value]]:

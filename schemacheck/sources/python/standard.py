@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from schemacheck.sources.python import calls, methods, names, operations
+from schemacheck.sources.python import calls, methods, names, operations, signatures, torch_api
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -33,7 +33,8 @@ def is_known(callee: Value) -> bool:
 
 def passes_on(callee: Value) -> bool:
     """Whether the result is its operands in another shape, so that whoever knows them is worth asking."""
-    return is_known(callee) or calls.name_of(callee) in methods.KEEP_TEXT
+    name = calls.name_of(callee)
+    return (is_known(callee) and name not in ("hasattr", "signature")) or name in methods.KEEP_TEXT
 
 
 def call(machine: Machine, callee: Imported, arguments: Arguments) -> Value:
@@ -132,6 +133,22 @@ def _getattr(machine: Machine, arguments: Arguments) -> Value:
     return either([value, arguments.get(2, "")]) if isinstance(value, Unknown) else value
 
 
+def _hasattr(machine: Machine, arguments: Arguments) -> Value:
+    """Schemas are inferred as today's PyTorch does it, so a wrapper's way round an older one is not taken."""
+    owner, name = arguments.get(0, ""), arguments.get(1, "")
+    known = (
+        isinstance(owner, Imported)
+        and isinstance(name, str)
+        and torch_api.infers(names.attribute(machine, owner, name))
+    )
+    return True if known else MISSING
+
+
+def _signature(machine: Machine, arguments: Arguments) -> Value:
+    function = names.force(machine, arguments.get(0, "obj"))
+    return MISSING if arguments.keywords else signatures.signature(machine, function)
+
+
 def _setattr(machine: Machine, arguments: Arguments) -> Value:
     name = arguments.get(1, "")
     if isinstance(name, str):
@@ -186,11 +203,13 @@ _FUNCTIONS: dict[str, Callable[[Machine, Arguments], Value]] = {
     "builtins.isinstance": _isinstance,
     "builtins.callable": _callable,
     "builtins.getattr": _getattr,
+    "builtins.hasattr": _hasattr,
     "builtins.setattr": _setattr,
     "functools.partial": _partial,
     "functools.wraps": _wraps,
     "functools.update_wrapper": _update_wrapper,
     "inspect.cleandoc": partial(_on_constants, _cleandoc),
+    "inspect.signature": _signature,
     "itertools.chain": partial(_copy, "list"),
     "itertools.product": _product,
     "textwrap.dedent": partial(_on_constants, _dedent),

@@ -12,7 +12,7 @@ import sys
 from functools import partial
 
 from schemacheck import limits
-from schemacheck.sources.python import declaring, definitions, names, spelling, statements, torch_api
+from schemacheck.sources.python import declaring, definitions, evidence, names, spelling, statements, torch_api
 from schemacheck.sources.python.machine import Declaration, Machine
 from schemacheck.sources.python.source import Source, complaint
 from schemacheck.sources.python.values import Class, Function, Instance, Scope, Unknown, Value
@@ -48,8 +48,7 @@ class Survey:
             return set()
         machine, syntax = self.machine, source.text.syntax
         if isinstance(syntax, SyntaxError):
-            words = spelling.shortened(" ".join(source.text.data.decode(errors="replace").split()))
-            self.unparsed[source.path] = Gap(source.path, syntax.lineno or 1, complaint(syntax), words, unparsed=True)
+            self._note_unparsed(source, syntax)
             return set()
         source.heat(machine.declaring_methods)
         machine.path, machine.steps = source.path, self._steps.get(source.path, 0)
@@ -64,6 +63,13 @@ class Survey:
         self.declarations[source.path] = sorted(machine.declarations, key=lambda one: one.calls[0])
         self._steps[source.path] = machine.steps
         return exported
+
+    def _note_unparsed(self, source: Source, error: SyntaxError) -> None:
+        machine, text = self.machine, source.text
+        configured = [wrapper.function.rpartition(".")[2] for wrapper in machine.wrappers]
+        if any(map(text.takes, machine.declarer_names)) or evidence.may_declare(text, configured):
+            words = spelling.shortened(" ".join(text.data.decode(errors="replace").split()))
+            self.unparsed[source.path] = Gap(source.path, error.lineno or 1, complaint(error), words, unparsed=True)
 
     def _run(self, source: Source, syntax: ast.Module) -> tuple[set[str], set[str]]:
         machine = self.machine

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from schemacheck.sources.python import declaring, hints, inference, names, operations
+from schemacheck.sources.python import declaring, defaults, hints, inference, names, operations
 from schemacheck.sources.python.machine import Machine
 from schemacheck.sources.python.values import (
     MISSING,
@@ -49,6 +49,10 @@ def declares(value: Imported) -> bool:
     return value.dotted in _DECLARING
 
 
+def infers(value: Value) -> bool:
+    return isinstance(value, Imported) and value.dotted in _INFERRERS
+
+
 def is_method(value: Value) -> bool:
     return value is _INIT or value is _DEFINE
 
@@ -58,6 +62,16 @@ def as_class(value: Value) -> Value:
     if isinstance(value, Imported) and value.dotted in _LIBRARY_NAMES:
         return _library_class()
     return value
+
+
+def library(machine: Machine, callee: Value, arguments: Arguments) -> Instance | None:
+    """One value serves for every `Library` of a namespace, so that making it again in a branch adds no alternative."""
+    if not (isinstance(callee, Imported) and callee.dotted in _LIBRARY_NAMES):
+        return None
+    namespace = names.force(machine, arguments.get(0, "ns"))
+    if not isinstance(namespace, str):
+        return None
+    return machine.libraries.setdefault(namespace, Instance(_library_class(), attributes={"ns": namespace}))
 
 
 def own_library(name: Imported) -> Instance | None:
@@ -150,7 +164,7 @@ def _infer_schema(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _device(machine: Machine, arguments: Arguments) -> Value:
-    return unknown(inference.DEVICE, *(names.force(machine, value) for value in arguments.all()))
+    return unknown(defaults.DEVICE, *(names.force(machine, value) for value in arguments.all()))
 
 
 _CUSTOM_OPS = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 import attrs
@@ -194,10 +194,18 @@ def options(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Choice) else (value,)
 
 
+def blurred(values: Sequence[Value]) -> Unknown:
+    """One unknown value for several alternatives. It keeps the start that they share, which may name an operator."""
+    starts = [one if isinstance(one, str) else one.prefix if isinstance(one, Unknown) else "" for one in values]
+    first, last = min(starts), max(starts)
+    size = next((index for index, letter in enumerate(first) if letter != last[index]), len(first))
+    return unknown("either", *values, prefix=first[:size])
+
+
 def either(values: Iterable[Value]) -> Value:
     # The type is in the key because 1 == 1.0 == True.
     distinct = {(type(one), one): one for value in values for one in options(value) if one is not MISSING}
     found = tuple(distinct.values())
     if len(found) > MOST_OPTIONS:
-        return unknown("either", *found)
+        return blurred(found)
     return Choice(found) if len(found) > 1 else found[0] if found else MISSING
