@@ -16,7 +16,7 @@ from schemacheck.policy import config
 from schemacheck.policy.first_config import Survey, config_text, survey
 from schemacheck.reports.safety import printable
 from schemacheck.rules.findings import counted
-from schemacheck.schema.names import split_name
+from schemacheck.schema.names import namespace_of
 from schemacheck.sources.git import find_root
 from schemacheck.sources.load import Loader
 from schemacheck.sources.selection import Selection
@@ -53,7 +53,7 @@ def init() -> int:
 
 def _account(found: Survey, target: str) -> Iterator[str]:
     side, gaps = found.side, found.side.unresolved or []
-    namespaces = Counter(split_name(name)[0].partition(".")[0] for name in side.operators)
+    namespaces = Counter(map(namespace_of, side.operators))
     in_files = counted(len({declaration.origin.path for declaration in side.declarations()}), "file")
     yield f"Found {counted(len(side.operators), 'operator')} in {in_files}:"
     yield from (f"  {namespace}: {count:,}" for namespace, count in namespaces.most_common())

@@ -11,7 +11,7 @@ import attrs
 from schemacheck.policy.allowlist import Entry
 from schemacheck.policy.legacy_script import SKIP_LIST, Item
 from schemacheck.policy.legacy_search import Spans, search_all
-from schemacheck.schema.names import exact_pattern, family, split_name
+from schemacheck.schema.names import exact_pattern, family, namespace_of, split_name
 from schemacheck.schema.printer import one_line
 from schemacheck.sources.side import Declaration, Side
 
@@ -32,7 +32,7 @@ def convert(items: Sequence[Item], sides: Sequence[Side], today: datetime.date, 
     live = [item for item in items if item.date >= today]
     patterns = list(dict.fromkeys(p for item in live for p in (item.pattern, item.second_pattern) if p is not None))
     hits = search_all(patterns, [d.text or "" for d in declarations])
-    namespaces = sorted({_namespace(d.name) for d in declarations})
+    namespaces = sorted({namespace_of(d.name) for d in declarations})
     whole = search_all(patterns, [f"{namespace}::" for namespace in namespaces])
     members: defaultdict[str, set[int]] = defaultdict(set)
     for index, declaration in enumerate(declarations):
@@ -66,10 +66,6 @@ def convert(items: Sequence[Item], sides: Sequence[Side], today: datetime.date, 
     return conversion
 
 
-def _namespace(name: str) -> str:
-    return split_name(name)[0].partition(".")[0]
-
-
 def _entries(
     item: Item,
     matched: Spans,
@@ -88,7 +84,7 @@ def _entries(
     for index, (start, end) in matched.items():
         declaration = declarations[index]
         name, text = declaration.name, declaration.text or ""
-        namespace, head = f"{_namespace(name)}::*", text.partition("(")[0]
+        namespace, head = f"{namespace_of(name)}::*", text.partition("(")[0]
         whole_name = _names_operator(item.pattern, head, start, end)
         by_class = "." in split_name(name)[0] and _names_class(text[start:end], name)
         if item.second_pattern is None and (namespace in namespaces or by_class):

@@ -13,7 +13,7 @@ from schemacheck.reports.safety import plain_lines, printable
 from schemacheck.rules.differences import ADDED, CHANGED, REMOVED, Difference, FieldChange
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.rule import ERROR
-from schemacheck.schema.names import split_name
+from schemacheck.schema.names import namespace_of, split_name
 
 _SIGNS = {REMOVED: "-", CHANGED: "~", ADDED: "+"}
 _NOT_PLAIN = {
@@ -48,7 +48,7 @@ def _grouped(differences: Sequence[Difference]) -> list[tuple[str, list[Differen
     """Each namespace, with its public operators and its private ones, the breaking first."""
     groups: defaultdict[str, tuple[list[Difference], list[Difference]]] = defaultdict(lambda: ([], []))
     for item in sorted(differences, key=lambda d: (not d.breaking, list(_SIGNS).index(d.change), d.op)):
-        groups[split_name(item.op)[0].partition(".")[0] or "(no namespace)"][_is_private(item.op)].append(item)
+        groups[namespace_of(item.op) or "(no namespace)"][_is_private(item.op)].append(item)
     return [(namespace, *groups[namespace]) for namespace in sorted(groups)]
 
 

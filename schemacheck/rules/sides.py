@@ -145,7 +145,7 @@ def _badness(changes: list[Change], levels: Levels) -> tuple[bool, int, int]:
 
 def _removals(removed: Sequence[Declaration], old: Side, new: Side, levels: Levels) -> Iterator[Detection]:
     hints = successors(removed, old, new) if removed else {}
-    families = {name.partition(".")[0] for name in new.operators} if removed else set()
+    families = set(map(family, new.operators)) if removed else set()
     for declaration in removed:
         name = declaration.name
         what = "overload" if family(name) in families else "operator"

@@ -36,6 +36,11 @@ def split_name(name: str) -> tuple[str, str, str]:
     return namespace, base, overload
 
 
+def namespace_of(name: str) -> str:
+    """The namespace, less the class of a method."""
+    return split_name(name)[0].partition(".")[0]
+
+
 def family(name: str) -> str:
     """The name less its overload."""
     dot = name.find(".", name.rfind(":") + 1)
