@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from schemacheck.schema.parser import parse
-from schemacheck.schema.printer import show_argument
+from schemacheck.schema.printer import show_argument, show_returns
 from schemacheck.schema.values import Argument, Signature, full_name
 
 WIDTH = 110
@@ -28,11 +28,6 @@ def _parameters(signature: Signature) -> list[tuple[str, str]]:
     if star is not None:
         pieces.insert(star, ("*", "*"))
     return pieces + [("...", "...")] * signature.more_arguments
-
-
-def _returns(signature: Signature) -> str:
-    results = [*map(_piece, signature.returns), *["..."] * signature.more_returns]
-    return results[0] if len(results) == 1 and not results[0].startswith("(") else f"({', '.join(results)})"
 
 
 def _shared(one: list[str], other: list[str]) -> int:
@@ -79,7 +74,8 @@ def marked(old_text: str, new_text: str, whole: bool) -> tuple[Line, Line]:
         if same and long and len(pairs) > 3:
             pairs = [pairs[0], (f"<{len(pairs) - 2} more>", f"<{len(pairs) - 2} more>"), pairs[-1]]
         pieces += [_within(*pair) for pair in pairs]
-    names, returns = _within(full_name(old), full_name(new)), _within(_returns(old), _returns(new))
+    names = _within(full_name(old), full_name(new))
+    returns = _within(show_returns(old, _piece), show_returns(new, _piece))
     before, after = (_joined(names[side], [piece[side] for piece in pieces], returns[side]) for side in (0, 1))
     return before, after
 

@@ -12,6 +12,7 @@ from deepdiff import DeepDiff
 from schemacheck.rules.alignment import align
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.levels import Levels
+from schemacheck.rules.returns import same_return_count
 from schemacheck.rules.rule import BACKWARD, ERROR
 from schemacheck.rules.sides import Detection, compare_sides, differing, signatures
 from schemacheck.schema.defaults import same_default
@@ -127,7 +128,7 @@ def _fields(old: Signature, new: Signature) -> tuple[dict[str, Any], dict[str, A
             "order": ", ".join(old.arguments[i].name for i, _ in order),
             "varargs": str(signature.more_arguments),
         }
-        if (len(old.returns), old.more_returns) == (len(new.returns), new.more_returns):
+        if same_return_count(old, new):
             fields |= {f"return {number}": _described(result) for number, result in enumerate(signature.returns, 1)}
         else:
             fields[""]["returns"] = str(attrs.evolve(signature, arguments=())).partition(") -> ")[2]

@@ -17,13 +17,16 @@ def return_count(signature: Signature) -> str:
     return counted(len(signature.returns), "value") + " or more" * signature.more_returns
 
 
+def same_return_count(old: Signature, new: Signature) -> bool:
+    return (len(old.returns), old.more_returns) == (len(new.returns), new.more_returns)
+
+
 def return_pairs(old: Signature, new: Signature) -> list[tuple[Argument, Argument]]:
-    same_count = (len(old.returns), old.more_returns) == (len(new.returns), new.more_returns)
-    return list(zip(old.returns, new.returns, strict=True)) if same_count else []
+    return list(zip(old.returns, new.returns, strict=True)) if same_return_count(old, new) else []
 
 
 def return_changes(old: Signature, new: Signature) -> Iterator[Change]:
-    if return_count(old) != return_count(new):
+    if not same_return_count(old, new):
         effect = f"returns {return_count(new)} instead of {return_count(old)}"
         yield Change("return-count-changed", None, f"It now {effect}.", new.returns, effect=f"now {effect}")
     pairs = return_pairs(old, new)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from schemacheck.schema.defaults import ESCAPES, items, repeated
 from schemacheck.schema.parser import parse
 from schemacheck.schema.values import (
@@ -29,11 +32,14 @@ def show_signature(signature: Signature) -> str:
             parameters.append("*")
             starred = True
         parameters.append(show_argument(argument, bare))
-    results = [show_argument(result, bare) for result in signature.returns]
     parameters += ["..."] * signature.more_arguments
-    results += ["..."] * signature.more_returns
-    returns = results[0] if len(results) == 1 and not results[0].startswith("(") else f"({', '.join(results)})"
+    returns = show_returns(signature, partial(show_argument, bare=bare))
     return f"{full_name(signature)}({', '.join(parameters)}) -> {returns}"
+
+
+def show_returns(signature: Signature, show: Callable[[Argument], str]) -> str:
+    results = [*map(show, signature.returns), *["..."] * signature.more_returns]
+    return results[0] if len(results) == 1 and not results[0].startswith("(") else f"({', '.join(results)})"
 
 
 def _is_bare(alias: Alias) -> bool:
