@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from schemacheck.errors import SchemaError
 from schemacheck.rules.calls import Call, accepts, calls_passing, make_call, show_call
 from schemacheck.rules.findings import Change
 from schemacheck.schema.names import family
@@ -29,13 +28,6 @@ def _usual_calls(signature: Signature) -> list[Call]:
     return [call for call in dict.fromkeys(calls) if accepts(signature, call)]
 
 
-def _parses(declaration: Declaration) -> bool:
-    try:
-        return bool(declaration.text and declaration.signature)
-    except SchemaError:
-        return False  # a line that both sides have need not parse
-
-
 def captures(
     newcomers: Sequence[Declaration], old: Side, new: Side
 ) -> Iterator[tuple[Change, Declaration, Declaration, str | None]]:
@@ -45,7 +37,7 @@ def captures(
     ranks = {name: rank for rank, name in enumerate(new.operators) if family(name) in wanted} if wanted else {}
     siblings = defaultdict(list)
     for name in ranks:
-        if name in old.operators and _parses(old.operators[name][0]):
+        if name in old.operators and (first := old.operators[name][0]).text and not first.parse_error():
             siblings[family(name)].append(name)
     for newcomer in newcomers:
         was = old.operators.get(newcomer.name, ())

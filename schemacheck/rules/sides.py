@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import attrs
 
 from schemacheck import limits
-from schemacheck.errors import Error, LimitError, SchemaError, raise_all
+from schemacheck.errors import Error, LimitError, raise_all
 from schemacheck.rules.capture import captures
 from schemacheck.rules.examples import example, removal_example
 from schemacheck.rules.findings import Change, Finding
@@ -42,9 +42,7 @@ def require_parsed(pairs: Sequence[tuple[Side, Side]]) -> None:
     errors: list[Error] = []
     for old, new in pairs:
         for declaration in (*differing(new, old), *differing(old, new)):
-            try:
-                _ = declaration.text and declaration.signature
-            except SchemaError as error:
+            if error := declaration.parse_error():
                 errors.append(error)
                 if len(errors) > limits.PROBLEMS_SHOWN * len(pairs):
                     raise_all(errors)

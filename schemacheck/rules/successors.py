@@ -6,7 +6,6 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-from schemacheck.errors import SchemaError
 from schemacheck.schema.names import family, split_name
 from schemacheck.schema.subtyping import erase
 from schemacheck.sources.side import Declaration, Side
@@ -16,12 +15,9 @@ _NEIGHBOURS = 4
 
 def _shape(declaration: Declaration) -> Hashable:
     """A schema less its name and its defaults."""
-    if declaration.text is None:
+    if declaration.text is None or declaration.parse_error():
         return None
-    try:
-        signature = declaration.signature
-    except SchemaError:
-        return None  # a line that both sides have need not parse
+    signature = declaration.signature
     return tuple((a.name, erase(a.type)) for a in signature.arguments), tuple(erase(r.type) for r in signature.returns)
 
 

@@ -69,6 +69,14 @@ class Declaration:
         except SchemaError as error:
             raise placed(error, str(self.location)) from None
 
+    def parse_error(self) -> SchemaError | None:
+        """Why the schema does not parse, if it has one. A line that both sides have need not."""
+        try:
+            _ = self.text and self.signature
+        except SchemaError as error:
+            return error
+        return None
+
 
 @attrs.frozen
 class Unresolved:

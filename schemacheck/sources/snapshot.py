@@ -91,9 +91,7 @@ def _other_errors(declarations: list[Declaration], found: int) -> list[Error]:
     for declaration in declarations:
         if found + len(errors) > limits.PROBLEMS_SHOWN:
             break
-        try:
-            _ = declaration.signature
-        except SchemaError as error:
+        if error := declaration.parse_error():
             errors.append(error)
     return errors
 
