@@ -53,7 +53,7 @@ def _read_file(text: str, path: str) -> Reading:
     reading.schemas += more
     reading.names += unknown
     reason = "autogen names a variant whose schema cannot be worked out"
-    reading.gaps += [Gap(path, found.line, reason, found.text) for found in unknown]
+    reading.gaps += [Gap(path, found.line, reason, found.text, name=found.text) for found in unknown]
     return reading
 
 

@@ -47,7 +47,7 @@ class Gap:
     """A declaration whose schema cannot be known from the text.
 
     `spelling` is its source less layout and comments: it tells whether the declaration changed between two sides.
-    `unparsed` marks a whole file that holds declarations and does not parse.
+    `unparsed` marks a whole file that holds declarations and does not parse. `name` is its name-only operator.
     """
 
     path: str
@@ -55,6 +55,7 @@ class Gap:
     reason: str
     spelling: str
     unparsed: bool = False
+    name: str | None = None
 
 
 @attrs.define

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, lru_cache
 
@@ -51,7 +50,7 @@ class Scan:
         side.file_keys |= {key for path in self._chosen for key in self._keys(path)}
         for reading in self._readings(memo):
             side.add(self._declaration(found.text, None, found) for found in reading.names)
-            side.unresolved += [self._unresolved(gap, name) for gap, name in _named_gaps(reading)]
+            side.unresolved += [self._unresolved(gap) for gap in reading.gaps]
             for found in reading.schemas:
                 self._add_schema(found, side, side.unresolved)
             for found in reading.stand_ins:
@@ -89,11 +88,11 @@ class Scan:
     def _declaration(self, name: str, text: str | None, found: Found) -> Declaration:
         return Declaration(name, text, self._origin(found.path), found.line, found.tags)
 
-    def _unresolved(self, gap: Gap, name: str | None, failure: str | None = None) -> Unresolved:
+    def _unresolved(self, gap: Gap, failure: str | None = None) -> Unresolved:
         location = self._location(gap)
         digest = hashlib.sha256(gap.spelling.encode("utf-8", "replace")).hexdigest()[:16]
         failure = f"{location}: {gap.reason}" if gap.unparsed else failure
-        return Unresolved(location, gap.reason, digest, name, failure, self._keys(gap.path))
+        return Unresolved(location, gap.reason, digest, gap.name, failure, self._keys(gap.path))
 
     def _add_schema(self, found: Found, side: Side, unresolved: list[Unresolved]) -> None:
         text = found.text.strip()
@@ -104,9 +103,10 @@ class Scan:
             if "the limit of" in error.args[0]:
                 raise LimitError(failure) from None
             named = re.match(r"\w+::\w+(?:\.\w+)?(?=\s*\()", text, re.ASCII)
-            gap = Gap(found.path, found.line, f"the schema does not parse: {error.args[0]}", text)
-            unresolved.append(self._unresolved(gap, named[0] if named else None, failure))
-            side.add([self._declaration(named[0], None, found)] if named else [])
+            name = named[0] if named else None
+            gap = Gap(found.path, found.line, f"the schema does not parse: {error.args[0]}", text, name=name)
+            unresolved.append(self._unresolved(gap, failure))
+            side.add([self._declaration(name, None, found)] if name else [])
         else:
             side.add([self._declaration(operator_name(signature), text, found)])
             # Registration lets type variables through in these two namespaces, but torchgen has none.
@@ -125,19 +125,6 @@ class Scan:
             f"Set it with --define {found.text}=NAME, or with `define` in the configuration."
         )
         return Notice("namespace-unset", message, self._location(found))
-
-
-def _named_gaps(reading: Reading) -> Iterator[tuple[Gap, str | None]]:
-    """Each gap with its name-only operator, if it has one. A line may hold several of either."""
-    names = defaultdict(list)
-    for found in reading.names:
-        names[found.path, found.line].append(found.text)
-    counts = Counter((gap.path, gap.line) for gap in reading.gaps)
-    in_step = {place: iter(here) for place, here in names.items() if len(here) == counts[place]}
-    known = {found.text for found in reading.names}
-    for gap in reading.gaps:
-        said = next((word for word in gap.reason.split() if word in known), None)
-        yield gap, said or next(in_step.get((gap.path, gap.line), iter(())), None)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -26,7 +26,8 @@ class Record:
 
     def name(self, name: str, at: Token, spelling: str, tags: frozenset[str] = frozenset()) -> None:
         self._reading.names.append(Found(name, at.origin.path, at.line, tags))
-        self.gap(at, f"the schema of {name} is inferred from a C++ signature", f"{name} {spelling}")
+        reason = f"the schema of {name} is inferred from a C++ signature"
+        self._reading.gaps.append(Gap(at.origin.path, at.line, reason, f"{name} {spelling}", name=name))
 
     def gap(self, at: Token, reason: str, spelling: str, *, unparsed: bool = False) -> None:
         self._reading.gaps.append(Gap(at.origin.path, at.line, reason, spelling, unparsed))

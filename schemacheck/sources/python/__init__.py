@@ -37,13 +37,15 @@ def read_python(
             reason = f"the default of '{argument}' in {name} is not known, so only its expression is compared"
             causes[path, line, name][f"{name} {argument}={stand_in}"] = reason
     gaps = [survey.unparsed[path] for path in paths if path in survey.unparsed]
-    gaps += [_gap(path, line, reasons) for (path, line, _), reasons in causes.items()]
+    name_only = {found.text for found in names}
+    for (path, line, name), reasons in causes.items():
+        gaps.append(_gap(path, line, name if name in name_only else None, reasons))
     return Reading(list(dict.fromkeys(schemas)), list(dict.fromkeys(names)), gaps)
 
 
-def _gap(path: str, line: int, reasons: dict[str, str]) -> Gap:
+def _gap(path: str, line: int, name: str | None, reasons: dict[str, str]) -> Gap:
     """One gap for all the ways in which a place declares an operator. A change to any of them changes its spelling."""
-    return Gap(path, line, next(iter(reasons.values())), "\n".join(sorted(reasons)))
+    return Gap(path, line, next(iter(reasons.values())), "\n".join(sorted(reasons)), name=name)
 
 
 def _survey(tree: Tree, selected: Sequence[str], wrappers: Sequence[Wrapper], memo: dict[object, object]) -> Survey:
