@@ -23,11 +23,14 @@ def read_stdin() -> bytes:
     return files.read_stream(sys.stdin.buffer, "stdin")
 
 
+def _takes_escapes(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    on_terminal = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    return on_terminal or os.environ.get("FORCE_COLOR", "") not in ("", "0")
+    return _takes_escapes(sys.stdout) or os.environ.get("FORCE_COLOR", "") not in ("", "0")
 
 
 def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> None:
@@ -65,7 +68,7 @@ class Progress:
     DELAY, INTERVAL = 0.5, 0.1
 
     def __init__(self) -> None:
-        self._on = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._on = _takes_escapes(sys.stderr)
         self._next = time.monotonic() + self.DELAY
         self._shown = False
 

@@ -34,7 +34,7 @@ class Detection:
 def differing(one: Side, other: Side) -> list[Declaration]:
     """The declarations of one side whose text the other side lacks."""
     keys = other.texts
-    return [d for group in one.operators.values() for d in group if (d.text or d.name) not in keys]
+    return [d for d in one.declarations() if (d.text or d.name) not in keys]
 
 
 def require_parsed(pairs: Sequence[tuple[Side, Side]]) -> None:

@@ -114,7 +114,7 @@ class Side:
     @cached_property
     def texts(self) -> set[str]:
         """Each schema as it is written, and the name of each operator that has only that."""
-        return {declaration.text or declaration.name for group in self.operators.values() for declaration in group}
+        return {declaration.text or declaration.name for declaration in self.declarations()}
 
     def declarations(self) -> Iterator[Declaration]:
         return (declaration for group in self.operators.values() for declaration in group)

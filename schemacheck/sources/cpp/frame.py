@@ -12,7 +12,7 @@ from schemacheck.sources.cpp.helpers import Helpers
 from schemacheck.sources.cpp.record import Record
 from schemacheck.sources.cpp.scope import Scope, Value
 from schemacheck.sources.cpp.strings import Text
-from schemacheck.sources.cpp.tokens import Token, spell
+from schemacheck.sources.cpp.tokens import Token, spell, text_at
 from schemacheck.sources.cpp.unit import Unit
 
 
@@ -52,7 +52,7 @@ class Frame:
         self.other_arm = False  # Whether an `#else` has passed since the last library variable was made.
 
     def text(self, index: int) -> str:
-        return self.tokens[index].text if 0 <= index < len(self.tokens) else ""
+        return text_at(self.tokens, index)
 
     def lookup(self, name: str, depth: int) -> Text | None:
         value = self.scope.names.get(name)
