@@ -24,7 +24,7 @@ from schemacheck.sources.side import Location
 REMOVED, NAME_ONLY = "removed", "name-only"
 KEYS = ("op", "reason", "was", "becomes", "expires", "permanent", "rules", "protected")
 WARNING_DAYS = 7
-_LEXEMES = r"""(?ms)"{3}(?:[^"\\]|\\.|"(?!""))*+"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*+'|(#[^\n]*+)"""
+_LEXEMES = r"""(?ms)"{3}(?:[^"\\]|\\.|"(?!""))*+"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*+'|#[^\n]*+"""
 _HEADER = r"""|^[ \t]*+(\[\[[ \t]*+["']?allow["']?[ \t]*+\]\])"""
 
 
@@ -84,7 +84,7 @@ def header_lines(text: str) -> list[int]:
     lines = []
     line, position = 1, 0
     for match in re.finditer(_LEXEMES + _HEADER, text):
-        if match[2]:
+        if match[1]:
             line += text.count("\n", position, match.start())
             position = match.start()
             lines.append(line)

@@ -32,7 +32,7 @@ def inheritance(baseline: Side, base: Side, own: Sequence[Detection], levels: Le
         op, change = detection.finding.op, detection.change
         if _identity(detection) in same:
             return True
-        # Nor does a compatible schema vouch for a tag, which the base may not carry.
+        # A compatible schema does not vouch for a tag, which the base may not carry.
         return (
             change.rule != "core-tag-dropped"
             and op in harmlessly_changed

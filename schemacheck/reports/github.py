@@ -59,6 +59,6 @@ def render(report: Report) -> str:
             kept.append(_Annotation(level, f"{len(rest)} more, which GitHub has no room to annotate", listing, None))
         lines += [_command(annotation, report) for annotation in kept]
     closing = [verdict(report)]
-    if not report.result.passed and report.accept:
+    if not report.result.passed:
         closing.append(f"If the breaks are intended, accept them with: {report.accept}")
     return "".join(f"{line}\n" for line in (*lines, *(for_log(printable(line)) for line in closing)))

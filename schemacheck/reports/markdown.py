@@ -92,7 +92,7 @@ def render(report: Report) -> str:
     result = report.result
     parts = [f"## schemacheck {'passed' if result.passed else 'failed'}", prose(_short(verdict(report)))]
     closing = []
-    if not result.passed and report.accept:
+    if not result.passed:
         closing = ["If the breaks are intended, accept them with:", block("sh", [report.accept[: 4 * _LONGEST_LINE]])]
     sections = [section for section in _sections(report) if section.items]
     for index, section in enumerate(sections):

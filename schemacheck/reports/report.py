@@ -22,8 +22,8 @@ class Report:
 
     result: Result
     baselines: tuple[str, ...]
-    base: str | None = None
-    accept: str | None = None
+    base: str | None
+    accept: str
     verbose: bool = False
     colour: bool = False
     here: str = "/"

@@ -49,7 +49,7 @@ class _Writer:
         yield self._paint(verdict(report), "green" if result.passed else "red", bold=True)
         if not result.passed and report.base is None:
             yield "If this branch is only behind the baseline, --base tells its own breaks from inherited ones."
-        if not result.passed and report.accept:
+        if not result.passed:
             yield "If the breaks are intended, accept them with:"
             yield f"  {printable(report.accept)}"
 

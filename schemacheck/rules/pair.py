@@ -68,8 +68,8 @@ def _switched_on(changes: list[Change], levels: Levels) -> list[Change]:
     return [change for change in changes if levels.of[change.rule] != OFF]
 
 
-def has_error(changes: list[Change], levels: Levels, direction: str = BACKWARD) -> bool:
-    return any(levels.of[change.rule] == ERROR and RULES[change.rule].direction == direction for change in changes)
+def has_error(changes: list[Change], levels: Levels) -> bool:
+    return any(levels.of[change.rule] == ERROR and RULES[change.rule].direction == BACKWARD for change in changes)
 
 
 def _adds_an_out(change: Change) -> bool:

@@ -56,9 +56,9 @@ class Checkouts:
             else:
                 groups.setdefault(work, []).append(inside)
         folders = [path if path.is_dir() else path.parent for path in loose]
+        shared = Path(os.path.commonpath(folders)) if folders else None
         for path, folder in zip(loose, folders, strict=True):
-            shared = Path(os.path.commonpath(folders))
-            root = shared if shared.is_relative_to(Path.cwd()) else folder
+            root = shared if shared and shared.is_relative_to(Path.cwd()) else folder
             tree = next((known for known in groups if type(known) is Folder and known.root == root), Folder(root))
             groups.setdefault(tree, []).append(path.relative_to(root).as_posix())
         return list(groups.items())
