@@ -20,17 +20,18 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # BENCH takes the script's options, as in: make bench BENCH="--tree ../FBGEMM"
 bench: .venv/installed-torch
 	$(BIN)/python benchmarks/run.py $(BENCH)
 
 fuzz: .venv/installed-dev
-	$(BIN)/python tests/fuzz_schemas.py
-	$(BIN)/python tests/fuzz_cpp.py
+	$(BIN)/python -m tests.fuzz.schemas
+	$(BIN)/python -m tests.fuzz.cpp
 
 docs: .venv/installed-dev
-	$(BIN)/python tests/test_docs.py
+	$(BIN)/python -m tests.test_docs
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

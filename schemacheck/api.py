@@ -9,14 +9,14 @@ from contextlib import closing
 
 import attrs
 
+from schemacheck.config.file import make_settings
 from schemacheck.errors import Error, SchemaError
-from schemacheck.policy.comparison import make_loader
-from schemacheck.policy.config import make_settings
-from schemacheck.policy.gate import Result, run_gate
-from schemacheck.rules.examples import example, removal_example
+from schemacheck.gate.check import Result, run_gate
+from schemacheck.gate.loading import make_loader
+from schemacheck.rules.changes.examples import example, removal_example
+from schemacheck.rules.changes.pair import compare_pair, has_error, one_for_each_cause, to_finding
 from schemacheck.rules.findings import Change, Finding
 from schemacheck.rules.levels import make_levels
-from schemacheck.rules.pair import compare_pair, has_error, one_for_each_cause, to_finding
 from schemacheck.schema.parser import parse
 from schemacheck.schema.values import Signature, full_name, operator_name
 

@@ -4,7 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from project import ROOT, Project
+
+from tests.support.project import ROOT, Project
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -8,13 +8,13 @@ import tomllib
 
 import click
 import pytest
-from project import ROOT
 
 from schemacheck import limits
+from schemacheck.allowlist.entries import parse_entries
 from schemacheck.cli.main import cli
-from schemacheck.policy.allowlist import parse_entries
-from schemacheck.policy.config import read_values
+from schemacheck.config.file import read_values
 from schemacheck.reports.explanations import reference
+from tests.support.project import ROOT
 
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 MANUAL = "\n".join(PAGES.values())

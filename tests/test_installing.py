@@ -8,7 +8,8 @@ import sys
 
 import pytest
 import yaml
-from project import ROOT, cpp
+
+from tests.support.project import ROOT, cpp
 
 A, B = "a(int k) -> ()", "b() -> ()"
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())

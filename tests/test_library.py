@@ -1,13 +1,10 @@
-import ast
 import datetime
 import inspect
 
 import pytest
-from project import ROOT, entry
 
 import schemacheck
-
-STAGES = ["schema", "sources", "rules", "policy", "reports", "cli"]
+from tests.support.project import entry
 
 
 def test_the_public_surface():
@@ -33,11 +30,3 @@ def test_check_reads_no_configuration_and_prints_nothing(project, capsys):
     with pytest.raises(schemacheck.Error, match="no operator"):
         schemacheck.check("new.txt", "old.txt", only="n::*")
     assert capsys.readouterr() == ("", "")
-
-
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_stage_imports_only_stages_before_it(stage):
-    trees = [ast.parse(path.read_text()) for path in (ROOT / "schemacheck" / stage).rglob("*.py")]
-    modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
-    used = {module.split(".")[1] for module in modules if module and module.startswith("schemacheck.")}
-    assert stage in used and not used & set(STAGES[STAGES.index(stage) + 1 :])

@@ -1,9 +1,9 @@
 import gzip
 
 import pytest
-from project import CHECK, cpp
 
 from schemacheck import limits
+from tests.support.project import CHECK, cpp
 
 FINE = "m::f() -> ()"
 ENTRY = "- func: f() -> ()\n"

@@ -9,20 +9,21 @@ import attrs
 import click
 
 from schemacheck import files
+from schemacheck.allowlist.editing import add_entries, locked, remove_entries
+from schemacheck.allowlist.entries import read_allowlist
+from schemacheck.allowlist.pytorch_import.conversion import Conversion, convert
+from schemacheck.allowlist.pytorch_import.script import read_script
 from schemacheck.cli import streams
 from schemacheck.cli.options import CHECKING, PATH, loading, options, settings_from, sources_argument
+from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
-from schemacheck.policy.allowlist import read_allowlist
-from schemacheck.policy.comparison import Comparison, compare, load_sides
-from schemacheck.policy.editing import add_entries, locked, remove_entries
-from schemacheck.policy.legacy_import import Conversion, convert
-from schemacheck.policy.legacy_script import read_script
-from schemacheck.policy.settings import Settings
-from schemacheck.policy.toml_input import as_date, as_text
-from schemacheck.policy.upkeep import entries_to_add, gates_to_keep, standings
+from schemacheck.gate.comparison import Comparison, compare
+from schemacheck.gate.loading import load_sides
+from schemacheck.gate.upkeep import entries_to_add, gates_to_keep, standings
 from schemacheck.reports.safety import printable
 from schemacheck.reports.standings import as_json, as_table
-from schemacheck.rules.findings import counted
+from schemacheck.toml_input import as_date, as_text
+from schemacheck.wording import format_count
 
 
 @click.group()
@@ -44,7 +45,7 @@ def _allowlist(settings: Settings) -> Path:
 
 
 def _entries(number: int) -> str:
-    return counted(number, "entry", "entries")
+    return format_count(number, "entry", "entries")
 
 
 def _compare(settings: Settings) -> Comparison:
@@ -154,7 +155,7 @@ def import_(script: str, **given: Any) -> int:
         known = set(read_allowlist(allowlist, must_exist=False))
         fresh = [entry for entry in conversion.entries if entry not in known]
         path = add_entries(allowlist, fresh, settings.today, "imported")
-    outcome = f"Read {counted(len(items), 'item')}, and added {_entries(len(fresh))} to {files.shown(path)}."
+    outcome = f"Read {format_count(len(items), 'item')}, and added {_entries(len(fresh))} to {files.shown(path)}."
     streams.say("\n".join(map(printable, [*_import_notes(conversion, problems, name), outcome])))
     return 0
 

@@ -13,11 +13,11 @@ import click
 from schemacheck import files
 from schemacheck.cli import streams
 from schemacheck.cli.options import CHECKING, loading, options, settings_from, sources_argument
+from schemacheck.config.settings import Settings
 from schemacheck.errors import Error, raise_all
-from schemacheck.policy.gate import run_gate
-from schemacheck.policy.settings import Settings
+from schemacheck.gate.check import run_gate
+from schemacheck.readers.loader import is_path, label
 from schemacheck.reports.report import Report, render
-from schemacheck.sources.load import is_path, label
 
 _ABOUT_OUTPUT = ("format", "report", "verbose")
 
@@ -52,7 +52,7 @@ def check(**given: Any) -> int:
     base = settings.base and label([settings.base])
     report = Report(result, baselines, base, _accept_command(given, protected), settings.verbose)
     if settings.report or settings.format not in ("text", "json"):
-        from schemacheck.sources.git import find_root
+        from schemacheck.trees.git import find_root
 
         here = Path.cwd()
         report = attrs.evolve(report, here=here.as_posix(), root=(find_root(here) or here).as_posix())

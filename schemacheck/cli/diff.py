@@ -10,9 +10,9 @@ import click
 from schemacheck.cli import streams
 from schemacheck.cli.options import PATH, READING, loading, options, settings_from
 from schemacheck.errors import Error
-from schemacheck.policy.comparison import load_sides
+from schemacheck.gate.loading import load_sides
+from schemacheck.readers.loader import GIT, is_path, split_git
 from schemacheck.rules.levels import make_levels
-from schemacheck.sources.load import GIT, is_path, split_git
 
 
 @click.command()
@@ -32,7 +32,7 @@ def diff(old: str, new: str, format_: str, **given: Any) -> int:
     """
     # Importing deepdiff costs as much as a whole check, so `--help` must not.
     from schemacheck.reports import changelog
-    from schemacheck.rules.differences import differences
+    from schemacheck.rules.changes.differences import differences
 
     # A bare revision means the files of the other side, whichever that is.
     names_files = is_path(old) or (old.startswith(GIT) and split_git(old)[1] is not None)

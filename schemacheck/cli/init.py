@@ -11,15 +11,15 @@ import click
 
 from schemacheck import files
 from schemacheck.cli import streams
+from schemacheck.config import file as config
+from schemacheck.config.init import Survey, config_text, survey
 from schemacheck.errors import Error
-from schemacheck.policy import config
-from schemacheck.policy.first_config import Survey, config_text, survey
+from schemacheck.readers.loader import Loader
 from schemacheck.reports.safety import printable
-from schemacheck.rules.findings import counted
 from schemacheck.schema.names import namespace_of
-from schemacheck.sources.git import find_root
-from schemacheck.sources.load import Loader
-from schemacheck.sources.selection import Selection
+from schemacheck.trees.git import find_root
+from schemacheck.trees.selection import Selection
+from schemacheck.wording import format_count
 
 _SHOWN = 10
 
@@ -54,16 +54,17 @@ def init() -> int:
 def _account(found: Survey, target: str) -> Iterator[str]:
     side, gaps = found.side, found.side.unresolved or []
     namespaces = Counter(map(namespace_of, side.operators))
-    in_files = counted(len({declaration.origin.path for declaration in side.declarations()}), "file")
-    yield f"Found {counted(len(side.operators), 'operator')} in {in_files}:"
+    in_files = format_count(len({declaration.origin.path for declaration in side.declarations()}), "file")
+    yield f"Found {format_count(len(side.operators), 'operator')} in {in_files}:"
     yield from (f"  {namespace}: {count:,}" for namespace, count in namespaces.most_common())
     for kind, patterns in found.excludes.items():
         hidden = [
-            f"{pattern} ({counted(count, 'operator')})" if count else pattern for pattern, count in patterns.items()
+            f"{pattern} ({format_count(count, 'operator')})" if count else pattern
+            for pattern, count in patterns.items()
         ]
         yield f"Excluded as {kind}: {', '.join(hidden)}"
     if gaps:
-        yield f"Could not resolve {counted(len(gaps), 'declaration')}:"
+        yield f"Could not resolve {format_count(len(gaps), 'declaration')}:"
         yield from (f"  {gap.location}: {gap.reason}" for gap in gaps[:_SHOWN])
         yield from [f"  ... and {len(gaps) - _SHOWN:,} more, which `check --verbose` lists"] * (len(gaps) > _SHOWN)
     yield from (f"{notice.level}: {notice.location}: {notice.message}" for notice in side.notices)

@@ -10,15 +10,15 @@ from typing import Any
 import click
 
 from schemacheck.cli import streams
+from schemacheck.config import file as config
+from schemacheck.config.settings import DEFAULT_ALLOWLIST, FORMATS, Settings
 from schemacheck.errors import Error
-from schemacheck.policy import config
-from schemacheck.policy.comparison import make_loader
-from schemacheck.policy.settings import DEFAULT_ALLOWLIST, FORMATS, Settings
-from schemacheck.policy.toml_input import as_date
+from schemacheck.gate.loading import make_loader
+from schemacheck.readers.loader import TORCH, Loader
 from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.levels import FORWARD_LEVELS
 from schemacheck.rules.rule import LEVELS, PROFILES
-from schemacheck.sources.load import TORCH, Loader
+from schemacheck.toml_input import as_date
 
 Command = Callable[..., Any]
 # A path as far as shell completion goes. Whether it exists is for the loader to say.

@@ -13,12 +13,12 @@ from schemacheck import files
 from schemacheck.cli import streams
 from schemacheck.cli.options import PATH, READING, loading, options, settings_from, sources_argument
 from schemacheck.errors import Error
-from schemacheck.policy.comparison import load_sides
-from schemacheck.rules.findings import counted, listed
-from schemacheck.rules.sides import require_parsed
-from schemacheck.sources.selection import SOURCE_SUFFIXES
-from schemacheck.sources.side import Side
-from schemacheck.sources.snapshot_writer import plain_text, snapshot_text
+from schemacheck.gate.loading import load_sides
+from schemacheck.library.side import Side
+from schemacheck.readers.snapshot_writer import plain_text, snapshot_text
+from schemacheck.rules.changes.sides import require_parsed
+from schemacheck.trees.selection import SOURCE_SUFFIXES
+from schemacheck.wording import format_count, format_names
 
 
 @click.command()
@@ -47,11 +47,11 @@ def snapshot(output: str | None, plain: bool, **given: Any) -> int:
     for gap in side.unresolved or ():
         streams.complain(f"unresolved: {gap.location}: {gap.reason}")
     if omitted:
-        streams.complain(f"warning: left out, since PyTorch's parser could not read them: {listed(omitted, 20)}")
+        streams.complain(f"warning: left out, since PyTorch's parser could not read them: {format_names(omitted, 20)}")
     if output is None or output == "-":
         streams.emit(text)
         return 0
     data = text.encode("utf-8", "backslashreplace")
     files.write_atomically(Path(output), gzip.compress(data, mtime=0) if output.endswith(".gz") else data)
-    streams.complain(f"Wrote {counted(side.count() - len(omitted), 'operator')} to {os.path.normpath(output)}.")
+    streams.complain(f"Wrote {format_count(side.count() - len(omitted), 'operator')} to {os.path.normpath(output)}.")
     return 0

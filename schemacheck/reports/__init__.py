@@ -1,1 +1,1 @@
-"""One module for each output format."""
+"""Turns results into text, for people and for CI systems."""

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from schemacheck.reports.json import dumps
+from schemacheck.reports.formats.json import dumps
 from schemacheck.reports.markup import code, prose
 from schemacheck.reports.safety import plain_lines, printable
-from schemacheck.rules.differences import ADDED, CHANGED, REMOVED, Difference, FieldChange
+from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED, Difference, FieldChange
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.rule import ERROR
 from schemacheck.schema.names import namespace_of, split_name

@@ -9,11 +9,12 @@ from importlib import import_module
 
 import attrs
 
-from schemacheck.policy.gate import Result
+from schemacheck.gate.check import Result
+from schemacheck.library.places import Location
 from schemacheck.reports.safety import printable
-from schemacheck.rules.findings import ALLOWED, INHERITED, OPEN, UPGRADED, Finding, counted
+from schemacheck.rules.findings import ALLOWED, INHERITED, OPEN, UPGRADED, Finding
 from schemacheck.rules.rule import ERROR, FORWARD, LEVELS, WARNING
-from schemacheck.sources.side import Location
+from schemacheck.wording import format_count
 
 
 @attrs.frozen
@@ -40,7 +41,7 @@ class Report:
 
 def render(format_: str, report: Report) -> str:
     """Each format is the module of its name, imported only when it is asked for."""
-    text: str = import_module(f"schemacheck.reports.{format_}").render(report)
+    text: str = import_module(f"schemacheck.reports.formats.{format_}").render(report)
     return text
 
 
@@ -79,11 +80,11 @@ def excused(result: Result, status: str) -> list[str]:
 
 def verdict(report: Report) -> str:
     result, against = report.result, ", ".join(report.baselines)
-    operators = counted(result.summary.operators, "operator")
+    operators = format_count(result.summary.operators, "operator")
     warnings = ([f.level for f in open_findings(result)] + [n.level for n in result.notices]).count(WARNING)
     counts = {status: len(excused(result, status)) for status in (INHERITED, ALLOWED, UPGRADED)}
     counts["unresolved"] = len(result.unresolved)
-    extras = [counted(warnings, "warning")] * bool(warnings) + [f"{n:,} {word}" for word, n in counts.items() if n]
+    extras = [format_count(warnings, "warning")] * bool(warnings) + [f"{n:,} {word}" for word, n in counts.items() if n]
     tail = f" ({', '.join(extras)})." if extras else "."
     if result.passed:
         return f"Passed: {operators} checked against {against}{tail}"

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import attrs
 
-from schemacheck.policy.upkeep import Standing
-from schemacheck.reports.json import dumps
+from schemacheck.gate.upkeep import Standing
+from schemacheck.reports.formats.json import dumps
 from schemacheck.reports.safety import for_log, printable
-from schemacheck.rules.findings import counted
+from schemacheck.wording import format_count
 
 _REASON_WIDTH = 60
 
@@ -51,7 +51,7 @@ def as_table(standings: Sequence[Standing], out_of_scope: int) -> str:
         lines.append("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
         lines += [f"{'':{widths[0]}}    {remark}" for remark in (_remarks(standing) if standing else ())]
     states = ", ".join(f"{count} {state}" for state, count in sorted(Counter(s.state for s in standings).items()))
-    summary = counted(len(standings), "entry", "entries") + (f": {states}." if states else ".")
+    summary = format_count(len(standings), "entry", "entries") + (f": {states}." if states else ".")
     summary += f" Not listed: {out_of_scope} outside --only and --ignore." if out_of_scope else ""
     stale = sum(standing.stale for standing in standings)
     summary += f" `allow prune` would remove {stale}." if stale else ""

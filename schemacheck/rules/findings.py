@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 
 import attrs
 
+from schemacheck.library.places import Location
 from schemacheck.rules.rule import ERROR
 from schemacheck.schema.printer import show_default, show_type
 from schemacheck.schema.values import Argument, Default
-from schemacheck.sources.side import Location
 
 OPEN, INHERITED, ALLOWED, UPGRADED = "open", "inherited", "allowed", "upgraded"
 
@@ -67,14 +67,3 @@ def typed(argument: Argument) -> str:
 
 def declared(argument: Argument) -> str:
     return f"`{show_type(argument.type)} {argument.name}`"
-
-
-def listed(names: Iterable[str], most: int = 6) -> str:
-    quoted = [f"`{name}`" for name in names]
-    if len(quoted) > most:
-        return f"{', '.join(quoted[:most])} and {len(quoted) - most} more"
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

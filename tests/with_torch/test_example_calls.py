@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 import torch
 from hypothesis import assume, given
-from strategies import callable_types, edits, seeded
 
 import schemacheck
 from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.demonstration import demonstrate
+from tests.support.strategies import callable_types, edits, seeded
 
 EXAMPLES = int(os.environ.get("EXAMPLES", "1500"))
 NO_CALL = {

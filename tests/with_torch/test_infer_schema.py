@@ -4,9 +4,10 @@ import random
 
 import pytest
 import torch
-from memory_tree import MemoryTree
 
-from schemacheck.sources.python import numeric, read_python
+from schemacheck.readers.python import numeric
+from schemacheck.readers.python.reader import read_python
+from tests.support.memory_tree import MemoryTree
 
 HEAD = """
 import collections.abc, enum, math, sys, typing, torch

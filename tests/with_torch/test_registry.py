@@ -4,7 +4,8 @@ import sys
 
 import pytest
 import torch
-from project import ROOT, entry
+
+from tests.support.project import ROOT, entry
 
 SAVED = (ROOT / "schemas/torch-2.13.0.txt").read_text()
 DUMP = "".join(f"{line}\n" for line in SAVED.splitlines() if line[0] != "#")

@@ -4,11 +4,11 @@ import os
 
 import torch
 from hypothesis import assume, given
-from strategies import edits, nested_types, schemas, seeded
 
 import schemacheck
 from schemacheck.schema.readable import readable_by_torch
 from schemacheck.schema.spelling import Spelling, on_equal_terms
+from tests.support.strategies import edits, nested_types, schemas, seeded
 
 EXAMPLES = int(os.environ.get("EXAMPLES", "1500"))
 

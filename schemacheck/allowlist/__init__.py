@@ -1,0 +1,1 @@
+"""The allowlist: its entries, their patterns, and editing it."""

@@ -1,0 +1,1 @@
+"""Turns the lists in PyTorch's own script into entries."""

@@ -1,0 +1,1 @@
+"""One whole run: load the sides, apply the guards, compare, blame and excuse."""

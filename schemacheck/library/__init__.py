@@ -1,0 +1,1 @@
+"""A library as it was read: its declarations, its uses, what is unresolved, and where each stands."""

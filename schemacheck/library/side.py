@@ -1,0 +1,68 @@
+"""One side of a comparison: a library as it was read from its sources."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+import attrs
+
+from schemacheck.library.declarations import Declaration, Unresolved
+from schemacheck.library.notices import Notice
+from schemacheck.library.places import Location
+from schemacheck.library.uses.use import Use
+
+# The values of `Side.kinds`.
+SOURCE, BUILT = "source", "a snapshot or the registry"
+# The file key of a file that was named itself. Its copy is whichever file the other side named.
+NAMED = "*"
+
+
+@attrs.define(eq=False)
+class Side:
+    """Filled by the readers, and only read after that."""
+
+    label: str
+    operators: dict[str, list[Declaration]] = attrs.Factory(dict)
+    # These two are None where no source records them.
+    upgraders: set[str] | None = None
+    unresolved: list[Unresolved] | None = None
+    uses: list[Use] = attrs.Factory(list)
+    # The rules that a `schemacheck: ignore[...]` comment silences on each line.
+    ignores: dict[Location, frozenset[str]] = attrs.Factory(dict)
+    notices: list[Notice] = attrs.Factory(list)
+    kinds: set[str] = attrs.Factory(set)
+    # For each file that was read, the names by which another side's copy of it is found.
+    file_keys: set[str] = attrs.Factory(set)
+    # The namespace macros that have no value, so that their names stand in.
+    stand_ins: set[str] = attrs.Factory(set)
+    credits: list[str] = attrs.Factory(list)
+
+    def add(self, declarations: Iterable[Declaration]) -> None:
+        for declaration in declarations:
+            self.operators.setdefault(declaration.name, []).append(declaration)
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """Each schema as it is written, and the name of each operator that has only that."""
+        return {declaration.text or declaration.name for declaration in self.declarations()}
+
+    def declarations(self) -> Iterator[Declaration]:
+        for group in self.operators.values():
+            yield from group
+
+    def count(self) -> int:
+        """The number of distinct schemas, and of operators that have only a name."""
+        total = 0
+        for group in self.operators.values():
+            schemas = {declaration.text for declaration in group if declaration.text}
+            total += max(len(schemas), 1)
+        return total
+
+    def within(self, in_scope: Callable[[str], bool]) -> Side:
+        """The same side, less the operators that are out of scope."""
+        operators = {name: group for name, group in self.operators.items() if in_scope(name)}
+        unresolved = self.unresolved
+        if unresolved is not None:
+            unresolved = [gap for gap in unresolved if gap.name is None or in_scope(gap.name)]
+        return attrs.evolve(self, operators=operators, unresolved=unresolved)

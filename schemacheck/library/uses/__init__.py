@@ -1,0 +1,1 @@
+"""The uses of operators: calls, kernels and the nodes of saved models."""

@@ -1,0 +1,34 @@
+"""What every use of an operator has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import attrs
+
+from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.library.places import Location
+
+
+@attrs.frozen(kw_only=True)
+class Use:
+    """A call, a kernel or a node of a saved model. Each kind is a subclass, and all are plain frozen data."""
+
+    # `ns::name`, with `.overload` where the use names one other than the default. Empty if the name is not known.
+    op: str
+    # Where the operator is named: a call's first line, or a kernel's registration.
+    location: Location
+    condition: Condition = ALWAYS
+    # It stands under a `hasattr` or a `try` that lets the operator be absent.
+    may_be_missing: bool = False
+    # It stands under a test of torch's version, so it may be meant for another release.
+    under_version_test: bool = False
+    # Why it cannot be held to a schema, if it cannot. It is then counted as found and not as checked.
+    unchecked: str | None = None
+
+    def relocated(self, place: Callable[[Location], Location]) -> Self:
+        """A copy with each location changed. Readers give paths inside a tree, and reports need the user's."""
+        fields = attrs.asdict(self, recurse=False)
+        moved: dict[str, Any] = {name: place(at) for name, at in fields.items() if isinstance(at, Location)}
+        return attrs.evolve(self, **moved)

@@ -1,1 +1,0 @@
-"""What a finding means for the gate: configuration, allowlist, blame and protected operators."""

@@ -1,0 +1,80 @@
+"""What the readers of C++, Python and YAML are given, and what they give back."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
+
+import attrs
+
+from schemacheck.library.declarations import NO_DETAILS, Details
+from schemacheck.library.uses.use import Use
+from schemacheck.library.wrappers import Wrapper
+
+
+class Tree(Protocol):
+    """One side's files: a work tree, a plain folder or a git revision. Paths use `/` and start at its root."""
+
+    def paths(self) -> Collection[str]:
+        """Every source file of the project, checked or not: what an include or an import can reach."""
+
+    def read(self, path: str) -> bytes:
+        """A file as UTF-8 with no byte order mark and `\\n` line ends. Stray bytes of other encodings remain."""
+
+    def defines(self, path: str) -> Mapping[str, str]:
+        """The build macros that hold when this file is compiled."""
+
+
+@attrs.frozen
+class Request:
+    """Asks a reader for what the `selected` files of a tree hold."""
+
+    tree: Tree
+    selected: Sequence[str]
+    wrappers: Sequence[Wrapper] = ()
+    # False where only declarations will be looked at, so that a reader may skip the search for uses.
+    wants_uses: bool = True
+
+
+@attrs.frozen
+class Found:
+    """A declaration. `text` is the schema with its namespace, or the operator's name if that is all we know."""
+
+    text: str
+    path: str
+    line: int
+    tags: frozenset[str] = frozenset()
+    details: Details = NO_DETAILS
+
+
+@attrs.frozen
+class Gap:
+    """A declaration whose schema cannot be known from the text."""
+
+    path: str
+    line: int
+    reason: str
+    # Its source, less layout and comments. This tells whether the declaration changed between two sides.
+    spelling: str
+    # It stands for a whole file that holds declarations and does not parse.
+    unparsed: bool = False
+    # The operator, if at least its name is known.
+    name: str | None = None
+
+
+@attrs.define
+class Reading:
+    """What a reader found. Paths are those of the tree. A name-only declaration is in both `names` and `gaps`."""
+
+    schemas: list[Found] = attrs.Factory(list)
+    names: list[Found] = attrs.Factory(list)
+    gaps: list[Gap] = attrs.Factory(list)
+    # The namespace macros that have no value.
+    stand_ins: list[Found] = attrs.Factory(list)
+    uses: list[Use] = attrs.Factory(list)
+
+
+class Reader(Protocol):
+    """One is made for each run and asked about each side in turn, so it can keep its work on unchanged files."""
+
+    def read(self, request: Request) -> Reading: ...

@@ -1,0 +1,1 @@
+"""Reads `native_functions.yaml` and files of its shape."""

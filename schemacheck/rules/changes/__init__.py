@@ -1,0 +1,1 @@
+"""The rules that compare an old declaration with a new one."""
