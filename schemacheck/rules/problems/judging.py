@@ -1,0 +1,51 @@
+"""Holds one use to its operator's declarations, with the check for its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import attrs
+
+from schemacheck.library.declarations import Declaration
+from schemacheck.library.uses.use import Use
+from schemacheck.rules.problems.faults import Judgement
+from schemacheck.rules.problems.kind import UseKind
+from schemacheck.rules.problems.subject import Overloads, Subject
+
+KINDS: dict[type[Use], UseKind] = {}
+
+
+def reachable(use: Use, overloads: Overloads) -> list[Declaration]:
+    """The declarations that the use names: those of one overload, or of all where torch picks among them."""
+    if KINDS[type(use)].takes_any_overload(use):
+        return overloads.of_family(use.op)
+    return overloads.of_overload(use.op)
+
+
+def judge(use: Use, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
+    """Whether the use fits one of `declarations`, which are what `reachable` gave. Levels are not applied."""
+    kind = KINDS[type(use)]
+    if use.unchecked is not None:
+        return Judgement(unchecked=use.unchecked)
+    if not kind.names_operator:
+        return _about(use, kind.check(use, (), subject))
+
+    in_its_build = [one for one in declarations if not one.details.condition.excludes(use.condition)]
+    if not in_its_build:
+        return Judgement(unchecked="its operator is declared only for other builds")
+    whole = [one for one in in_its_build if one.text is not None and one.parse_error() is None]
+    if not whole:
+        return Judgement(unchecked="its operator's schema is not known")
+    judgement = kind.check(use, whole, subject)
+    if judgement.faults and len(whole) < len(in_its_build):
+        return Judgement(unchecked="it may fit a declaration whose schema is not known")
+    return _about(use, judgement)
+
+
+def _about(use: Use, judgement: Judgement) -> Judgement:
+    """Puts the use into its faults, so that no check has to."""
+    if not judgement.faults:
+        return judgement
+    text = KINDS[type(use)].show(use)
+    faults = tuple(attrs.evolve(fault, use=use, use_text=text) for fault in judgement.faults)
+    return attrs.evolve(judgement, faults=faults)
