@@ -1,0 +1,183 @@
+"""What the test of an `if`, or the handlers of a `try`, say about the code under them.
+
+Declarations, kernels and calls are compared by their conditions, so all three spell a test through this module.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
+
+_OPERATORS: dict[type[ast.cmpop], str] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+}
+_MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_TORCH_VERSION = re.compile(
+    r"torch\.(?:version\.)?__version__|version\(['\"]torch['\"]\)|torch_?ver(?!sion\.)|torch\.torch_version"
+    r"|torch_?(?:is_)?(?:at_least|greater|equal|less|newer|older|min|[gl][te]_|v?\d)",
+    re.IGNORECASE,
+)
+_OPERATOR_LOOKUP = re.compile(
+    r"\b(?:hasattr|getattr|dir)\((?:getattr\()?torch\.ops\b|\btorch\.library\._(?:defs|impls)\b"
+    r"|\b_dispatch_has_kernel|\b_jit_get_operation\b|\b_dispatch_find_schema"
+)
+_MISSING_OPERATOR_ERRORS = {"AttributeError", "RuntimeError", "Exception", "BaseException"}
+# Names are replaced by their definitions this many levels deep, and only while the text stays this short.
+_DEEPEST_NAME = 4
+_LONGEST_DEFINITION = 300
+_NAME_OR_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<![\w.])[^\W\d]\w*+(?!=[^=]|['"])""")
+
+IsLocal = Callable[[str], bool]
+
+
+def _nothing_is_local(name: str) -> bool:
+    return False
+
+
+class IfTests:
+    """The tests of one module.
+
+    A name that the module assigns once stands for its definition, and an imported one for its full name. So
+    `if HAS_CUDA:` and `if torch.cuda.is_available():` are one condition. Each method takes `is_local`, which says
+    whether a function hides a name of the module.
+    """
+
+    def __init__(self, module: ast.Module) -> None:
+        self._imports: dict[str, str] = {}
+        self._definitions: dict[str, ast.expr] = {}
+        assignments: Counter[str] = Counter()
+        for statement in _module_level(module.body):
+            self._note_imports(statement)
+            assignments.update(_assigned_names(statement))
+        for statement in module.body:
+            self._note_definition(statement, assignments)
+        self._reassigned = {name for name, count in assignments.items() if count > 1}
+
+    def condition(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> Condition:
+        """When the body runs. `if TYPE_CHECKING:` and `if False:` give NEVER."""
+        return self._condition(test, is_local, _DEEPEST_NAME)
+
+    def tests_torch_version(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
+        return bool(_TORCH_VERSION.search(f"{ast.unparse(test)} {self._spelt(test, is_local, _DEEPEST_NAME)}"))
+
+    def looks_for_operator(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
+        """Whether the test asks if an operator is registered, as `hasattr(torch.ops.ns, "f")` does."""
+        return bool(_OPERATOR_LOOKUP.search(self._spelt(test, is_local, _DEEPEST_NAME)))
+
+    def is_steady(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
+        """Whether the test gives the same answer wherever the module repeats it."""
+        names = [node.id for node in ast.walk(test) if isinstance(node, ast.Name)]
+        return not any(is_local(name) or name in self._reassigned for name in names)
+
+    def _note_imports(self, statement: ast.stmt) -> None:
+        if isinstance(statement, ast.Import):
+            for alias in statement.names:
+                if alias.asname:
+                    self._imports[alias.asname] = alias.name
+        elif isinstance(statement, ast.ImportFrom):
+            package = (statement.module or "").partition(".")[0]
+            # The project's own modules may move, so their names are left out.
+            is_fixed = not statement.level and (package == "torch" or package in sys.stdlib_module_names)
+            for alias in statement.names:
+                full_name = f"{statement.module}.{alias.name}" if is_fixed else alias.name
+                self._imports[alias.asname or alias.name] = full_name
+
+    def _note_definition(self, statement: ast.stmt, assignments: Counter[str]) -> None:
+        if isinstance(statement, ast.Assign) and len(statement.targets) == 1:
+            target, value = statement.targets[0], statement.value
+        elif isinstance(statement, ast.AnnAssign) and statement.value:
+            target, value = statement.target, statement.value
+        else:
+            return
+        # A flag that is set to a constant keeps its name, since other code may set it again.
+        if isinstance(target, ast.Name) and assignments[target.id] == 1 and not isinstance(value, ast.Constant):
+            self._definitions[target.id] = value
+
+    def _condition(self, test: ast.expr, is_local: IsLocal, depth: int) -> Condition:
+        if isinstance(test, ast.Constant):
+            return ALWAYS if test.value else NEVER
+        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+            return ~self._condition(test.operand, is_local, depth)
+        if isinstance(test, ast.BoolOp):
+            parts = [self._condition(part, is_local, depth) for part in test.values]
+            return all_of(parts) if isinstance(test.op, ast.And) else any_of(parts)
+        if isinstance(test, ast.Compare) and len(test.ops) == 1:
+            return self._comparison(test, is_local, depth)
+        if isinstance(test, ast.Name) and test.id in self._definitions and depth and not is_local(test.id):
+            return self._condition(self._definitions[test.id], _nothing_is_local, depth - 1)
+        text = self._spelt(test, is_local, depth)
+        if text.rpartition(".")[2] == "TYPE_CHECKING":
+            return NEVER
+        return unknown_test(text)
+
+    def _comparison(self, test: ast.Compare, is_local: IsLocal, depth: int) -> Condition:
+        operator = _OPERATORS[type(test.ops[0])]
+        left = self._spelt(test.left, is_local, depth)
+        right = self._spelt(test.comparators[0], is_local, depth)
+        if isinstance(test.left, ast.Constant) and operator in _MIRRORED:
+            return comparison(right, _MIRRORED[operator], left)
+        return comparison(left, operator, right)
+
+    def _spelt(self, node: ast.expr, is_local: IsLocal, depth: int) -> str:
+        def in_full(match: re.Match[str]) -> str:
+            name = match[0]
+            if is_local(name):
+                return name
+            if name in self._definitions and depth:
+                definition = self._spelt(self._definitions[name], _nothing_is_local, depth - 1)
+                return definition if len(definition) <= _LONGEST_DEFINITION else name
+            return self._imports.get(name, name)
+
+        text = ast.unparse(node)
+        if len(text) > _LONGEST_DEFINITION:
+            return text
+        return _NAME_OR_STRING.sub(in_full, text)
+
+
+def catches_missing_operator(node: ast.Try | ast.TryStar) -> bool:
+    """Whether a handler catches what torch raises for an operator that is not there."""
+    for handler in node.handlers:
+        if handler.type is None:
+            return True
+        if any(isinstance(part, ast.Name) and part.id in _MISSING_OPERATOR_ERRORS for part in ast.walk(handler.type)):
+            return True
+    return False
+
+
+def _module_level(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements that run on import, including those inside an `if`, a `try` or a loop."""
+    waiting: list[ast.AST] = list(reversed(body))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.stmt):
+            yield node
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            for field in ("finalbody", "orelse", "handlers", "cases", "body"):
+                waiting += reversed(getattr(node, field, ()))
+
+
+def _assigned_names(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.Assign):
+        targets = statement.targets
+    elif isinstance(statement, ast.AnnAssign | ast.AugAssign):
+        targets = [statement.target]
+    elif isinstance(statement, ast.For):
+        # A loop assigns its variable many times.
+        targets = [statement.target, statement.target]
+    else:
+        return []
+    return [node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)]
