@@ -11,8 +11,9 @@ import attrs
 
 from schemacheck.config.file import make_settings
 from schemacheck.errors import Error, SchemaError
-from schemacheck.gate.check import Result, run_gate
+from schemacheck.gate.check import run_check
 from schemacheck.gate.loading import make_loader
+from schemacheck.gate.result import Result
 from schemacheck.rules.changes.examples import example, removal_example
 from schemacheck.rules.changes.pair import compare_pair, has_error, one_for_each_cause, to_finding
 from schemacheck.rules.findings import Change, Finding
@@ -103,7 +104,7 @@ def check(
         libraries=tuple(_texts(load_libraries)),
     )
     with closing(make_loader(settings)) as loader:
-        return run_gate(settings, loader)[0]
+        return run_check(settings, loader).result
 
 
 def _texts(value: Source | Iterable[Source]) -> list[str]:

@@ -4,20 +4,14 @@ from __future__ import annotations
 
 import os
 import shlex
-from pathlib import Path
 from typing import Any
 
-import attrs
 import click
 
-from schemacheck import files
-from schemacheck.cli import streams
 from schemacheck.cli.options import CHECKING, loading, options, settings_from, sources_argument
-from schemacheck.config.settings import Settings
-from schemacheck.errors import Error, raise_all
-from schemacheck.gate.check import run_gate
-from schemacheck.readers.loader import is_path, label
-from schemacheck.reports.report import Report, render
+from schemacheck.cli.publishing import publish, refuse_overwriting_input
+from schemacheck.gate.check import run_check
+from schemacheck.gate.result import Outcome
 
 _ABOUT_OUTPUT = ("format", "report", "verbose")
 
@@ -45,49 +39,32 @@ def check(**given: Any) -> int:
         # The hook works with no set-up, yet a default in its `args` would replace the configured baselines.
         given["against"] = ("git:HEAD",)
         settings = settings_from(given)
-    _refuse_overwriting_input(settings)
+    refuse_overwriting_input(settings)
     with loading(settings) as loader:
-        result, protected = run_gate(settings, loader)
-    baselines = tuple(label([spec]) for spec in dict.fromkeys(settings.against))
-    base = settings.base and label([settings.base])
-    report = Report(result, baselines, base, _accept_command(given, protected), settings.verbose)
-    if settings.report or settings.format not in ("text", "json"):
-        from schemacheck.trees.git import find_root
-
-        here = Path.cwd()
-        report = attrs.evolve(report, here=here.as_posix(), root=(find_root(here) or here).as_posix())
-    _write_reports(settings, report)
-    streams.emit(render(settings.format, attrs.evolve(report, colour=streams.wants_colour())))
-    return 0 if result.passed else 1
+        outcome = run_check(settings, loader)
+    return publish(outcome, settings, accept_command=_accept_command(given, outcome))
 
 
-def _refuse_overwriting_input(settings: Settings) -> None:
-    specs = [*settings.sources, *settings.against, *([settings.base] if settings.base else [])]
-    inputs = [*filter(is_path, specs), settings.allowlist, settings.config_file] if settings.report else []
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for _, path in settings.report:
-        if os.path.realpath(path) in taken:
-            raise Error(f"{files.shown(path)}: a report would overwrite this file, which the run reads or writes too")
-        taken.add(os.path.realpath(path))
-
-
-def _write_reports(settings: Settings, report: Report) -> None:
-    """Before stdout, so that a reader who closes the pipe loses no file."""
-    errors = []
-    for format_, path in settings.report:
-        try:
-            files.write_atomically(path, render(format_, report).encode("utf-8", "backslashreplace"))
-        except Error as error:
-            errors.append(error)
-    raise_all(errors)
-
-
-def _accept_command(given: dict[str, Any], protected: bool) -> str:
-    words = [f"./{source}" if source.startswith("-") and source != "-" else source for source in given["sources"]]
+def _accept_command(given: dict[str, Any], outcome: Outcome) -> str:
+    """This command line again, as an `allow add`."""
+    words = ["schemacheck", "allow", "add"]
+    for source in given["sources"]:
+        looks_like_option = source.startswith("-") and source != "-"
+        words.append(f"./{source}" if looks_like_option else source)
     for name in CHECKING:
-        value = given[name.replace("-", "_")]
-        for item in value if isinstance(value, tuple) else [value]:
-            if item and name not in _ABOUT_OUTPUT:
-                words += [f"--{name}"] if item is True else [f"--{name}", item]
-    words += ["--protected"] * protected
-    return shlex.join(["schemacheck", "allow", "add", *words, "--reason", "Why this break is acceptable"])
+        if name not in _ABOUT_OUTPUT:
+            words += _option_words(name, given[name.replace("-", "_")])
+    if outcome.breaks_protected_operator:
+        words.append("--protected")
+    return shlex.join([*words, "--reason", "Why this break is acceptable"])
+
+
+def _option_words(name: str, value: str | bool | tuple[str, ...] | None) -> list[str]:
+    """An option as it was given: not at all, as a switch, with a value, or several times."""
+    if not value:
+        return []
+    if value is True:
+        return [f"--{name}"]
+    if isinstance(value, str):
+        return [f"--{name}", value]
+    return [word for item in value for word in _option_words(name, item)]

@@ -24,5 +24,8 @@ def explain(rule: str | None) -> int:
       schemacheck explain
       schemacheck explain broadcast-lost
     """
-    streams.emit(rule_list() if rule is None else explanation(find_rule(rule)))
+    if rule is None:
+        streams.emit(rule_list())
+    else:
+        streams.emit(explanation(find_rule(rule)))
     return 0

@@ -24,7 +24,10 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"schemacheck.cli.{cmd_name}"), cmd_name) if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"schemacheck.cli.{cmd_name}"), cmd_name)
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -57,14 +60,20 @@ def cli() -> None:
     """
 
 
+def _usage_message(error: click.ClickException) -> str:
+    message = error.format_message()
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        return message
+    if isinstance(error, click.UsageError) and error.ctx is not None:
+        return f"error: {message}\nTry '{error.ctx.command_path} --help'."
+    return f"error: {message}"
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(cli.main(arguments, "schemacheck", standalone_mode=False) or 0)
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        message = error.format_message()
-        hint = f"\nTry '{context.command_path} --help'." if context else ""
-        streams.complain(message if message.startswith("Usage:") else f"error: {message}{hint}")
+        streams.complain(_usage_message(error))
     except Error as error:
         streams.complain(f"error: {error}")
     except click.Abort:

@@ -12,6 +12,8 @@ from schemacheck import files
 from schemacheck.errors import Error
 from schemacheck.reports.safety import plain_lines, printable
 
+_CLEAR_LINE = "\r\x1b[K"
+
 
 def today() -> datetime.date:
     return datetime.datetime.now(datetime.UTC).date()
@@ -39,7 +41,9 @@ def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> Non
     try:
         pending = memoryview(text.encode(encoding or stream.encoding, "backslashreplace"))
         while pending:
-            pending = pending[stream.buffer.write(pending) :]
+            # An unbuffered stream may take only a part.
+            written = stream.buffer.write(pending)
+            pending = pending[written:]
         stream.buffer.flush()
     except OSError as error:
         # What is still buffered would fail again, noisily, when Python exits.
@@ -50,36 +54,43 @@ def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> Non
 
 
 def emit(text: str) -> None:
-    """A terminal gets its own encoding. Anything else gets UTF-8, which is what every format here is."""
-    _write(sys.stdout, text, None if sys.stdout is not None and sys.stdout.isatty() else "utf-8")
+    """Write a report. A terminal gets its own encoding, and anything else UTF-8, which is what every format is."""
+    if sys.stdout is not None and sys.stdout.isatty():
+        _write(sys.stdout, text)
+    else:
+        _write(sys.stdout, text, encoding="utf-8")
 
 
 def say(text: str) -> None:
+    """Write a message to stdout."""
     emit(plain_lines(text) + "\n")
 
 
 def complain(text: str) -> None:
+    """Write a message to stderr."""
     _write(sys.stderr, plain_lines(text) + "\n")
 
 
 class Progress:
     """One line on a terminal's stderr, which appears only once the work has taken a while."""
 
-    DELAY, INTERVAL = 0.5, 0.1
+    # In seconds.
+    DELAY = 0.5
+    INTERVAL = 0.1
 
     def __init__(self) -> None:
-        self._on = _takes_escapes(sys.stderr)
-        self._next = time.monotonic() + self.DELAY
+        self._enabled = _takes_escapes(sys.stderr)
+        self._next_update = time.monotonic() + self.DELAY
         self._shown = False
 
     def __call__(self, text: str) -> None:
-        if self._on and time.monotonic() >= self._next:
-            self._next, self._shown = time.monotonic() + self.INTERVAL, True
-            _write(
-                sys.stderr,
-                f"\r\x1b[K{printable(text)[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]}",
-            )
+        if not self._enabled or time.monotonic() < self._next_update:
+            return
+        self._next_update = time.monotonic() + self.INTERVAL
+        self._shown = True
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        _write(sys.stderr, _CLEAR_LINE + printable(text)[: columns - 1])
 
     def close(self) -> None:
         if self._shown:
-            _write(sys.stderr, "\r\x1b[K")
+            _write(sys.stderr, _CLEAR_LINE)

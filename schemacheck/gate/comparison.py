@@ -26,6 +26,7 @@ class Comparison:
     levels: Levels
     checked: Side
     baselines: list[Side]
+    base: Side | None
     out_of_scope: set[str]
     verdicts: list[Verdict]
     notices: list[Notice]
@@ -53,7 +54,7 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
         *(guards.idle_protection(settings.protect, [checked, *baselines]) if not out_of_scope else ()),
     ]
     return Comparison(
-        settings, levels, checked, baselines, out_of_scope, _judge(checked, baselines, base, levels), notices
+        settings, levels, checked, baselines, base, out_of_scope, _judge(checked, baselines, base, levels), notices
     )
 
 

@@ -62,7 +62,7 @@ def test_ctrl_c_is_quiet(project):
 def test_a_crash_is_not_a_break(project, monkeypatch, capsys):
     from schemacheck.cli import main
 
-    monkeypatch.setattr("schemacheck.cli.check.run_gate", lambda *_: 1 / 0)
+    monkeypatch.setattr("schemacheck.cli.check.run_check", lambda *_: 1 / 0)
     assert main.main(CHECK.split()) == 2
     assert "bug in schemacheck" in capsys.readouterr().err
 

@@ -1,1 +1,1 @@
-"""One module for each output format."""
+"""One module for each output format. Each has `render(report) -> str`."""

@@ -1,44 +1,43 @@
-"""GitHub Actions annotations, on the declaration that caused each finding."""
+"""GitHub Actions annotations, each on the line that it is about."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+import attrs
 
 from schemacheck.library.places import Location
-from schemacheck.reports.report import Report, in_full, open_findings, verdict
+from schemacheck.reports.report import Report
 from schemacheck.reports.safety import for_log, printable
+from schemacheck.reports.selection import open_findings
+from schemacheck.reports.sentences import ACCEPT_HINT, in_full, summary_line
 from schemacheck.rules.rule import ERROR, NOTE, WARNING
 
 _COMMANDS = {ERROR: "error", WARNING: "warning", NOTE: "notice"}
 # GitHub drops what is beyond these, in silence.
-_PER_LEVEL = 10
-_MESSAGE_LENGTH = 4096
+_MOST_OF_A_LEVEL = 10
+_LONGEST_MESSAGE = 4096
+_CUT = " [cut]"
 
 
-class _Annotation(NamedTuple):
+@attrs.frozen
+class _Annotation:
     level: str
     title: str
     message: str
     location: Location | None
 
 
-def _data(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
-
-def _property(text: str) -> str:
-    return _data(printable(text)).replace(":", "%3A").replace(",", "%2C")
-
-
-def _command(annotation: _Annotation, report: Report) -> str:
-    path, line = report.from_root(annotation.location), annotation.location and annotation.location.line
-    properties = {"file": path, "line": path and line, "title": annotation.title}
-    joined = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items() if value)
-    message = for_log(annotation.message)
-    if len(message) > _MESSAGE_LENGTH:
-        message = message[: _MESSAGE_LENGTH - 6] + " [cut]"
-    return f"::{_COMMANDS[annotation.level]} {for_log(joined)}::{_data(message)}"
+def render(report: Report) -> str:
+    annotations = list(_annotations(report))
+    lines = []
+    for level in _COMMANDS:
+        of_level = [annotation for annotation in annotations if annotation.level == level]
+        lines += [_command(annotation, report) for annotation in _within_limit(of_level)]
+    lines.append(for_log(printable(summary_line(report))))
+    if not report.result.passed:
+        lines.append(for_log(printable(f"{ACCEPT_HINT} {report.accept_command}")))
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _annotations(report: Report) -> Iterator[_Annotation]:
@@ -48,17 +47,32 @@ def _annotations(report: Report) -> Iterator[_Annotation]:
         yield _Annotation(notice.level, notice.kind, printable(notice.message), notice.location)
 
 
-def render(report: Report) -> str:
-    everything = list(_annotations(report))
-    lines = []
-    for level in _COMMANDS:
-        kept = [annotation for annotation in everything if annotation.level == level]
-        if len(kept) > _PER_LEVEL:
-            kept, rest = kept[: _PER_LEVEL - 1], kept[_PER_LEVEL - 1 :]
-            listing = "\n".join(printable(f"{item.title} ({item.location})") for item in rest)
-            kept.append(_Annotation(level, f"{len(rest)} more, which GitHub has no room to annotate", listing, None))
-        lines += [_command(annotation, report) for annotation in kept]
-    closing = [verdict(report)]
-    if not report.result.passed:
-        closing.append(f"If the breaks are intended, accept them with: {report.accept}")
-    return "".join(f"{line}\n" for line in (*lines, *(for_log(printable(line)) for line in closing)))
+def _within_limit(annotations: list[_Annotation]) -> list[_Annotation]:
+    """Where there are too many of one level, the last one lists the rest."""
+    if len(annotations) <= _MOST_OF_A_LEVEL:
+        return annotations
+    kept, rest = annotations[: _MOST_OF_A_LEVEL - 1], annotations[_MOST_OF_A_LEVEL - 1 :]
+    title = f"{len(rest)} more, which GitHub has no room to annotate"
+    listing = "\n".join(printable(f"{annotation.title} ({annotation.location})") for annotation in rest)
+    return [*kept, _Annotation(rest[0].level, title, listing, location=None)]
+
+
+def _command(annotation: _Annotation, report: Report) -> str:
+    properties = []
+    if path := report.path_from_root(annotation.location):
+        properties.append(f"file={_escape_property(path)}")
+        if annotation.location and annotation.location.line:
+            properties.append(f"line={annotation.location.line}")
+    properties.append(f"title={_escape_property(annotation.title)}")
+    message = for_log(annotation.message)
+    if len(message) > _LONGEST_MESSAGE:
+        message = message[: _LONGEST_MESSAGE - len(_CUT)] + _CUT
+    return f"::{_COMMANDS[annotation.level]} {for_log(','.join(properties))}::{_escape_message(message)}"
+
+
+def _escape_message(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _escape_property(text: str) -> str:
+    return _escape_message(printable(text)).replace(":", "%3A").replace(",", "%2C")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from schemacheck.reports.fingerprints import fingerprints
 from schemacheck.reports.formats.json import dumps
-from schemacheck.reports.report import Report, fingerprints, open_findings
+from schemacheck.reports.report import Report
 from schemacheck.reports.safety import printable
+from schemacheck.reports.selection import first_line, open_findings
 from schemacheck.rules.rule import ERROR, NOTE, WARNING
 
 _SEVERITIES = {ERROR: "critical", WARNING: "minor", NOTE: "info"}
@@ -12,19 +14,17 @@ _SEVERITIES = {ERROR: "critical", WARNING: "minor", NOTE: "info"}
 
 def render(report: Report) -> str:
     findings = open_findings(report.result)
-    return dumps(
-        [
+    entries = []
+    for finding, fingerprint in zip(findings, fingerprints(findings), strict=True):
+        # GitLab does not show an entry that has no path.
+        path = report.path_from_root(finding.location) or "torch"
+        entries.append(
             {
                 "description": printable(f"{finding.op}: {finding.message} {finding.fix}"),
                 "check_name": finding.rule,
                 "fingerprint": fingerprint,
                 "severity": _SEVERITIES[finding.level],
-                # GitLab does not show an item that has no path.
-                "location": {
-                    "path": report.from_root(finding.location) or "torch",
-                    "lines": {"begin": (finding.location and finding.location.line) or 1},
-                },
+                "location": {"path": path, "lines": {"begin": first_line(finding.location)}},
             }
-            for finding, fingerprint in zip(findings, fingerprints(findings), strict=True)
-        ]
-    )
+        )
+    return dumps(entries)

@@ -3,49 +3,55 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from schemacheck.reports.report import Report, in_full, shown_once, verdict
+from schemacheck.reports.report import Report
 from schemacheck.reports.safety import for_log, printable
+from schemacheck.reports.selection import distinct_findings
+from schemacheck.reports.sentences import in_full, summary_line
 from schemacheck.rules.findings import OPEN, Finding, fails_gate
 from schemacheck.schema.names import split_name
 
 
-def _case(suite: ElementTree.Element, op: str, findings: list[Finding], report: Report) -> None:
-    classname = split_name(op)[0] or "schemacheck"
-    case = ElementTree.SubElement(suite, "testcase", name=op, classname=classname, time="0")
-    if path := report.from_root(findings[0].location):
+def render(report: Report) -> str:
+    root = Element("testsuites", name="schemacheck")
+    suite = SubElement(root, "testsuite", name="schemacheck")
+    by_operator = defaultdict(list)
+    for finding in distinct_findings(report.result):
+        by_operator[finding.op].append(finding)
+    for op, findings in by_operator.items():
+        suite.append(_case(op, findings, report))
+    skipped = len(suite.findall("*/skipped"))
+    if report.result.passed and len(suite) == skipped:
+        # CI systems treat a suite in which nothing ran as a mistake.
+        case = SubElement(suite, "testcase", name="backward compatibility", classname="schemacheck", time="0")
+        SubElement(case, "system-out").text = printable(summary_line(report))
+    counts = {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure"))), "errors": "0", "time": "0"}
+    root.attrib |= counts
+    suite.attrib |= counts | {"skipped": str(skipped)}
+    indent(root)
+    # A CI runner could take `##` for the start of a command.
+    body = tostring(root, "us-ascii").decode().replace("##", "#&#35;")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
+
+
+def _case(op: str, findings: list[Finding], report: Report) -> Element:
+    namespace = split_name(op)[0]
+    case = Element("testcase", name=op, classname=namespace or "schemacheck", time="0")
+    if path := report.path_from_root(findings[0].location):
         case.set("file", printable(path))
-    text = "\n\n".join(f"{f.level}[{f.rule}] at {printable(str(f.location))}\n{in_full(f)}" for f in findings)
     failure = next(filter(fails_gate, findings), None)
     excused = next((finding for finding in findings if finding.status != OPEN), None)
     if failure:
-        child = ElementTree.SubElement(case, "failure", message=printable(failure.message), type=failure.rule)
+        detail = SubElement(case, "failure", message=printable(failure.message), type=failure.rule)
     elif excused:
-        child = ElementTree.SubElement(case, "skipped", message=printable(f"{excused.status}: {excused.excused_by}"))
+        detail = SubElement(case, "skipped", message=printable(f"{excused.status}: {excused.excused_by}"))
     else:
-        child = ElementTree.SubElement(case, "system-out")
+        detail = SubElement(case, "system-out")
     # GitLab shows the element's text, not its message.
-    child.text = for_log(text)
+    detail.text = for_log("\n\n".join(map(_paragraph, findings)))
+    return case
 
 
-def render(report: Report) -> str:
-    root = ElementTree.Element("testsuites", name="schemacheck")
-    suite = ElementTree.SubElement(root, "testsuite", name="schemacheck")
-    operators = defaultdict(list)
-    for finding in shown_once(report.result.findings):
-        operators[finding.op].append(finding)
-    for op, findings in operators.items():
-        _case(suite, op, findings, report)
-    if report.result.passed and len(suite) == len(suite.findall("*/skipped")):
-        case = ElementTree.SubElement(
-            suite, "testcase", name="backward compatibility", classname="schemacheck", time="0"
-        )
-        ElementTree.SubElement(case, "system-out").text = printable(verdict(report))
-    counts = {"tests": len(suite), "failures": len(suite.findall("*/failure")), "errors": 0, "time": 0}
-    for element in (root, suite):
-        element.attrib |= {key: str(count) for key, count in counts.items()}
-    suite.set("skipped", str(len(suite.findall("*/skipped"))))
-    ElementTree.indent(root)
-    body = ElementTree.tostring(root, "us-ascii").decode().replace("##", "#&#35;")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
+def _paragraph(finding: Finding) -> str:
+    return f"{finding.level}[{finding.rule}] at {printable(str(finding.location))}\n{in_full(finding)}"

@@ -5,8 +5,11 @@ from __future__ import annotations
 from typing import Any
 from urllib.parse import quote
 
+from schemacheck.reports.fingerprints import fingerprints
 from schemacheck.reports.formats.json import dumps
-from schemacheck.reports.report import Report, fingerprints, in_full, open_findings
+from schemacheck.reports.report import Report
+from schemacheck.reports.selection import open_findings
+from schemacheck.reports.sentences import in_full
 from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.rule import OFF, Rule
@@ -26,7 +29,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
 
 
 def _result(finding: Finding, fingerprint: str, report: Report) -> dict[str, Any]:
-    path = report.from_root(finding.location) or (finding.location.path if finding.location else finding.op)
+    path = report.path_from_root(finding.location) or (finding.location.path if finding.location else finding.op)
     line = (finding.location and finding.location.line) or 1
     uri = ("file://" if path.startswith("/") else "") + quote(path, errors="surrogateescape")
     width = len((finding.new or finding.old or finding.op).partition("\n")[0])

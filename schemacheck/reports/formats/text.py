@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from schemacheck.reports.report import Report, by_operator, excused, open_findings, shown_once, verdict
+from schemacheck.reports.report import Report
 from schemacheck.reports.safety import for_log, printable
+from schemacheck.reports.selection import distinct_findings, excused_operators, group_by_schemas, open_findings
+from schemacheck.reports.sentences import summary_line
 from schemacheck.rules.findings import INHERITED, OPEN, Finding, fails_gate
 from schemacheck.rules.rule import ERROR, NOTE, WARNING
 from schemacheck.wording import format_count
@@ -39,24 +41,24 @@ class _Writer:
         report, result = self._report, self._report.result
         yield from self._findings(open_findings(result))
         if report.verbose:
-            yield from self._findings([finding for finding in shown_once(result.findings) if finding.status != OPEN])
+            yield from self._findings([finding for finding in distinct_findings(result) if finding.status != OPEN])
         notes = [*self._notices(), *self._unresolved()]
         yield from [*notes, ""] if notes else ()
-        if (inherited := excused(result, INHERITED)) and not report.verbose:
+        if (inherited := excused_operators(result, INHERITED)) and not report.verbose:
             failing = {finding.op for finding in result.findings if fails_gate(finding)}
             first = [f"another break of {op}" if op in failing else op for op in inherited[:3]]
             names = ", ".join(first) + (f" and {len(inherited) - 3:,} more" if len(inherited) > 3 else "")
-            yield printable(f"Inherited from {report.base}, and not this change's doing: {names}.")
-        yield self._paint(verdict(report), "green" if result.passed else "red", bold=True)
-        if not result.passed and report.base is None:
+            yield printable(f"Inherited from {report.outcome.base}, and not this change's doing: {names}.")
+        yield self._paint(summary_line(report), "green" if result.passed else "red", bold=True)
+        if not result.passed and report.outcome.base is None:
             yield "If this branch is only behind the baseline, --base tells its own breaks from inherited ones."
         if not result.passed:
             yield "If the breaks are intended, accept them with:"
-            yield f"  {printable(report.accept)}"
+            yield f"  {printable(report.accept_command)}"
 
     def _findings(self, findings: Sequence[Finding]) -> Iterator[str]:
         kinds: defaultdict[tuple[str, str], list[list[Finding]]] = defaultdict(list)
-        for group in by_operator(findings):
+        for group in group_by_schemas(findings):
             kinds[group[0].level, group[0].rule].append(group)
         for (level, rule), groups in kinds.items():
             most, sample = _FOLD[level]
@@ -78,7 +80,7 @@ class _Writer:
 
     def _operator(self, group: list[Finding]) -> Iterator[str]:
         first = group[0]
-        against = f"  (against {first.baseline})" if len(self._report.baselines) > 1 else ""
+        against = f"  (against {first.baseline})" if len(self._report.outcome.baselines) > 1 else ""
         yield f"{self._paint(first.op, bold=True)}  {printable(f'{first.location}{against}')}"
         yield from self._schemas(first.old, first.new)
         for finding in group:
