@@ -35,7 +35,7 @@ def project(tmp_path, monkeypatch, capsys):
 def published(tmp_path_factory):
     """This project as a git repository of its own, as users would install it from."""
     folder = Path(tmp_path_factory.mktemp("published"))
-    for name in ("schemacheck", "grammar"):
+    for name in ("schemacheck", "grammar", "schemas"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "action.yml", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, folder)

@@ -74,7 +74,7 @@ def test_every_option_and_kind_of_notice_is_documented():
 
 
 def test_the_table_of_limits():
-    rows = re.findall(r"(?m)^\| (`[A-Z_`, ]+`) \| ([\d,]+) \|", PAGES["performance.md"])
+    rows = re.findall(r"(?m)^\| (`[A-Z_`, ]+`) \| ([\d,]+) \|", PAGES["limits.md"])
     stated = {name: int(value.replace(",", "")) for names, value in rows for name in re.findall(r"\w+", names)}
     assert stated == {n: v for n, v in vars(limits).items() if n.isupper() and n not in ("MIB", "PROBLEMS_SHOWN")}
 

@@ -27,6 +27,10 @@ class Side:
     # These two are None where no source records them.
     upgraders: set[str] | None = None
     unresolved: list[Unresolved] | None = None
+    # The unresolved declarations as snapshots with no `reading` record spell them. None where that is not known.
+    earlier_unresolved: list[Unresolved] | None = None
+    # True for a snapshot with no `reading` record: its digests are to be held against `earlier_unresolved`.
+    has_earlier_digests: bool = False
     uses: list[Use] = attrs.Factory(list)
     # The rules that a `schemacheck: ignore[...]` comment silences on each line.
     ignores: dict[Location, frozenset[str]] = attrs.Factory(dict)
@@ -62,7 +66,16 @@ class Side:
     def within(self, in_scope: Callable[[str], bool]) -> Side:
         """The same side, less the operators that are out of scope."""
         operators = {name: group for name, group in self.operators.items() if in_scope(name)}
-        unresolved = self.unresolved
-        if unresolved is not None:
-            unresolved = [gap for gap in unresolved if gap.name is None or in_scope(gap.name)]
-        return attrs.evolve(self, operators=operators, unresolved=unresolved)
+        return attrs.evolve(
+            self,
+            operators=operators,
+            unresolved=_unresolved_within(self.unresolved, in_scope),
+            earlier_unresolved=_unresolved_within(self.earlier_unresolved, in_scope),
+        )
+
+
+def _unresolved_within(gaps: list[Unresolved] | None, in_scope: Callable[[str], bool]) -> list[Unresolved] | None:
+    """One with no name could be any operator, so it stays."""
+    if gaps is None:
+        return None
+    return [gap for gap in gaps if gap.name is None or in_scope(gap.name)]
