@@ -20,16 +20,23 @@ class SchemaError(Error, ValueError):
 
     def __init__(self, problem: str, text: str = "", offset: int = 0, place: str = "") -> None:
         super().__init__(problem, text, offset, place)
-        self._problem, self._text, self._offset, self._place = problem, text, offset, place
+        self._text, self._offset, self._place = text, offset, place
+        # What is wrong, with no place and no quotation of the text.
+        self.problem = problem
 
     def __str__(self) -> str:
-        heading = f"{self._place}: {self._problem}" if self._place else self._problem
+        heading = f"{self._place}: {self.problem}" if self._place else self.problem
         return "\n".join([heading, *pointer(self._text, self._offset)])
 
 
+class SchemaLimitError(SchemaError, LimitError):
+    """A schema that passes one of the stated limits. Torch may well accept it."""
+
+
 def placed(error: SchemaError, place: str) -> SchemaError:
+    """The same error, with the place of the text before its message."""
     problem, text, offset, _ = error.args
-    return SchemaError(problem, text, offset, place)
+    return type(error)(problem, text, offset, place)
 
 
 def pointer(text: str, offset: int, reach: int = 60) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 from typing import Any
 
 from schemacheck import limits
-from schemacheck.schema.defaults import settle
+from schemacheck.schema.defaults import DefaultPastLimit, settle
 from schemacheck.schema.subtyping import flatten, optional, union
 from schemacheck.schema.values import (
     LIST,
@@ -35,6 +35,10 @@ class Refusal(Exception):
     def __init__(self, problem: str, token: object = None) -> None:
         super().__init__(problem)
         self.offset: int = getattr(token, "start_pos", 0)
+
+
+class PastLimit(Refusal):
+    """Text that passes one of the stated limits."""
 
 
 def assemble(name: str, parameters: Sequence[Any], results: Sequence[Any], fresh: bool) -> Signature:
@@ -82,7 +86,7 @@ def _depth(type_: Type) -> int:
 
 def _bounded(type_: Type, token: object = None) -> Type:
     if _depth(type_) > limits.TYPE_NESTING:
-        raise Refusal(f"types are nested deeper than the limit of {limits.TYPE_NESTING}", token)
+        raise PastLimit(f"types are nested deeper than the limit of {limits.TYPE_NESTING}", token)
     return type_
 
 
@@ -119,6 +123,8 @@ class Builder:
         type_, name, literal = parts
         try:
             return Argument(str(name), type_, literal and settle(literal, type_))
+        except DefaultPastLimit as error:
+            raise PastLimit(f"in the default of '{name}', {error}", name) from None
         except ValueError as error:
             raise Refusal(f"in the default of '{name}', {error}", name) from None
 
@@ -149,7 +155,7 @@ class Builder:
             if len(args) == 1 and (rest := args[0].name.removesuffix("Scalar")) not in ("", args[0].name):
                 args = [Type(rest), Type("Scalar")]
             if len(flatten(tuple(args))) > limits.UNION_MEMBERS:
-                raise Refusal(f"the union has more members than the limit of {limits.UNION_MEMBERS}", name)
+                raise PastLimit(f"the union has more members than the limit of {limits.UNION_MEMBERS}", name)
             return _bounded(union(tuple(args)), name)
         if len(args) != _ARITY[name]:
             raise Refusal(f"expected {'two types' if name == 'Dict' else 'one type'} in {name}(...)", name)

@@ -30,6 +30,10 @@ ESCAPES = dict(zip(b"\\'\"abfnrtv", b"\\'\"\a\b\f\n\r\t\v", strict=True))
 _ESCAPE = rb"(?s)\\(?:([0-3][0-7]{2}|[./0][)-0]{2})|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))"
 
 
+class DefaultPastLimit(ValueError):
+    """A default that passes one of the stated limits."""
+
+
 def settle(literal: Default, type_: Type) -> Default:
     """Turn a literal of kind number, word, quoted or list into the value that it has on `type_`.
 
@@ -45,7 +49,7 @@ def settle(literal: Default, type_: Type) -> Default:
     if type_.size is None:
         return Default("repeat", one, literal.written)
     if type_.size > limits.REPEATED_DEFAULT:
-        raise ValueError(f"the default is repeated more often than the limit of {limits.REPEATED_DEFAULT} times")
+        raise DefaultPastLimit(f"the default is repeated more often than the limit of {limits.REPEATED_DEFAULT} times")
     return Default("list", (one,) * type_.size, literal.written)
 
 
@@ -70,7 +74,7 @@ def _constant(literal: Default, type_: Type) -> Default:
 
 def _number(text: str, type_name: str) -> int | float | complex:
     if len(text) > limits.NUMBER_CHARACTERS:
-        raise ValueError(f"the number is longer than the limit of {limits.NUMBER_CHARACTERS} characters")
+        raise DefaultPastLimit(f"the number is longer than the limit of {limits.NUMBER_CHARACTERS} characters")
     if text.endswith("j"):
         return complex(text)
     base = 16 if "x" in text.lower() else 10

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from schemacheck import limits
-from schemacheck.errors import SchemaError
-from schemacheck.schema.builder import Refusal, assemble
+from schemacheck.errors import SchemaError, SchemaLimitError
+from schemacheck.schema.builder import PastLimit, Refusal, assemble
 from schemacheck.schema.values import Argument, Signature
 
 _HEAD = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?", re.ASCII)
@@ -26,7 +26,7 @@ _TERMINALS = {
 def parse(text: str) -> Signature:
     """Parse one operator schema. Raises `SchemaError`, which says where and what was expected."""
     if len(text) > limits.SCHEMA_CHARACTERS:
-        raise SchemaError(f"the schema is longer than the limit of {limits.SCHEMA_CHARACTERS} characters", text)
+        raise SchemaLimitError(f"the schema is longer than the limit of {limits.SCHEMA_CHARACTERS} characters", text)
     return _parse_cached(text)
 
 
@@ -97,6 +97,8 @@ def _run(text: str, start: str) -> Any:
 
     try:
         return parser().parse(text, start=start)
+    except PastLimit as refusal:
+        raise SchemaLimitError(str(refusal), text, refusal.offset) from None
     except Refusal as refusal:
         raise SchemaError(str(refusal), text, refusal.offset) from None
     except UnexpectedCharacters as error:
