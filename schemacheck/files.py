@@ -13,12 +13,13 @@ from typing import BinaryIO
 from schemacheck import limits
 from schemacheck.errors import Error, LimitError
 
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_GZIP = b"\x1f\x8b"
 _ARCHIVES = {b"PK\3\4": "zip", b"\xfd7zXZ": "xz", b"BZh9": "bzip2", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
@@ -26,7 +27,13 @@ def shown(path: str | Path) -> str:
     """A path as reports give it: with `/`, and relative to the current folder when it is inside it."""
     absolute = Path(os.path.abspath(path))
     here = Path.cwd()
-    return (absolute.relative_to(here) if absolute.is_relative_to(here) else absolute).as_posix()
+    if absolute.is_relative_to(here):
+        return absolute.relative_to(here).as_posix()
+    return absolute.as_posix()
+
+
+def unreadable(path: str | Path, error: OSError) -> Error:
+    return Error(f"{shown(path)}: cannot read it: {error.strerror}")
 
 
 def check_size(size: int, name: str) -> None:
@@ -34,13 +41,24 @@ def check_size(size: int, name: str) -> None:
         raise LimitError(f"{name}: the file is larger than the limit of {limits.FILE_BYTES // limits.MIB} MiB")
 
 
+def open_bytes(path: str | Path) -> BinaryIO:
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
 def read_stream(stream: BinaryIO, name: str) -> bytes:
+    """All that is left in a stream. It is read in pieces, so that an endless one stops at the limit."""
     chunks = []
     size = 0
-    while chunk := stream.read(limits.MIB // 8):
-        chunks.append(chunk)
-        size += len(chunk)
-        check_size(size, name)
+    try:
+        while chunk := stream.read(limits.MIB // 8):
+            chunks.append(chunk)
+            size += len(chunk)
+            check_size(size, name)
+    except OSError as error:
+        raise unreadable(name, error) from None
     return b"".join(chunks)
 
 
@@ -49,7 +67,7 @@ def read_bytes(path: str | Path) -> bytes:
         with open(path, "rb", buffering=0) as file:
             return read_stream(file, os.fspath(path))
     except OSError as error:
-        raise Error(f"{shown(path)}: cannot read it: {error.strerror}") from None
+        raise unreadable(path, error) from None
 
 
 def read_text(path: str | Path) -> str:
@@ -82,16 +100,30 @@ def _gunzip(data: bytes, name: str) -> bytes:
 
 def wide_encoding(data: bytes) -> str | None:
     """UTF-16 or UTF-32, known by a byte order mark or by the zero bytes between ASCII letters."""
-    for mark, encoding in _MARKS:
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
-    pattern = [byte == 0 for byte in data[:4]]
-    return "utf-16-le" if pattern == [False, True] * 2 else "utf-16-be" if pattern == [True, False] * 2 else None
+    zeros = [byte == 0 for byte in data[:4]]
+    if zeros == [False, True, False, True]:
+        return "utf-16-le"
+    if zeros == [True, False, True, False]:
+        return "utf-16-be"
+    return None
+
+
+def as_utf8(data: bytes) -> bytes:
+    """Source code as UTF-8 with no byte order mark and `\\n` line ends. Stray bytes of other encodings remain."""
+    if encoding := wide_encoding(data):
+        data = data.decode(encoding, "replace").encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data
 
 
 def decode(data: bytes, name: str) -> str:
     """Text with `\\n` line ends, from UTF-8, UTF-16 or UTF-32, gzipped or not."""
-    if data.startswith(b"\x1f\x8b"):
+    if data.startswith(_GZIP):
         data = _gunzip(data, name)
     for magic, kind in _ARCHIVES.items():
         if data.startswith(magic):
@@ -102,30 +134,62 @@ def decode(data: bytes, name: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Error(f"{name}:{line}: the file is not valid {encoding.upper()} text. Save it as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
+
+
+def is_stream(path: Path) -> bool:
+    """Whether a path is a pipe, a device or a file that we hold open, as `/dev/stdout` is. None may be replaced."""
+    try:
+        mode = path.stat().st_mode
+    except OSError:
+        return False
+    if stat.S_ISREG(mode):
+        return _descriptor_of(path) is not None
+    return not stat.S_ISDIR(mode)
+
+
+def _descriptor_of(path: Path) -> int | None:
+    """The open file that a path stands for, even where a shell has pointed it at a log."""
+    descriptors = [1, 2]
+    if path.name.isdecimal() and path.parent.as_posix() in ("/dev/fd", "/proc/self/fd"):
+        descriptors.insert(0, int(path.name))
+    for descriptor in descriptors:
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
     """Replace a file in one step, keeping its mode and any symlink to it. A `private` file is ours alone."""
     try:
-        if not private and path.exists() and not path.is_file():
-            path.write_bytes(data)  # a pipe or a device, which must not be replaced
+        if private:
+            _replace(path, data, mode=0o600)
+        elif not path.exists():
+            _replace(Path(os.path.realpath(path)), data, mode=None)
+        elif path.is_file():
+            _replace(Path(os.path.realpath(path)), data, mode=stat.S_IMODE(path.stat().st_mode))
         else:
-            _replace(path if private else Path(os.path.realpath(path)), data, private)
+            # A pipe or a device must not be replaced.
+            path.write_bytes(data)
     except OSError as error:
         raise Error(f"{shown(path)}: cannot write it: {error.strerror}") from None
 
 
-def _replace(path: Path, data: bytes, private: bool) -> None:
+def _replace(path: Path, data: bytes, mode: int | None) -> None:
+    """With no `mode`, the file gets the one that any new file would."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".schemacheck-{os.urandom(6).hex()}.tmp")
+    first_mode = 0o666 if mode is None else 0o600
     try:
-        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if private else 0o666)) as file:
+        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if not private and path.exists():
-            scratch.chmod(stat.S_IMODE(path.stat().st_mode))
+        if mode is not None:
+            scratch.chmod(mode)
         scratch.replace(path)
     finally:
         with suppress(FileNotFoundError):

@@ -13,11 +13,11 @@ from schemacheck import files
 from schemacheck.cli import streams
 from schemacheck.cli.options import PATH, READING, loading, options, settings_from, sources_argument
 from schemacheck.errors import Error
-from schemacheck.gate.loading import load_sides
+from schemacheck.gate.loading import Wanted, load_sides
 from schemacheck.library.side import Side
-from schemacheck.readers.snapshot_writer import plain_text, snapshot_text
+from schemacheck.readers.snapshot_writer import plain_snapshot, snapshot_text
+from schemacheck.readers.table import is_source_code
 from schemacheck.rules.changes.sides import require_parsed
-from schemacheck.trees.selection import SOURCE_SUFFIXES
 from schemacheck.wording import format_count, format_names
 
 
@@ -36,22 +36,39 @@ def snapshot(output: str | None, plain: bool, **given: Any) -> int:
       schemacheck snapshot csrc -o schemas.txt
     """
     settings = settings_from(given)
-    if output is not None and output.lower().endswith((*SOURCE_SUFFIXES, ".toml")):
+    if output is not None and (is_source_code(output) or output.lower().endswith(".toml")):
         raise Error(f"{output}: a file of this name would not be read as a snapshot. Use .txt or .txt.gz")
     with loading(settings) as loader:
-        (side,), _ = load_sides([("the source", settings.sources)], settings, loader)
+        side = load_sides([Wanted("the source", settings.sources)], settings, loader).checked
+    # Against an empty side every line differs, so every line must parse.
     require_parsed([(Side("nothing"), side)])
-    text, omitted = plain_text(side) if plain else (snapshot_text(side), [])
+    omitted: list[str] = []
+    if plain:
+        text, omitted = plain_snapshot(side)
+    else:
+        text = snapshot_text(side)
+    _say_what_is_missing(side, omitted)
+    if output is None or output == "-":
+        streams.emit(text)
+    else:
+        _save(text, output)
+        count = format_count(side.count() - len(omitted), "operator")
+        streams.complain(f"Wrote {count} to {os.path.normpath(output)}.")
+    return 0
+
+
+def _say_what_is_missing(side: Side, omitted: list[str]) -> None:
     for notice in side.notices:
         streams.complain(f"{notice.level}: {notice.location}: {notice.message}")
     for gap in side.unresolved or ():
         streams.complain(f"unresolved: {gap.location}: {gap.reason}")
     if omitted:
         streams.complain(f"warning: left out, since PyTorch's parser could not read them: {format_names(omitted, 20)}")
-    if output is None or output == "-":
-        streams.emit(text)
-        return 0
+
+
+def _save(text: str, output: str) -> None:
     data = text.encode("utf-8", "backslashreplace")
-    files.write_atomically(Path(output), gzip.compress(data, mtime=0) if output.endswith(".gz") else data)
-    streams.complain(f"Wrote {format_count(side.count() - len(omitted), 'operator')} to {os.path.normpath(output)}.")
-    return 0
+    if output.endswith(".gz"):
+        # With no time in it, the same operators give the same bytes.
+        data = gzip.compress(data, mtime=0)
+    files.write_atomically(Path(output), data)

@@ -2,78 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import attrs
 
 from schemacheck import files
 from schemacheck.config import file as config
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
-from schemacheck.readers.loader import is_path
+from schemacheck.readers.specs import is_path
 from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
     from schemacheck.trees.folders import Revision
 
-_CHOOSING = ("sources", "exclude", "define", "paths", "wrappers")
+_KEYS_THAT_CHOOSE_FILES = ("sources", "exclude", "define", "paths", "wrappers")
 
 
-def config_at(settings: Settings, tree: Revision) -> tuple[Path, dict[str, Any]] | None:
-    """A key that does not choose files is dropped if it is wrong: a change must be able to mend a misspelt one."""
+class EarlierConfig(NamedTuple):
+    """A configuration at a revision: where it stood, and the values of its keys."""
+
+    path: Path
+    values: dict[str, Any]
+
+
+def config_at(settings: Settings, revision: Revision) -> EarlierConfig | None:
     if settings.config_place is None:
         return None
-    found = next(_configs(config.candidates(settings.config_place), tree), None)
-    if found is None and settings.config_file is not None:
-        # The file may have moved. If exactly one is gone since then, that was it.
-        paths = (tree.root / path for path in tree.blobs if path.rpartition("/")[2] in config.FILE_NAMES)
-        gone = list(_configs([path for path in paths if not path.exists()], tree))
-        return gone[0] if len(gone) == 1 else None
-    return found
+    nearest = next(_configs_among(config.candidates(settings.config_place), revision), None)
+    if nearest is not None or settings.config_file is None:
+        return nearest
+    # The file may have moved. If exactly one is gone since then, that was it.
+    paths = [revision.root / path for path in revision.paths if path.rpartition("/")[2] in config.FILE_NAMES]
+    gone = list(_configs_among([path for path in paths if not path.exists()], revision))
+    return gone[0] if len(gone) == 1 else None
 
 
-def _configs(paths: Sequence[Path], tree: Revision) -> Iterator[tuple[Path, dict[str, Any]]]:
+def selection_at(settings: Settings, current: Selection, revision: Revision) -> Selection:
+    """The revision's own choice of files, but for what a flag replaces."""
+    earlier = config_at(settings, revision)
+    if earlier is None:
+        return current
+    then = earlier.values
+    # The newer description of a wrapper wins, so that naming one, or correcting it, changes no operator.
+    wrappers = {wrapper.function: wrapper for wrapper in (*then.get("wrappers", ()), *current.wrappers)}
+    selection = attrs.evolve(
+        current, path_defines=then.get("paths", ()), wrappers=tuple(wrappers.values()), fallback=current
+    )
+    paths = tuple(filter(is_path, then.get("sources", [str(earlier.path.parent)])))
+    if paths and "sources" not in settings.flagged:
+        selection = attrs.evolve(selection, paths=paths)
+    if "exclude" not in settings.flagged:
+        selection = attrs.evolve(selection, exclude=then.get("exclude", ()))
+    if "define" not in settings.flagged:
+        selection = attrs.evolve(selection, define=then.get("define", {}))
+    return selection
+
+
+def _configs_among(paths: Iterable[Path], revision: Revision) -> Iterator[EarlierConfig]:
     for path in paths:
-        inside = tree.relative(path)
-        if inside is None or not tree.is_file(inside):
+        inside = revision.relative(path)
+        if inside is None or not revision.is_file(inside):
             continue
-        name = f"{files.shown(path)} at {tree.revision}"
+        name = f"{files.shown(path)} at {revision.revision}"
         try:
-            table = config.table_in(files.decode(tree.raw(inside), name), path, name)
+            table = config.table_in(files.decode(revision.raw(inside), name), path, name)
             if table is not None:
-                yield path, _values(table, path, name)
+                yield EarlierConfig(path, _read_values(table, path.parent, name))
         except Error as error:
-            raise Error(
-                f"{error}\nTo read that revision without it, pass the settings as flags with --no-config"
-            ) from None
+            advice = "To read that revision without it, pass the settings as flags with --no-config"
+            raise Error(f"{error}\n{advice}") from None
 
 
-def _values(table: Mapping[str, Any], path: Path, name: str) -> dict[str, Any]:
+def _read_values(table: Mapping[str, Any], folder: Path, name: str) -> dict[str, Any]:
+    """A key that does not choose files is dropped if it is wrong: a change must be able to mend a misspelt one."""
     try:
-        values = config.read_values({key: table[key] for key in _CHOOSING if key in table}, path.parent)
+        values = config.read_values({key: table[key] for key in _KEYS_THAT_CHOOSE_FILES if key in table}, folder)
     except Error as error:
         raise Error(f"{name}: {error}") from None
-    for key in table.keys() - _CHOOSING - {"existing-schemas"}:
+    # `existing-schemas` is short for other keys, and would replace `sources`.
+    for key in table.keys() - {*_KEYS_THAT_CHOOSE_FILES, "existing-schemas"}:
         with suppress(Error):
-            values |= config.read_values({key: table[key]}, path.parent)
+            values |= config.read_values({key: table[key]}, folder)
     return values
-
-
-def selection_at(settings: Settings, current: Selection, tree: Revision) -> Selection:
-    found = config_at(settings, tree)
-    if found is None:
-        return current
-    path, then = found
-    paths = tuple(filter(is_path, then.get("sources", (str(path.parent),))))
-    return Selection(
-        paths=current.paths if "sources" in settings.flagged or not paths else paths,
-        exclude=current.exclude if "exclude" in settings.flagged else then.get("exclude", ()),
-        define=current.define if "define" in settings.flagged else then.get("define", {}),
-        path_defines=then.get("paths", ()),
-        # The newer description of a wrapper wins, so that naming one, or correcting it, changes no operator.
-        wrappers=tuple(
-            {wrapper.function: wrapper for wrapper in (*then.get("wrappers", ()), *current.wrappers)}.values()
-        ),
-        fallback=current,
-    )

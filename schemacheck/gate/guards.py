@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from schemacheck.allowlist.patterns import Patterns
 from schemacheck.errors import Error, raise_all
@@ -11,17 +12,23 @@ from schemacheck.library.declarations import Unresolved
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import NAMED, Side
 
+_CLUES_SHOWN = 5
 
-def require_operators(side: Side, role: str, has_any: bool) -> None:
-    if side.operators:
+
+def require_operators(whole: Side, in_scope: Side, role: str) -> None:
+    """A side with no operators is more likely a wrong path than a library."""
+    if in_scope.operators:
         return
-    why = "no operator that --only and --ignore leave in scope" if has_any else "no operators"
-    clues = [f"  {notice.message}" for notice in side.notices if notice.kind == "path-missing"]
-    clues += [f"  {gap.failure or f'{gap.location}: {gap.reason}'}" for gap in (side.unresolved or [])[:5]]
-    raise Error("\n".join([f"{side.label}: {role} has {why}. If that is as it should be, pass --allow-empty", *clues]))
+    lack = "no operator that --only and --ignore leave in scope" if whole.operators else "no operators"
+    lines = [f"{whole.label}: {role} has {lack}. If that is as it should be, pass --allow-empty"]
+    lines += [notice.message for notice in in_scope.notices if notice.kind == "path-missing"]
+    for gap in (in_scope.unresolved or [])[:_CLUES_SHOWN]:
+        lines.append(gap.failure or f"{gap.location}: {gap.reason}")
+    raise Error("\n  ".join(lines))
 
 
 def require_like_base(checked: Side, base: Side) -> None:
+    """Source shows fewer operators than a build. In such a base the others would look gone already."""
     if base.kinds and checked.kinds and base.kinds != checked.kinds:
         raise Error(
             f"the base ({base.label}) is {' and '.join(sorted(base.kinds))}, but the checked side is "
@@ -30,63 +37,102 @@ def require_like_base(checked: Side, base: Side) -> None:
         )
 
 
+class _EarlierFiles(NamedTuple):
+    """The keys of the files that an earlier side read, and of those among them that did not parse."""
+
+    read: set[str]
+    unparsed: set[str]
+
+
 def require_still_parsing(checked: Side, earlier: Sequence[Side]) -> None:
     """Text that does not parse is an error if its file used to parse, or was named itself and cannot be passed over."""
-    known = {gap.digest for side in earlier for gap in side.unresolved or ()}
-    broken_files = [
-        {key for gap in side.unresolved or () if gap.failure and not gap.name for key in gap.file_keys}
-        for side in earlier
-    ]
-
-    def is_new(gap: Unresolved) -> bool:
-        copies = [broken for side, broken in zip(earlier, broken_files, strict=True) if gap.file_keys & side.file_keys]
-        if not copies:
-            return NAMED in gap.file_keys
-        return any(not gap.file_keys & broken for broken in copies)
-
-    failures = [gap for gap in checked.unresolved or () if gap.failure and gap.digest not in known]
-    raise_all([Error(gap.failure) for gap in failures if is_new(gap)])
+    known_digests = {gap.digest for side in earlier for gap in side.unresolved or ()}
+    earlier_files = [_EarlierFiles(side.file_keys, _unparsed_files(side)) for side in earlier]
+    errors = []
+    for gap in checked.unresolved or ():
+        if gap.failure and gap.digest not in known_digests and _must_parse(gap, earlier_files):
+            errors.append(Error(gap.failure))
+    raise_all(errors)
 
 
-def _surplus(gaps: Sequence[Unresolved], others: Sequence[Unresolved]) -> list[Unresolved]:
-    """Those that the other side lacks. Of several alike, the ones whose file has none there are taken first."""
-    extra = Counter(gap.digest for gap in gaps) - Counter(gap.digest for gap in others)
-    places = {(gap.digest, gap.location.path) for gap in others}
-    found = []
-    for gap in sorted(gaps, key=lambda gap: (gap.digest, gap.location.path) in places):
-        if extra[gap.digest]:
-            extra[gap.digest] -= 1
-            found.append(gap)
-    return found
+def _unparsed_files(side: Side) -> set[str]:
+    keys: set[str] = set()
+    for gap in side.unresolved or ():
+        if gap.failure and not gap.name:
+            keys |= gap.file_keys
+    return keys
+
+
+def _must_parse(gap: Unresolved, earlier_files: Sequence[_EarlierFiles]) -> bool:
+    with_a_copy = [files for files in earlier_files if gap.file_keys & files.read]
+    if not with_a_copy:
+        return NAMED in gap.file_keys
+    return any(gap.file_keys.isdisjoint(files.unparsed) for files in with_a_copy)
 
 
 def unresolved_changes(checked: Side, earlier: Sequence[Side], strict: bool) -> list[Notice]:
-    """A declaration counts as changed if it differs from any earlier side that knows its unresolved ones."""
-    now = checked.unresolved
-    if now is None:
+    """Warn of each unresolved declaration that differs from any earlier side that records its own."""
+    if checked.unresolved is None:
         return []
-    knowing = [side.unresolved for side in earlier if side.unresolved is not None]
-    # With nothing to hold them against, any of them may have changed: too little to warn of, too much for --strict.
-    added = [gap for before in knowing for gap in _surplus(now, before)] if knowing or not strict else now
-    gone = list({gap.digest: gap for before in knowing[::-1] for gap in _surplus(before, now)}.values())
-    edited = {gap.name or gap.location.path for gap in added}
-    gone = [gap for gap in gone if (gap.name or gap.location.path) not in edited and gap.name not in checked.operators]
-    verb = "was added or changed" if knowing else "may have changed, as the baseline does not record such"
-    notices = [_changed(gap, verb) for gap in added] + [_changed(gap, "was removed") for gap in gone]
+    recording = [side for side in earlier if side.unresolved is not None]
+    if recording:
+        notices = _differences(checked, recording)
+    elif strict:
+        # With nothing to hold them against, any may have changed: too little to warn of, too much for --strict.
+        what = "may have changed, as the baseline does not record such"
+        notices = [_warning(gap, what) for gap in checked.unresolved]
+    else:
+        notices = []
     if strict:
         raise_all([Error(f"{notice.location}: {notice.message} --strict refuses that.") for notice in notices])
     return notices
 
 
-def _changed(gap: Unresolved, verb: str) -> Notice:
-    message = f"A declaration that cannot be checked {verb}: {gap.reason.rstrip('.')}."
+def _differences(checked: Side, earlier: Sequence[Side]) -> list[Notice]:
+    now = checked.unresolved or []
+    added = []
+    for side in earlier:
+        added += _lacking_in(side.unresolved or [], now)
+    # Of those that several sides have, the first side's is shown.
+    gone: dict[str, Unresolved] = {}
+    for side in reversed(earlier):
+        gone |= {gap.digest: gap for gap in _lacking_in(now, side.unresolved or [])}
+
+    notices = [_warning(gap, "was added or changed") for gap in added]
+    edited = {gap.name or gap.location.path for gap in added}
+    for gap in gone.values():
+        # One that was edited has its warning already, and one whose operator is still there became readable.
+        if (gap.name or gap.location.path) not in edited and gap.name not in checked.operators:
+            notices.append(_warning(gap, "was removed"))
+    return notices
+
+
+def _lacking_in(others: Sequence[Unresolved], gaps: Sequence[Unresolved]) -> list[Unresolved]:
+    """The `gaps` that `others` lacks. Of several alike, those whose file has none in `others` are taken first."""
+    surplus = Counter(gap.digest for gap in gaps) - Counter(gap.digest for gap in others)
+    places = {(gap.digest, gap.location.path) for gap in others}
+    lacking = []
+    for gap in sorted(gaps, key=lambda gap: (gap.digest, gap.location.path) in places):
+        if surplus[gap.digest]:
+            surplus[gap.digest] -= 1
+            lacking.append(gap)
+    return lacking
+
+
+def _warning(gap: Unresolved, what_happened: str) -> Notice:
+    message = f"A declaration that cannot be checked {what_happened}: {gap.reason.rstrip('.')}."
     return Notice("unresolved-changed", message, gap.location, "warning")
 
 
 def idle_protection(protect: Sequence[str], sides: Sequence[Side]) -> Iterator[Notice]:
     """A misspelt `--protect` would protect nothing, in silence."""
+    if not protect:
+        return
     patterns = Patterns(protect)
-    used = {i for side in sides for name in side.operators for i in patterns.matching(name)} if protect else set()
+    used = set()
+    for side in sides:
+        for name in side.operators:
+            used.update(patterns.matching(name))
     for index, pattern in enumerate(protect):
         if index not in used:
             yield Notice("protect-unused", f"The pattern {pattern} protects no operator.", None, "warning")

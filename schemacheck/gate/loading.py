@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any, NamedTuple, overload
 
 import attrs
 
@@ -13,48 +14,111 @@ from schemacheck.config.settings import Settings
 from schemacheck.errors import Error, raise_all
 from schemacheck.gate import guards
 from schemacheck.library.side import Side
-from schemacheck.readers.loader import GIT, Loader, is_path, split_git
+from schemacheck.readers.loader import Loader
+from schemacheck.readers.reading import RegistryOptions
+from schemacheck.readers.specs import GIT, is_path, split_git
 from schemacheck.rules.changes.sides import require_parsed
 from schemacheck.trees.selection import Selection
+
+
+class Wanted(NamedTuple):
+    """A side to load. `role` is what an error calls it, as in "the baseline"."""
+
+    role: str
+    specs: Sequence[str]
+    wants_uses: bool = False
+
+
+class Sides(NamedTuple):
+    """The sides in the order in which they were wanted, holding only what is in scope."""
+
+    checked: Side
+    earlier: list[Side]
+    # The operators that `only` and `ignore` left out of some side.
+    out_of_scope: set[str]
+    # The same sides with all their operators, which a use may name whatever the scope.
+    whole_checked: Side
+    whole_earlier: list[Side]
 
 
 def make_loader(
     settings: Settings, read_stdin: Callable[[], bytes] | None = None, progress: Callable[[str], None] | None = None
 ) -> Loader:
-    named = [spec if is_path(spec) else split_git(spec)[1] for spec in settings.sources if _has_files(spec)]
-    paths = tuple(filter(None, named))
-    if not paths and named:
+    paths = _named_paths(settings.sources)
+    if not paths and any(spec.startswith(GIT) for spec in settings.sources):
         # The checked side is a bare revision itself, so the files are those that a bare `check` would read.
-        configured = settings.configured.get("sources")
-        home = str(settings.config_file.parent) if settings.config_file else "."
-        paths = tuple(filter(is_path, configured)) if isinstance(configured, tuple) else ()
-        paths = paths or (home,)
+        paths = _default_paths(settings)
         settings = attrs.evolve(settings, flagged=settings.flagged - {"sources"})
     selection = Selection(paths, settings.exclude, settings.define, settings.paths, settings.wrappers)
-    at_revision = partial(selection_at, settings, selection)
-    return Loader(selection, at_revision, read_stdin, progress, settings.python, settings.modules, settings.libraries)
+    return Loader(
+        selection,
+        selection_at=partial(selection_at, settings, selection),
+        registry=RegistryOptions(settings.python, settings.modules, settings.libraries),
+        read_stdin=read_stdin,
+        progress=progress,
+    )
 
 
-def _has_files(spec: str) -> bool:
-    return is_path(spec) or spec.startswith(GIT)
+def _named_paths(specs: Sequence[str]) -> tuple[str, ...]:
+    paths = []
+    for spec in specs:
+        if is_path(spec):
+            paths.append(spec)
+        elif spec.startswith(GIT) and (path := split_git(spec).path):
+            paths.append(path)
+    return tuple(paths)
 
 
+def _default_paths(settings: Settings) -> tuple[str, ...]:
+    configured = settings.configured.get("sources")
+    if isinstance(configured, tuple) and (paths := tuple(filter(is_path, configured))):
+        return paths
+    if settings.config_file is not None:
+        return (str(settings.config_file.parent),)
+    return (".",)
+
+
+@overload
+def load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) -> Sides: ...
+@overload
 def load_sides(
-    groups: Sequence[tuple[str, Sequence[str]]], settings: Settings, loader: Loader
-) -> tuple[list[Side], set[str]]:
-    """Each group is a role and its sources; the first is the checked side. Also gives the names out of scope."""
+    wanted: Sequence[tuple[str, Sequence[str]]], settings: Settings, loader: Loader
+) -> tuple[list[Side], set[str]]: ...
+def load_sides(wanted: Sequence[Any], settings: Settings, loader: Loader) -> Any:
+    if isinstance(wanted[0], Wanted):
+        return _load_sides(wanted, settings, loader)
+    sides = _load_sides([Wanted(*pair) for pair in wanted], settings, loader)
+    return [sides.checked, *sides.earlier], sides.out_of_scope
+
+
+def _load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) -> Sides:
+    """The first that is wanted is the checked side."""
     in_scope = scope(settings.only, settings.ignore)
-    whole, errors = [], []
-    for _, specs in groups:
+    whole_sides = _load_each(wanted, loader)
+    scoped_sides = whole_sides
+    out_of_scope: set[str] = set()
+    if settings.only or settings.ignore:
+        scoped_sides = [side.within(in_scope) for side in whole_sides]
+        for whole, scoped in zip(whole_sides, scoped_sides, strict=True):
+            out_of_scope |= whole.operators.keys() - scoped.operators.keys()
+    checked, *earlier = scoped_sides
+
+    guards.require_still_parsing(checked, earlier)
+    if not settings.allow_empty:
+        for one, whole, scoped in zip(wanted, whole_sides, scoped_sides, strict=True):
+            guards.require_operators(whole, whole if settings.scope_only_picks else scoped, one.role)
+    require_parsed([(side, checked) for side in earlier])
+    return Sides(checked, earlier, out_of_scope, whole_sides[0], whole_sides[1:])
+
+
+def _load_each(wanted: Sequence[Wanted], loader: Loader) -> list[Side]:
+    """Every side is tried, so that one run names all that is wrong."""
+    sides = []
+    errors = []
+    for one in wanted:
         try:
-            whole.append(loader.load(specs))
+            sides.append(loader.load(one.specs, wants_uses=one.wants_uses))
         except Error as error:
             errors.append(error)
     raise_all(errors)
-    sides = [side.within(in_scope) for side in whole] if settings.only or settings.ignore else whole
-    guards.require_still_parsing(sides[0], sides[1:])
-    for (role, _), side, everything in zip(groups, sides, whole, strict=True) if not settings.allow_empty else ():
-        guards.require_operators(everything if settings.scope_only_picks else side, role, bool(everything.operators))
-    require_parsed([(side, sides[0]) for side in sides[1:]])
-    pairs = zip(whole, sides, strict=True)
-    return sides, {name for all_, kept in pairs if all_ is not kept for name in all_.operators.keys() - kept.operators}
+    return sides

@@ -1,151 +1,185 @@
-"""Turns the spellings of sources, as users write them, into sides."""
+"""Turns specs into sides: finds the files that each names, and hands them to the readers of the table."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import attrs
 
 from schemacheck import files
 from schemacheck.errors import Error
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location
-from schemacheck.library.side import Side
-from schemacheck.readers.snapshot import read_snapshot
-from schemacheck.trees.selection import SOURCE_SUFFIXES, Selection
+from schemacheck.library.side import SOURCE, Side
+from schemacheck.readers import table
+from schemacheck.readers.reading import Reader, Reading, RegistryOptions, Request
+from schemacheck.readers.specs import GIT, STDIN, TORCH, is_path, label, missing_path, split_git
+from schemacheck.readers.views import OneFile, SourceTree, choose_files
+from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
-    from schemacheck.readers.reading import Reader
     from schemacheck.trees.checkouts import Checkouts
     from schemacheck.trees.folders import Folder, Revision
 
-STDIN, TORCH, GIT = "-", "torch:", "git:"
+__all__ = ["GIT", "TORCH", "Loader", "is_path", "label", "split_git"]
 
 
-def is_path(spec: str) -> bool:
-    return spec not in (STDIN, TORCH) and not spec.startswith(GIT)
-
-
-def split_git(spec: str) -> tuple[str, str | None]:
-    revision, colon, path = spec.removeprefix(GIT).partition(":")
-    if not revision:
-        raise Error(f"{spec}: expected a revision, as in git:origin/main... or git:v1.0:PATH")
-    return revision, path if colon else None
-
-
-def label(specs: Sequence[str]) -> str:
-    return ", ".join(files.shown(spec) if is_path(spec) else spec for spec in specs)
-
-
-@attrs.define
 class Loader:
     """Loads all the sides of one run, so that they share files, git processes and the readers' work."""
 
-    selection: Selection
-    selection_at: Callable[[Revision], Selection] | None = None
-    read_stdin: Callable[[], bytes] | None = None
-    progress: Callable[[str], None] | None = None
-    python: str | None = None
-    modules: Sequence[str] = ()
-    libraries: Sequence[str] = ()
-    _memo: dict[str, Reader] = attrs.field(factory=dict, init=False)
-    _checkouts: Checkouts | None = attrs.field(default=None, init=False)
+    def __init__(
+        self,
+        selection: Selection,
+        *,
+        selection_at: Callable[[Revision], Selection] | None = None,
+        registry: RegistryOptions | None = None,
+        read_stdin: Callable[[], bytes] | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self.selection = selection
+        self._selection_at = selection_at
+        self._registry = registry or RegistryOptions()
+        self._read_stdin = read_stdin
+        self._progress = progress
+        self._readers: dict[table.Kind, Reader] = {}
+        self._checkouts: Checkouts | None = None
 
     @property
     def checkouts(self) -> Checkouts:
-        """Made on first use: a run on snapshots alone needs neither git nor the readers."""
-        from schemacheck.trees.checkouts import Checkouts
+        """Made on first use: a run on snapshots alone needs no git."""
+        if self._checkouts is None:
+            from schemacheck.trees.checkouts import Checkouts
 
-        self._checkouts = self._checkouts or Checkouts()
+            self._checkouts = Checkouts(table.is_source_code)
         return self._checkouts
 
     def close(self) -> None:
         if self._checkouts is not None:
             self._checkouts.close()
 
-    def load(self, specs: Sequence[str]) -> Side:
+    def load(self, specs: Sequence[str], *, wants_uses: bool = False) -> Side:
         side = Side(label(specs))
-        trees = []
+        code_paths = []
         for spec in dict.fromkeys(specs):
-            if spec == TORCH:
-                from schemacheck.readers.registry import read_registry
-
-                read_registry(self.python, self.modules, self.libraries, side)
+            if kind := table.kind_spelt(spec):
+                self._read_whole(kind, OneFile.holding(Location(spec), b""), side)
             elif spec == STDIN:
-                read_snapshot(files.decode(self._stdin(), "stdin"), "stdin", None, side)
+                self._read_file(OneFile.holding(Location("stdin"), self._stdin()), side)
             elif spec.startswith(GIT):
-                self._load_git(spec, side)
+                self._read_revision(spec, side, wants_uses=wants_uses)
             elif not os.path.exists(spec):
-                raise Error(_missing(spec))
-            elif os.path.isdir(spec) or spec.lower().endswith(SOURCE_SUFFIXES):
-                trees.append(Path(os.path.realpath(spec)))
+                raise missing_path(spec)
+            elif os.path.isdir(spec) or table.is_source_code(spec):
+                code_paths.append(Path(os.path.realpath(spec)))
             else:
-                read_snapshot(files.read_text(spec), files.shown(spec), None, side)
-        for tree, paths in self.checkouts.group(trees) if trees else ():
-            self._scan(tree, paths, self.selection, side)
+                self._read_file(_file_on_disk(spec), side)
+        if code_paths:
+            for folder, paths in self.checkouts.group(code_paths).items():
+                self._read_code(folder, paths, self.selection, side, wants_uses=wants_uses)
         return side
-
-    def _stdin(self) -> bytes:
-        read, self.read_stdin = self.read_stdin, None
-        if read is None:
-            raise Error("'-' is standard input, which can be read once in a run, and only on the command line")
-        return read()
 
     def revision_of(self, spec: str) -> Revision:
         """The revision that a `git:` source names, in the repository of the checked sources."""
         revision, path = split_git(spec)
-        if path is None and not self.selection.paths:
+        if path is not None:
+            return self.checkouts.revision(".", revision)
+        if not self.selection.paths:
             raise Error(f"{spec} means the checked files at that revision, but no file is checked. Write {spec}:PATH")
-        return self.checkouts.revision(self.selection.paths[0] if path is None else ".", revision)
+        return self.checkouts.revision(self.selection.paths[0], revision)
 
-    def _load_git(self, spec: str, side: Side) -> None:
-        tree = self.revision_of(spec)
-        selection = self.selection_at(tree) if self.selection_at else self.selection
-        named = split_git(spec)[1]
-        paths = []
-        for path in selection.paths if named is None else [self.checkouts.locate(tree, named)]:
-            inside, shown = tree.relative(Path(path)), files.shown(path)
-            if inside is None:
-                raise Error(f"{spec}: {shown} is outside the repository at {tree.root}")
-            if not tree.is_file(inside) and not tree.under(inside):
-                message = f"{shown} does not exist at {tree.revision}, so it is empty there."
-                side.notices.append(Notice("path-missing", message, Location(shown, None, tree.revision)))
-            elif tree.is_file(inside) and not inside.lower().endswith(SOURCE_SUFFIXES):
-                read_snapshot(files.decode(tree.raw(inside), f"{shown} at {tree.revision}"), shown, tree.revision, side)
-            else:
-                paths.append(inside)
-        if paths:
-            self._scan(tree, paths, selection, side)
+    def selection_at(self, revision: Revision) -> Selection:
+        if self._selection_at is None:
+            return self.selection
+        return self._selection_at(revision)
 
-    def _scan(self, tree: Folder, paths: Sequence[str], selection: Selection, side: Side) -> None:
-        from schemacheck.readers.scan import Scan
+    def _stdin(self) -> bytes:
+        if self._read_stdin is None:
+            raise Error("'-' is standard input, which can be read once in a run, and only on the command line")
+        read, self._read_stdin = self._read_stdin, None
+        return read()
 
-        chosen: dict[str, str] = {}
+    def _read_revision(self, spec: str, side: Side, *, wants_uses: bool) -> None:
+        revision = self.revision_of(spec)
+        selection = self.selection_at(revision)
+        named = split_git(spec).path
+        paths = selection.paths if named is None else (_find_in(revision, named),)
+        code_paths = []
         for path in paths:
-            prefix = "" if path == "." else f"{path}/"
-            if tree.is_file(path):
-                chosen[path] = ""
+            inside = revision.relative(Path(path))
+            place = Location(files.shown(path), None, revision.revision)
+            if inside is None:
+                raise Error(f"{spec}: {place.path} is outside the repository at {revision.root}")
+            if not revision.has(inside):
+                message = f"{place.path} does not exist at {place.revision}, so it is empty there."
+                side.notices.append(Notice("path-missing", message, place))
+            elif revision.is_file(inside) and not table.is_source_code(inside):
+                self._read_file(OneFile.holding(place, revision.raw(inside)), side)
             else:
-                chosen |= {found: found[len(prefix) :] for found in tree.sources if found.startswith(prefix)}
-        root = tree.root.as_posix().rstrip("/")
-        kept = {path: inside for path, inside in chosen.items() if not selection.excludes(f"{root}/{path}", inside)}
+                code_paths.append(inside)
+        if code_paths:
+            self._read_code(revision, code_paths, selection, side, wants_uses=wants_uses)
 
-        def progress(count: str) -> None:
-            if self.progress:
-                self.progress(f"Reading {side.label}: {count}")
+    def _read_file(self, file: OneFile, side: Side) -> None:
+        with file.open(file.place.path) as stream:
+            first_bytes = stream.read(table.FIRST_BYTES)
+        self._read_whole(table.kind_recognised(first_bytes), file, side)
 
-        Scan(tree, kept, selection, progress).into(side, self._memo)
+    def _read_whole(self, kind: table.Kind, file: OneFile, side: Side) -> None:
+        reading = self._ask(kind, Request(file, [file.place.path], registry=self._registry))
+        if reading.recorded is not None:
+            _merge(reading.recorded, side)
+
+    def _read_code(
+        self, folder: Folder, paths: Sequence[str], selection: Selection, side: Side, *, wants_uses: bool
+    ) -> None:
+        from schemacheck.readers.assembly import Assembly
+
+        tree = SourceTree(folder, choose_files(folder, paths, selection), selection, partial(self._report, side))
+        side.kinds.add(SOURCE)
+        for path in tree.chosen:
+            side.file_keys |= tree.file_keys(path)
+        assembly = Assembly(side, tree)
+        for kind in table.KINDS:
+            selected = sorted(path for path in tree.chosen if path.lower().endswith(kind.suffixes))
+            if selected:
+                assembly.add(self._ask(kind, Request(tree, selected, selection.wrappers, wants_uses)), kind)
+
+    def _ask(self, kind: table.Kind, request: Request) -> Reading:
+        if kind not in self._readers:
+            self._readers[kind] = kind.make_reader()
+        return self._readers[kind].read(request)
+
+    def _report(self, side: Side, state: str) -> None:
+        if self._progress is not None:
+            self._progress(f"Reading {side.label}: {state}")
 
 
-def _missing(spec: str) -> str:
-    message = f"{files.shown(spec)}: no such file or folder"
-    if spec.startswith(("http://", "https://")):
-        return f"{spec}: schemacheck does not download. Pipe the file in, and name it as '-'"
-    if spec == "torch" or spec.startswith(TORCH):
-        return f"{message}. The live registry is written 'torch:'"
-    if spec.startswith(("origin/", "HEAD")) or spec in ("main", "master"):
-        return f"{message}. A revision is written git:{spec}"
-    return message
+def _file_on_disk(path: str) -> OneFile:
+    place = Location(files.shown(path))
+    if os.path.isfile(path):
+        return OneFile(place, partial(files.open_bytes, path))
+    # A pipe can be read only once.
+    return OneFile.holding(place, files.read_bytes(path))
+
+
+def _find_in(revision: Revision, path: str) -> str:
+    """The PATH of `git:REV:PATH` starts at the current folder or, as in git, at the top of the repository."""
+    for start in (Path.cwd(), revision.root):
+        inside = revision.relative(start / path)
+        if inside is not None and revision.has(inside):
+            return str(start / path)
+    return os.path.abspath(path)
+
+
+def _merge(recorded: Side, side: Side) -> None:
+    """Add what a snapshot or a registry holds to a side, which may have other sources too."""
+    for name, declarations in recorded.operators.items():
+        side.operators.setdefault(name, []).extend(declarations)
+    side.kinds |= recorded.kinds
+    side.credits += recorded.credits
+    if recorded.upgraders is not None:
+        side.upgraders = (side.upgraders or set()) | recorded.upgraders
+    if recorded.unresolved is not None:
+        side.unresolved = (side.unresolved or []) + recorded.unresolved

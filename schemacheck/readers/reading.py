@@ -1,19 +1,23 @@
-"""What the readers of C++, Python and YAML are given, and what they give back."""
+"""What every reader is given, and what it gives back."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 import attrs
 
 from schemacheck.library.declarations import NO_DETAILS, Details
+from schemacheck.library.places import Location
+from schemacheck.library.side import Side
 from schemacheck.library.uses.use import Use
-from schemacheck.library.wrappers import Wrapper
+
+if TYPE_CHECKING:
+    from schemacheck.library.wrappers import Wrapper
 
 
 class Tree(Protocol):
-    """One side's files: a work tree, a plain folder or a git revision. Paths use `/` and start at its root."""
+    """Files to read: a work tree, a plain folder, a git revision or one file. Paths use `/` and start at its root."""
 
     def paths(self) -> Collection[str]:
         """Every source file of the project, checked or not: what an include or an import can reach."""
@@ -24,16 +28,33 @@ class Tree(Protocol):
     def defines(self, path: str) -> Mapping[str, str]:
         """The build macros that hold when this file is compiled."""
 
+    def open(self, path: str) -> BinaryIO:
+        """A file's bytes as they are stored, in a stream that can seek. For what is not source code."""
+
+    def locate(self, path: str) -> Location:
+        """Where the user knows this file to be, for a reader's own error messages."""
+
+
+class RegistryOptions(NamedTuple):
+    """For `torch:`: the interpreter that has torch, and what it loads before it lists the operators."""
+
+    python: str | None = None
+    modules: Sequence[str] = ()
+    libraries: Sequence[str] = ()
+
 
 @attrs.frozen
 class Request:
-    """Asks a reader for what the `selected` files of a tree hold."""
+    """Asks a reader for what the `selected` files of a tree hold. A source that is no file is selected by its spec."""
 
     tree: Tree
     selected: Sequence[str]
     wrappers: Sequence[Wrapper] = ()
     # False where only declarations will be looked at, so that a reader may skip the search for uses.
     wants_uses: bool = True
+    # True only where some side is a snapshot that needs `Reading.earlier_gaps`.
+    wants_earlier_gaps: bool = False
+    registry: RegistryOptions = attrs.Factory(RegistryOptions)
 
 
 @attrs.frozen
@@ -72,6 +93,11 @@ class Reading:
     # The namespace macros that have no value.
     stand_ins: list[Found] = attrs.Factory(list)
     uses: list[Use] = attrs.Factory(list)
+    # The gaps as snapshots with no `reading` record spell them, whose digests must still match. It has those that
+    # are resolved or dropped by now, and lacks those that are new. None means the same as `gaps`.
+    earlier_gaps: list[Gap] | None = None
+    # What a snapshot or a registry holds. It comes as a whole side, since its lines are parsed only when needed.
+    recorded: Side | None = None
 
 
 class Reader(Protocol):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import pairwise
 
-from schemacheck import limits
+from schemacheck import files, limits
 from schemacheck.errors import Error, SchemaError, placed, raise_all
 from schemacheck.library.declarations import Declaration, Unresolved
 from schemacheck.library.places import Location, Origin
 from schemacheck.library.side import BUILT, Side
+from schemacheck.readers.reading import Reading, Request
 from schemacheck.schema.names import is_name, outline
 from schemacheck.schema.parser import parse
 from schemacheck.schema.spelling import Spelling
@@ -20,127 +22,188 @@ HEADER = "# schemacheck snapshot"
 FORMAT = 1
 END = "# end"
 
-_STRAYS = {
+_HEADER_LINE = re.compile(f"{HEADER} +([0-9]+)")
+# How some lines start that people find where they expected a snapshot, and what to tell them.
+_STRAY_LINES = {
     "<<<<<<<": "this is a merge conflict marker. Resolve the conflict, or write the snapshot again",
     "version https://git-lfs": "this is a Git LFS pointer, not the snapshot. Run `git lfs pull`",
     "<!doctype": "this is a web page, not a snapshot. The download may have failed",
     "<html": "this is a web page, not a snapshot. The download may have failed",
 }
+_NO_TAGS: frozenset[str] = frozenset()
+
+# Each line with its number.
 Lines = list[tuple[int, str]]
+# The values of the `# key: value` comments, by key.
+Records = defaultdict[str, Lines]
+
+
+class SnapshotReader:
+    def read(self, request: Request) -> Reading:
+        side = Side("snapshot")
+        for path in request.selected:
+            place = request.tree.locate(path)
+            with request.tree.open(path) as stream:
+                data = files.read_stream(stream, str(place))
+            read_snapshot(files.decode(data, str(place)), place.path, place.revision, side)
+        return Reading(recorded=side)
 
 
 def read_snapshot(text: str, path: str, revision: str | None, side: Side) -> None:
-    lines: Lines = []
-    comments: Lines = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if line := line.strip():
-            (comments if line[0] == "#" else lines).append((number, line))
-    records = _records(comments, path, revision)
-    known = {word for _, words in records["records"] for word in words.split()}
-    origin = Origin(
-        path, revision, _spelling(records, text, path), has_tags="tags" in known, in_order=_is_raw_dump(lines)
-    )
-    tagged = [value.partition(" ") for _, value in records["tags"]]
-    sets = {words: frozenset(words.split()) for words in {words for _, _, words in tagged}}
-    tags = {name: sets[words] for name, _, words in tagged}
+    """Add the operators of a snapshot to `side`, with all that its records say."""
+    lines, comments = _split_off_comments(text)
+    records = _read_records(comments, path, revision)
+    recorded = {word for _, words in records["records"] for word in words.split()}
+    spelling = _stated_spelling(records, path)
+    if spelling is None:
+        spelling = printed_spelling(text)
+    origin = Origin(path, revision, spelling, has_tags="tags" in recorded, in_order=_is_raw_dump(lines))
+    tags = _read_tags(records)
+
     side.kinds.add(BUILT)
     side.add(declare(lines, origin, tags))
     for number, name in records["name-only"]:
         if not is_name(name):
             raise Error(f"{Location(path, number, revision)}: expected an operator's name after 'name-only:'")
-        side.add([Declaration(name, None, origin, number, tags.get(name, frozenset()))])
+        side.add([Declaration(name, None, origin, number, tags.get(name, _NO_TAGS))])
     side.credits += [credit for _, credit in records["credit"]]
-    if "upgraders" in known:
+    if "upgraders" in recorded:
         side.upgraders = (side.upgraders or set()) | {schema for _, schema in records["upgrader"]}
-    if "unresolved" in known:
-        gaps = [_unresolved(value, Location(path, number, revision)) for number, value in records["unresolved"]]
+    if "unresolved" in recorded:
+        gaps = [_read_unresolved(value, Location(path, number, revision)) for number, value in records["unresolved"]]
         side.unresolved = (side.unresolved or []) + gaps
 
 
-def declare(lines: Lines, origin: Origin, tags: dict[str, frozenset[str]]) -> list[Declaration]:
-    """A line is parsed here only if its outline is unusual. The rest wait until they turn out to differ."""
+def declare(lines: Lines, origin: Origin, tags: Mapping[str, frozenset[str]]) -> list[Declaration]:
+    """A declaration for each line. A line numbered 0 stands in no file.
+
+    A line is parsed here only if its outline is unusual. The rest wait until they turn out to differ.
+    """
     declarations = []
     errors: list[Error] = []
-    untagged: frozenset[str] = frozenset()
     for number, line in lines:
         try:
-            name = (len(line) <= limits.SCHEMA_CHARACTERS and outline(line)) or operator_name(parse(line))
+            name = _operator_of(line)
         except SchemaError as error:
             place = str(Location(origin.path, number or None, origin.revision))
-            stray = next((why for start, why in _STRAYS.items() if line.lower().startswith(start)), None)
-            errors.append(Error(f"{place}: {stray}") if stray else placed(error, place))
-            if stray or len(errors) > limits.PROBLEMS_SHOWN:
+            if explanation := _explain_stray(line):
+                errors.append(Error(f"{place}: {explanation}"))
+                break
+            errors.append(placed(error, place))
+            if len(errors) > limits.PROBLEMS_SHOWN:
                 break
         else:
-            declarations.append(Declaration(name, line, origin, number or None, tags.get(name, untagged)))
+            declarations.append(Declaration(name, line, origin, number or None, tags.get(name, _NO_TAGS)))
     if errors:
-        raise_all(errors + _other_errors(declarations, len(errors)))
+        _raise_with_the_rest(errors, declarations)
     return declarations
+
+
+def printed_spelling(text: str) -> Spelling:
+    """The spelling of a dump. Before 1.13, PyTorch put brackets round every return, and printed its enums as `int`."""
+    if any(name in text for name in ENUMS) or ") -> Tensor" in text:
+        return Spelling.PRINTED
+    if ") -> (Tensor)" in text:
+        return Spelling.LEGACY
+    return Spelling.PRINTED
+
+
+def _split_off_comments(text: str) -> tuple[Lines, Lines]:
+    lines: Lines = []
+    comments: Lines = []
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line.startswith("#"):
+            comments.append((number, line))
+        elif line:
+            lines.append((number, line))
+    return lines, comments
+
+
+def _operator_of(line: str) -> str:
+    if len(line) <= limits.SCHEMA_CHARACTERS and (name := outline(line)):
+        return name
+    return operator_name(parse(line))
+
+
+def _explain_stray(line: str) -> str | None:
+    for start, explanation in _STRAY_LINES.items():
+        if line.lower().startswith(start):
+            return explanation
+    return None
+
+
+def _raise_with_the_rest(errors: list[Error], declarations: list[Declaration]) -> None:
+    """The run fails in any case, so the lines that would have waited are parsed too, to name all at once."""
+    for declaration in declarations:
+        if len(errors) > limits.PROBLEMS_SHOWN:
+            break
+        if error := declaration.parse_error():
+            errors.append(error)
+    raise_all(errors)
 
 
 def _is_raw_dump(lines: Lines) -> bool:
     """PyTorch dumps names in the order of a hash table, and each name's overloads in the order of registration.
 
-    A file that was sorted, in any locale, or written by hand says nothing about that order.
+    A file that was sorted, in any locale, or written by hand says nothing about that order. In a raw dump the
+    namespace changes from line to line far more often than there are namespaces.
     """
     namespaces = [line.partition("::")[0] for _, line in lines[:2000] if "::" in line]
-    return sum(one != other for one, other in pairwise(namespaces)) > 2 * len(set(namespaces)) + 20
+    changes = sum(one != other for one, other in pairwise(namespaces))
+    return changes > 2 * len(set(namespaces)) + 20
 
 
-def _other_errors(declarations: list[Declaration], found: int) -> list[Error]:
-    """The run fails in any case, so the lines that would have waited are parsed too, to name all at once."""
-    errors: list[Error] = []
-    for declaration in declarations:
-        if found + len(errors) > limits.PROBLEMS_SHOWN:
-            break
-        if error := declaration.parse_error():
-            errors.append(error)
-    return errors
-
-
-def _records(comments: Lines, path: str, revision: str | None) -> defaultdict[str, Lines]:
+def _read_records(comments: Lines, path: str, revision: str | None) -> Records:
     """The `# key: value` comments between our header and its end. Any other comment means nothing."""
-    records: defaultdict[str, Lines] = defaultdict(list)
-    opened = False
-    for number, written in comments:
-        comment = written if written.isascii() else re.sub(r"\s", " ", written)
-        if header := comment.startswith(HEADER) and re.fullmatch(r" +([0-9]+)", comment[len(HEADER) :]):
+    records: Records = defaultdict(list)
+    is_open = False
+    for number, comment in comments:
+        if not comment.isascii():
+            # A web page or an editor may have turned blanks into no-break spaces.
+            comment = re.sub(r"\s", " ", comment)
+        if header := _HEADER_LINE.fullmatch(comment):
             if header[1] != str(FORMAT):
                 raise Error(
                     f"{Location(path, number, revision)}: the snapshot has format {header[1]}, "
                     f"and this schemacheck reads format {FORMAT}. Upgrade schemacheck"
                 )
-            if opened:
+            if is_open:
                 break
-            opened = True
+            is_open = True
         elif comment == END:
-            opened = False
-        elif opened:
+            is_open = False
+        elif is_open:
             key, _, value = comment[2:].partition(": ")
             records[key].append((number, value))
-    if opened:
+    if is_open:
         place = Location(path, None, revision)
         raise Error(f"{place}: the snapshot is cut short: it has no '{END}' line. Fetch or write it again")
     return records
 
 
-def _spelling(records: defaultdict[str, Lines], text: str, path: str) -> Spelling:
+def _stated_spelling(records: Records, path: str) -> Spelling | None:
+    """Where several snapshots were joined into one file, the spelling that shows least."""
     stated = []
     for number, word in records["spelling"]:
         if word.upper() not in Spelling.__members__:
             raise Error(f"{path}:{number}: expected the spelling 'legacy', 'printed' or 'declared'")
         stated.append(Spelling[word.upper()])
-    return min(stated) if stated else printed_spelling(text)
+    return min(stated, default=None)
 
 
-def printed_spelling(text: str) -> Spelling:
-    """Before 1.13, PyTorch put brackets round every return, and printed its enums as `int`."""
-    if any(name in text for name in ENUMS) or ") -> Tensor" in text:
-        return Spelling.PRINTED
-    return Spelling.LEGACY if ") -> (Tensor)" in text else Spelling.PRINTED
+def _read_tags(records: Records) -> dict[str, frozenset[str]]:
+    tags = {}
+    # Thousands of operators share a few dozen sets of tags.
+    shared: dict[str, frozenset[str]] = {}
+    for _, value in records["tags"]:
+        name, _, words = value.partition(" ")
+        if words not in shared:
+            shared[words] = frozenset(words.split())
+        tags[name] = shared[words]
+    return tags
 
 
-def _unresolved(record: str, location: Location) -> Unresolved:
+def _read_unresolved(record: str, location: Location) -> Unresolved:
     digest, _, rest = record.partition(" ")
     name, _, reason = rest.partition(" ")
-    return Unresolved(location, reason, digest, name if name != "-" else None)
+    return Unresolved(location, reason, digest, None if name == "-" else name)

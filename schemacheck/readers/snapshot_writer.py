@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from schemacheck.library.side import Side
 from schemacheck.readers.snapshot import END, FORMAT, HEADER
 from schemacheck.schema.printer import one_line
@@ -9,42 +12,64 @@ from schemacheck.schema.readable import readable_by_torch
 from schemacheck.schema.spelling import Spelling
 
 
+class PlainSnapshot(NamedTuple):
+    """Bare lines for PyTorch's script, and the operators that were left out because one bad line would kill it."""
+
+    text: str
+    omitted: list[str]
+
+
 def snapshot_text(side: Side) -> str:
     declarations = list(side.declarations())
-    known = {
-        "tags": any(d.origin.has_tags for d in declarations) and all(d.origin.has_tags for d in declarations),
-        "upgraders": side.upgraders is not None,
-        "unresolved": side.unresolved is not None,
-    }
-    spelling = min((d.origin.spelling for d in declarations), default=Spelling.PRINTED)
-    tags = {name: sorted(set().union(*(d.tags for d in group))) for name, group in side.operators.items()}
+    spelling = min((declaration.origin.spelling for declaration in declarations), default=Spelling.PRINTED)
+    schemas = {one_line(declaration.text) for declaration in declarations if declaration.text}
+    names_only = [declaration.name for declaration in declarations if declaration.text is None]
+    gaps = [f"{gap.digest} {gap.name or '-'} {gap.reason}" for gap in side.unresolved or ()]
     lines = [
         f"{HEADER} {FORMAT}",
-        *_records("credit", set(side.credits)),
+        *_records("credit", side.credits),
         f"# spelling: {spelling.name.lower()}",
-        f"# records: {' '.join(key for key, present in known.items() if present) or 'nothing else'}",
-        *sorted({one_line(d.text) for d in declarations if d.text}),
-        *_records("name-only", {d.name for d in declarations if d.text is None}),
-        *_records("tags", {f"{name} {' '.join(words)}" for name, words in tags.items() if words}),
-        *_records("upgrader", side.upgraders or set()),
-        *_records("unresolved", {f"{u.digest} {u.name or '-'} {u.reason}" for u in side.unresolved or ()}),
+        f"# records: {' '.join(_what_is_known(side)) or 'nothing else'}",
+        *sorted(schemas),
+        *_records("name-only", names_only),
+        *_records("tags", _tags(side)),
+        *_records("upgrader", side.upgraders or ()),
+        *_records("unresolved", gaps),
         END,
     ]
     return "\n".join(lines) + "\n"
 
 
-def _records(key: str, values: set[str]) -> list[str]:
-    return sorted(f"# {key}: {' '.join(value.splitlines())}" for value in values)
-
-
-def plain_text(side: Side) -> tuple[str, list[str]]:
-    """Bare lines for PyTorch's script, and the operators left out because one bad line would kill it."""
+def plain_snapshot(side: Side) -> PlainSnapshot:
     lines: set[str] = set()
     omitted = set()
     for declaration in side.declarations():
-        line = declaration.text and readable_by_torch(declaration.text, declaration.origin.is_source)
-        if line:
+        if declaration.text and (line := readable_by_torch(declaration.text, declaration.origin.is_source)):
             lines.add(line)
         else:
             omitted.add(declaration.name)
-    return "".join(f"{line}\n" for line in sorted(lines)), sorted(omitted)
+    return PlainSnapshot("".join(f"{line}\n" for line in sorted(lines)), sorted(omitted))
+
+
+def _what_is_known(side: Side) -> list[str]:
+    """The snapshot says this, so that a reader can tell "none" from "unknown"."""
+    known = []
+    if side.operators and all(declaration.origin.has_tags for declaration in side.declarations()):
+        known.append("tags")
+    if side.upgraders is not None:
+        known.append("upgraders")
+    if side.unresolved is not None:
+        known.append("unresolved")
+    return known
+
+
+def _tags(side: Side) -> list[str]:
+    values = []
+    for name, declarations in side.operators.items():
+        if tags := {tag for declaration in declarations for tag in declaration.tags}:
+            values.append(" ".join([name, *sorted(tags)]))
+    return values
+
+
+def _records(key: str, values: Iterable[str]) -> list[str]:
+    return sorted(f"# {key}: {' '.join(value.splitlines())}" for value in set(values))

@@ -13,23 +13,36 @@ from typing import Any
 def describe(torch: Any) -> Any:
     core = torch._C
     schemas = core._jit_get_all_schemas() + core._jit_get_custom_class_schemas()
-    versions: Any = getattr(core, "_get_operator_version_map", dict)()
-    has_tags = hasattr(torch, "Tag")
+    # The earliest releases have neither tags nor upgraders.
+    tags = None
+    if hasattr(torch, "Tag"):
+        tags = {name_of(schema): tags_of(core, schema) for schema in schemas if "::" in schema.name}
+    upgraders = []
+    if hasattr(core, "_get_operator_version_map"):
+        for entries in core._get_operator_version_map().values():
+            upgraders += [entry.old_schema for entry in entries]
     return {
         "version": str(torch.__version__),
         "schemas": [str(schema) for schema in schemas],
-        "tags": dict(tags_of(core, schema) for schema in schemas if "::" in schema.name) if has_tags else None,
-        "upgraders": [entry.old_schema for entries in versions.values() for entry in entries],
+        "tags": tags,
+        "upgraders": upgraders,
     }
 
 
+def name_of(schema: Any) -> Any:
+    if schema.overload_name:
+        return schema.name + "." + schema.overload_name
+    return schema.name
+
+
 def tags_of(core: Any, schema: Any) -> Any:
-    name = schema.name + ("." + schema.overload_name if schema.overload_name else "")
     try:
         found = core._get_operation_overload(schema.name, schema.overload_name)
     except RuntimeError:
-        found = None
-    return name, [tag.name for tag in found[-1]] if isinstance(found, tuple) else []
+        return []
+    if not isinstance(found, tuple):
+        return []
+    return [tag.name for tag in found[-1]]
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from schemacheck import files
@@ -13,56 +13,64 @@ from schemacheck.trees.git import Repository, find_root
 
 
 class Checkouts:
-    def __init__(self) -> None:
+    """The trees that a run has opened. `is_source` says which files some reader takes."""
+
+    def __init__(self, is_source: Callable[[str], bool]) -> None:
+        self._is_source = is_source
+        self._folders: dict[Path, Folder] = {}
         self._work_trees: dict[Path, WorkTree] = {}
         self._revisions: dict[tuple[Path, str], Revision] = {}
 
     def close(self) -> None:
-        for work in self._work_trees.values():
-            work.repository.close()
+        for work_tree in self._work_trees.values():
+            work_tree.repository.close()
 
     def work_tree(self, path: Path) -> WorkTree | None:
         root = find_root(path)
-        if root is not None and root not in self._work_trees:
+        if root is None:
+            return None
+        if root not in self._work_trees:
             self._work_trees[root] = WorkTree(Repository(root))
-        return None if root is None else self._work_trees[root]
+        return self._work_trees[root]
 
     def revision(self, path: str, revision: str) -> Revision:
-        work = self.work_tree(Path(os.path.realpath(path)))
-        if work is None:
+        """A revision of the repository that holds `path`."""
+        work_tree = self.work_tree(Path(os.path.realpath(path)))
+        if work_tree is None:
             raise Error(f"git:{revision}: {files.shown(path)} is not in a git repository")
-        if (work.root, revision) not in self._revisions:
-            self._revisions[work.root, revision] = Revision(work, revision)
-        return self._revisions[work.root, revision]
+        key = (work_tree.root, revision)
+        if key not in self._revisions:
+            self._revisions[key] = Revision(work_tree, revision)
+        return self._revisions[key]
 
-    def locate(self, tree: Revision, path: str) -> str:
-        """The PATH of `git:REV:PATH` starts at the current folder or, as in git, at the top of the repository."""
-        for start in (Path.cwd(), tree.root):
-            inside = tree.relative(start / path)
-            if inside is not None and (tree.is_file(inside) or tree.under(inside)):
-                return str(start / path)
-        return os.path.abspath(path)
-
-    def group(self, paths: Sequence[Path]) -> list[tuple[Folder, list[str]]]:
-        """Paths of one repository are read together, since they can include and import each other."""
+    def group(self, paths: Sequence[Path]) -> dict[Folder, list[str]]:
+        """Each tree with the paths inside it. These are read together, since they can include and import each other."""
         groups: dict[Folder, list[str]] = {}
-        loose = []
+        outside_git = []
         for path in paths:
-            work = self.work_tree(path)
-            inside = path.relative_to(work.root).as_posix() if work else ""
-            # A folder that git ignores was named on purpose, such as an installed package.
-            if work is None or (inside != "." and path.is_dir() and _all_ignored(work, inside)):
-                loose.append(path)
+            work_tree = self.work_tree(path)
+            if work_tree is None or self._is_ignored_folder(work_tree, path):
+                outside_git.append(path)
             else:
-                groups.setdefault(work, []).append(inside)
-        folders = [path if path.is_dir() else path.parent for path in loose]
-        shared = Path(os.path.commonpath(folders)) if folders else None
-        for path, folder in zip(loose, folders, strict=True):
-            root = shared if shared and shared.is_relative_to(Path.cwd()) else folder
-            tree = next((known for known in groups if type(known) is Folder and known.root == root), Folder(root))
-            groups.setdefault(tree, []).append(path.relative_to(root).as_posix())
-        return list(groups.items())
+                groups.setdefault(work_tree, []).append(path.relative_to(work_tree.root).as_posix())
+        for path, root in zip(outside_git, _roots_for(outside_git), strict=True):
+            folder = self._folders.setdefault(root, Folder(root))
+            groups.setdefault(folder, []).append(path.relative_to(root).as_posix())
+        return groups
+
+    def _is_ignored_folder(self, work_tree: WorkTree, path: Path) -> bool:
+        """A folder that git ignores was named on purpose, such as an installed package. It is read as a plain one."""
+        if path == work_tree.root or not path.is_dir():
+            return False
+        inside = path.relative_to(work_tree.root).as_posix()
+        return not any(map(self._is_source, work_tree.under(inside))) and work_tree.repository.ignores(inside)
 
 
-def _all_ignored(work: WorkTree, folder: str) -> bool:
-    return not any(path.startswith(f"{folder}/") for path in work.sources) and work.repository.ignores(folder)
+def _roots_for(paths: Sequence[Path]) -> list[Path]:
+    """Paths below the current folder share one root. Any others are kept apart, so that `/` is never listed."""
+    folders = [path if path.is_dir() else path.parent for path in paths]
+    if folders:
+        shared = Path(os.path.commonpath(folders))
+        if shared.is_relative_to(Path.cwd()):
+            return [shared] * len(folders)
+    return folders

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import shlex
 import subprocess
 from pathlib import Path
 
@@ -14,136 +12,99 @@ from schemacheck.errors import Error
 # A hook sets these, some relative to a folder that we may not be in. The repository is found from the path instead.
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _FILE_MODES = ("100644", "100755")
+_LINK_MODE = "120000"
+_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 def find_root(path: Path) -> Path | None:
     """The top of the work tree, or the bare repository, that holds an absolute path."""
     for folder in (path, *path.parents):
         dot_git = folder / ".git"
-        bare = os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects")
-        if bare or os.path.isfile(dot_git) or os.path.exists(dot_git / "HEAD"):
+        is_bare = os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects")
+        if is_bare or os.path.isfile(dot_git) or os.path.exists(dot_git / "HEAD"):
             return folder
     return None
 
 
 class Repository:
+    """Runs git in one repository. `close` ends the process that serves the contents of files."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._batch: subprocess.Popen[bytes] | None = None
+        self._blob_server: subprocess.Popen[bytes] | None = None
 
-    def _start(self, *args: str) -> subprocess.Popen[bytes]:
-        env = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
-        # A file system monitor is a command that the repository's own configuration names.
-        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *args]
-        pipe = subprocess.PIPE
-        errors = subprocess.DEVNULL if args[0] == "cat-file" else pipe
-        try:
-            return subprocess.Popen(command, cwd=self.root, env=env, stdin=pipe, stdout=pipe, stderr=errors)
-        except OSError as error:
-            raise Error(f"cannot run git, which is needed to read {self.root}: {error.strerror}") from None
-
-    def ask(self, *args: str) -> str | None:
+    def ask(self, *arguments: str) -> str | None:
         """What git prints, or None when it says no with status 1."""
-        with self._start(*args) as process:
+        with self._start(*arguments) as process:
             output, complaint = process.communicate()
-        if process.returncode not in (0, 1):
-            raise Error(f"git {args[0]} failed in {self.root}: {complaint.decode('utf-8', 'replace').strip()}")
-        return None if process.returncode else os.fsdecode(output).rstrip("\n")
-
-    def _records(self, *args: str) -> list[str]:
-        output = self.ask(*args)
-        if output is None:
-            raise Error(f"git {args[0]} failed in {self.root}: the repository may be damaged")
-        return output.split("\0")[:-1]
-
-    def resolve(self, revision: str) -> str | None:
-        """The commit that `REV`, `REV...` or `A...B` names, or None for HEAD before the first commit."""
-        left, dots, right = revision.partition("...")
-        if not dots:
-            return self._commit(revision)
-        commits = [self._commit(name or "HEAD") for name in (left, right)]
-        if commits[0] is None or commits[1] is None:
+        if process.returncode == 0:
+            return os.fsdecode(output).rstrip("\n")
+        if process.returncode == 1:
             return None
-        base = self.ask("merge-base", commits[0], commits[1])
-        if base is None:
-            fix = ". This clone is shallow. Run: git fetch --unshallow" if self._is_shallow() else ""
-            raise Error(f"git:{revision}: '{left or 'HEAD'}' and '{right or 'HEAD'}' have no common ancestor{fix}")
-        return base
+        raise Error(f"git {arguments[0]} failed in {self.root}: {complaint.decode('utf-8', 'replace').strip()}")
 
-    def _commit(self, name: str) -> str | None:
-        if name.startswith("-") or not name.isprintable() or ".." in name:
-            raise Error(f"git:{name}: '{name}' is not a revision. Write git:REV, or git:REV... for the merge base")
-        try:
-            commit = self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-        except Error as error:
-            raise Error(f"git:{name}: {error}") from None
-        if commit is None and name != "HEAD":
-            raise Error(f"git:{name}: this repository has no revision '{name}'. {self._how_to_fetch(name)}")
-        return commit
+    def words(self, *arguments: str) -> list[str]:
+        """The names that git lists."""
+        return (self.ask(*arguments) or "").split()
 
-    def _is_shallow(self) -> bool:
+    def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
-    def _how_to_fetch(self, revision: str) -> str:
-        name = re.split(r"[~^@]", revision)[0]
-        remotes = (self.ask("remote") or "").split()
-        if not remotes:
-            return "Check the spelling with `git branch --all` and `git tag`"
-        remote = next((r for r in remotes if name.startswith(f"{r}/")), "origin" if "origin" in remotes else remotes[0])
-        if name.startswith(f"{remote}/"):
-            wanted = [f"+refs/heads/{name.removeprefix(f'{remote}/')}:refs/remotes/{name}"]
-        elif name in ("", "HEAD") or (name != revision and self.ask("rev-parse", "--verify", "--quiet", name)):
-            wanted = []
-        elif re.fullmatch(r"[0-9a-f]{7,64}", name):
-            wanted = [name] if len(name) >= 40 else []
-        else:
-            wanted = ["tag", name] if re.search(r"[0-9]\.[0-9]|^v[0-9]", name) else [f"{name}:{name}"]
-        if self._is_shallow():
-            return f"This clone is shallow. Run: {shlex.join(['git', 'fetch', '--unshallow', remote, *wanted])}"
-        return f"If the name is right, run: {shlex.join(['git', 'fetch', remote, *wanted])}"
+    def ignores(self, path: str) -> bool:
+        return self.ask("check-ignore", "--quiet", "--", f"./{path}") is not None
 
     def default_branch(self) -> str | None:
-        """The remote's own word if there is one, else a usual name."""
+        """The branch that the remote calls its default, or else one with a usual name."""
         if named := self.ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"):
             return named
-        known = (self.ask("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes") or "").split()
-        usual = (f"{prefix}{name}" for prefix in ("origin/", "") for name in ("main", "master", "trunk", "develop"))
-        # A clone of one topic branch must not be compared with itself. The guess fails with the command to fetch it.
-        cloned = any(name.startswith("origin/") for name in known)
-        last = "origin/main" if cloned else self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
-        return next((name for name in usual if name in known), last)
+        branches = self.words("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes")
+        for prefix in ("origin/", ""):
+            for name in _USUAL_BRANCHES:
+                if prefix + name in branches:
+                    return prefix + name
+        if any(branch.startswith("origin/") for branch in branches):
+            # A clone of one topic branch must not be compared with itself. This guess fails, and says what to fetch.
+            return "origin/main"
+        return self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
 
     def blobs_at(self, commit: str) -> dict[str, str]:
         """Each regular file's object id. Symlinks and submodules are left out."""
-        records = (record.partition("\t") for record in self._records("ls-tree", "-r", "-z", "--full-tree", commit))
-        return {path: head[12:] for head, _, path in records if head.startswith(_FILE_MODES)}
+        blobs = {}
+        for record in self._records("ls-tree", "-r", "-z", "--full-tree", commit):
+            description, _, path = record.partition("\t")
+            mode, _, object_id = description.split()
+            if mode in _FILE_MODES:
+                blobs[path] = object_id
+        return blobs
 
     def work_files(self) -> dict[str, str | None]:
         """Tracked and untracked files, less the ignored. One that a sparse checkout omits comes with its object id."""
         found: dict[str, str | None] = {}
         for record in self._records("ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"):
-            if record[0] == "?":
-                found[record[2:]] = None
-            else:
-                head, _, path = record.partition("\t")
-                state, mode, blob, _ = head.split()
-                if mode in _FILE_MODES or (mode == "120000" and not os.path.islink(self.root / path)):
-                    found[path] = blob if state == "S" and mode in _FILE_MODES else None
+            if record.startswith("? "):
+                found[record.removeprefix("? ")] = None
+                continue
+            description, _, path = record.partition("\t")
+            state, mode, object_id, _ = description.split()
+            if mode in _FILE_MODES:
+                found[path] = object_id if state == "S" else None
+            elif mode == _LINK_MODE and not os.path.islink(self.root / path):
+                found[path] = None
         return found
 
-    def ignores(self, path: str) -> bool:
-        return self.ask("check-ignore", "--quiet", "--", f"./{path}") is not None
-
     def blob(self, object_id: str, name: str) -> bytes:
-        """One `cat-file --batch` process serves the whole run."""
-        self._batch = process = self._batch or self._start("cat-file", "--batch")
-        assert process.stdin is not None and process.stdout is not None
+        """The contents of a file. One `cat-file --batch` process serves the whole run."""
+        if self._blob_server is None:
+            self._blob_server = self._start("cat-file", "--batch", stderr=subprocess.DEVNULL)
+        requests, answers = self._blob_server.stdin, self._blob_server.stdout
+        assert requests is not None and answers is not None
         try:
-            process.stdin.write(f"{object_id}\n".encode())
-            process.stdin.flush()
-            size = int(process.stdout.readline().split()[2])
+            requests.write(f"{object_id}\n".encode())
+            requests.flush()
+            # The answer is a line "ID blob SIZE", the contents, and a line end.
+            size = int(answers.readline().split()[2])
             files.check_size(size, name)
-            data = process.stdout.read(size + 1)
+            data = answers.read(size + 1)
             if len(data) != size + 1:
                 raise ValueError(object_id)
         except (OSError, IndexError, ValueError):
@@ -155,7 +116,24 @@ class Repository:
         return data[:-1]
 
     def close(self) -> None:
-        if self._batch is not None:
-            self._batch.kill()
-            self._batch.communicate()
-            self._batch = None
+        if self._blob_server is not None:
+            self._blob_server.kill()
+            self._blob_server.communicate()
+            self._blob_server = None
+
+    def _records(self, *arguments: str) -> list[str]:
+        output = self.ask(*arguments)
+        if output is None:
+            raise Error(f"git {arguments[0]} failed in {self.root}: the repository may be damaged")
+        return output.split("\0")[:-1]
+
+    def _start(self, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
+        env = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
+        # A file system monitor is a command that the repository's own configuration names.
+        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+        try:
+            return subprocess.Popen(
+                command, cwd=self.root, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr
+            )
+        except OSError as error:
+            raise Error(f"cannot run git, which is needed to read {self.root}: {error.strerror}") from None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,10 @@ import attrs
 if TYPE_CHECKING:
     from schemacheck.library.wrappers import Wrapper
 
-CPP_SUFFIXES = (
-    *(".cpp", ".cc", ".cxx", ".c++", ".cu", ".hip", ".mm", ".sycl"),
-    *(".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".def"),
-)
-PYTHON_SUFFIXES = (".py",)
-YAML_SUFFIXES = (".yaml", ".yml")
-SOURCE_SUFFIXES = CPP_SUFFIXES + PYTHON_SUFFIXES + YAML_SUFFIXES
+# A backslash, a blank or an unclosed `[`. Each stands for itself here, and would mean something else to git.
+_PLAIN_CHARACTER = re.compile(r"(?P<range>\[!?+\]?+[^\]/]*+\])|[\\\[\s]")
+# What a pattern with an empty range, such as `[z-a]`, matches.
+_NOTHING = re.compile("(?!)")
 
 
 @attrs.frozen
@@ -34,44 +31,71 @@ class Glob:
 
     def matches(self, absolute: str, inside_source: str) -> bool:
         """A file that is outside `base` is matched by its path inside the source that was named."""
-        prefix = self.base.as_posix().rstrip("/") + "/"
-        if self.pattern.startswith(prefix) and prefix != "/":
-            return _walk(self.pattern[len(prefix) - 1 :], absolute.removeprefix(prefix)) is None
-        if self.pattern.startswith("../"):
-            return Glob(self.base.parent, f"./{self.pattern[3:]}".replace("./../", "../", 1)).matches(absolute, "")
-        return _walk(self.pattern, absolute[len(prefix) :] if absolute.startswith(prefix) else inside_source) is None
+        prefix, pattern = self._anchored
+        if absolute.startswith(prefix):
+            path = absolute[len(prefix) :]
+        elif pattern == self.pattern:
+            path = inside_source
+        else:
+            return False
+        return _compile(pattern).search(path) is not None
+
+    @cached_property
+    def _anchored(self) -> tuple[str, str]:
+        """The folder that the pattern starts in, and the pattern less any leading `../` or absolute path."""
+        base, pattern = self.base, self.pattern
+        if base != base.parent and pattern.startswith(_as_prefix(base)):
+            return _as_prefix(base), "/" + pattern.removeprefix(_as_prefix(base))
+        while pattern.startswith("../"):
+            base, pattern = base.parent, pattern.removeprefix("../")
+        if pattern != self.pattern:
+            pattern = "./" + pattern
+        return _as_prefix(base), pattern
+
+
+def _as_prefix(folder: Path) -> str:
+    return folder.as_posix().rstrip("/") + "/"
 
 
 @lru_cache(maxsize=1024)
-def _segments(pattern: str) -> tuple[str, ...]:
-    parts = tuple(part for part in pattern.split("/") if part not in ("", "."))
-    return parts if "/" in pattern.rstrip("/") else ("**", *parts)
+def _compile(pattern: str) -> re.Pattern[str]:
+    # Importing pathspec takes a tenth as long as a whole check of two snapshots, which has no use for it.
+    from pathspec import GitIgnoreSpec
+
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    if not parts:
+        return re.compile("")
+    # Either start also keeps a leading `!` or `#` from being read as a negation or a comment.
+    start = "/" if "/" in pattern.rstrip("/") else "**/"
+    line = start + _PLAIN_CHARACTER.sub(_escaped, "/".join(parts))
+    if pattern.endswith("/"):
+        line += "/"
+    try:
+        (compiled,) = GitIgnoreSpec.from_lines([line]).patterns
+    except (re.error, ValueError):
+        return _NOTHING
+    regex = getattr(compiled, "regex", None) or _NOTHING
+    # pathspec lets `[!a]` match a `/`, which git does not.
+    return re.compile(re.sub(r"(?<!\\)\[\^(?!/\])", "(?!/)[^", regex.pattern))
 
 
-@lru_cache(maxsize=1 << 16)
-def _walk(pattern: str, path: str) -> frozenset[int] | None:
-    """How far into the pattern `path` can have come, or None once it has matched."""
-    segments = _segments(pattern)
-    reached = {0}
-    if path:
-        parent, _, name = path.rpartition("/")
-        before = _walk(pattern, parent)
-        if before is None:
-            return None
-        reached = {i if segments[i] == "**" else i + 1 for i in before if fnmatchcase(name, segments[i])}
-    for index, segment in enumerate(segments):
-        if index in reached and segment == "**":
-            reached.add(index + 1)
-    return None if len(segments) in reached else frozenset(reached)
+def _escaped(match: re.Match[str]) -> str:
+    if match["range"]:
+        return match[0]
+    if match[0].isspace():
+        return f"[{match[0]}]"
+    return "\\" + match[0]
 
 
 @attrs.frozen
 class Selection:
-    """`paths` are what a bare `git:REV` stands for. Later entries of `path_defines` win over earlier ones."""
+    """The settings that choose files, as they are now or as they were at a revision."""
 
+    # What a bare `git:REV` stands for.
     paths: tuple[str, ...] = ()
     exclude: tuple[Glob, ...] = ()
     define: Mapping[str, str] = attrs.Factory(dict)
+    # Later entries win over earlier ones.
     path_defines: tuple[tuple[Glob, Mapping[str, str]], ...] = ()
     wrappers: tuple[Wrapper, ...] = ()
     # For a macro that has no value at a revision: giving it one for the first time renames nothing.
@@ -81,9 +105,11 @@ class Selection:
         return any(glob.matches(absolute, inside_source) for glob in self.exclude)
 
     def defines(self, absolute: str, inside_source: str) -> dict[str, str]:
-        values = self.fallback.defines(absolute, inside_source) if self.fallback else {}
+        values: dict[str, str] = {}
+        if self.fallback is not None:
+            values |= self.fallback.defines(absolute, inside_source)
         values |= self.define
-        for glob, more in self.path_defines:
+        for glob, defines in self.path_defines:
             if glob.matches(absolute, inside_source):
-                values |= more
+                values |= defines
         return values

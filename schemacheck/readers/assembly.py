@@ -1,0 +1,92 @@
+"""Adds what a reader found in source code to a side: parses each schema, and gives everything the user's paths."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+
+from schemacheck.errors import SchemaError, SchemaLimitError, placed
+from schemacheck.library.declarations import Declaration, Unresolved
+from schemacheck.library.notices import Notice
+from schemacheck.library.places import Location, Origin
+from schemacheck.library.side import Side
+from schemacheck.readers.reading import Found, Gap, Reading
+from schemacheck.readers.table import Kind
+from schemacheck.readers.unknown_types import unknown_type_notices
+from schemacheck.readers.views import SourceTree
+from schemacheck.schema.parser import parse
+from schemacheck.schema.values import operator_name
+
+_OPERATOR_NAME = re.compile(r"\w+::\w+(?:\.\w+)?(?=\s*\()", re.ASCII)
+
+
+class Assembly:
+    """Fills `side` with the readings of one tree."""
+
+    def __init__(self, side: Side, tree: SourceTree) -> None:
+        self._side = side
+        self._tree = tree
+        self._origins: dict[str, Origin] = {}
+        if side.unresolved is None:
+            side.unresolved = []
+        self._unresolved = side.unresolved
+
+    def add(self, reading: Reading, kind: Kind) -> None:
+        for found in reading.names:
+            self._declare(found.text, None, found)
+        for gap in reading.gaps:
+            self._unresolved.append(self._as_unresolved(gap))
+        for found in reading.schemas:
+            self._add_schema(found, kind)
+        for found in reading.stand_ins:
+            self._add_stand_in(found)
+
+    def _location(self, item: Found | Gap) -> Location:
+        file = self._tree.locate(item.path)
+        return Location(file.path, item.line, file.revision)
+
+    def _declare(self, name: str, text: str | None, found: Found) -> None:
+        if found.path not in self._origins:
+            file = self._tree.locate(found.path)
+            self._origins[found.path] = Origin(file.path, file.revision, is_source=True, has_tags=True, in_order=True)
+        self._side.add([Declaration(name, text, self._origins[found.path], found.line, found.tags, found.details)])
+
+    def _as_unresolved(self, gap: Gap, failure: str | None = None) -> Unresolved:
+        location = self._location(gap)
+        if gap.unparsed:
+            failure = f"{location}: {gap.reason}"
+        digest = hashlib.sha256(gap.spelling.encode("utf-8", "replace")).hexdigest()[:16]
+        return Unresolved(location, gap.reason, digest, gap.name, failure, self._tree.file_keys(gap.path))
+
+    def _add_schema(self, found: Found, kind: Kind) -> None:
+        text = found.text.strip()
+        try:
+            signature = parse(text)
+        except SchemaLimitError as error:
+            raise placed(error, str(self._location(found))) from None
+        except SchemaError as error:
+            self._add_unparsed_schema(text, found, error)
+            return
+        self._declare(operator_name(signature), text, found)
+        if not (kind.has_type_variables and text.startswith(("aten::", "prim::"))):
+            self._side.notices += unknown_type_notices(text, self._location(found))
+
+    def _add_unparsed_schema(self, text: str, found: Found, error: SchemaError) -> None:
+        """Such a schema is unresolved, and name-only if it starts with a name. The guards say whether it may pass."""
+        failure = str(placed(error, str(self._location(found))))
+        name = None
+        if start := _OPERATOR_NAME.match(text):
+            name = start[0]
+            self._declare(name, None, found)
+        gap = Gap(found.path, found.line, f"the schema does not parse: {error.problem}", text, name=name)
+        self._unresolved.append(self._as_unresolved(gap, failure))
+
+    def _add_stand_in(self, found: Found) -> None:
+        if found.text in self._side.stand_ins:
+            return
+        self._side.stand_ins.add(found.text)
+        message = (
+            f"The namespace macro {found.text} has no value, so its name stands in. "
+            f"Set it with --define {found.text}=NAME, or with `define` in the configuration."
+        )
+        self._side.notices.append(Notice("namespace-unset", message, self._location(found)))

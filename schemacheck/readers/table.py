@@ -1,0 +1,91 @@
+"""The table of readers. A new kind of source is one module with a `Reader`, and one row here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from schemacheck.readers.reading import Reader
+
+# How much of a file `Kind.recognises` is shown.
+FIRST_BYTES = 64
+
+
+class Kind(NamedTuple):
+    """One kind of source. It is known by exactly one of `suffixes`, `spelling` and `recognises`."""
+
+    name: str
+    # Imports the reader only now, so that a run pays for those that it uses.
+    make_reader: Callable[[], Reader]
+    # For source code, which is also looked for in folders: how the names of its files end.
+    suffixes: tuple[str, ...] = ()
+    # For a source that is no file: a regular expression for its spec.
+    spelling: str | None = None
+    # For a file that is read only when it is named itself: a test of its first bytes.
+    recognises: Callable[[bytes], bool] | None = None
+    # Registration lets a type variable through in `aten` and `prim`. PyTorch's code generator does not.
+    has_type_variables: bool = True
+
+
+def _cpp() -> Reader:
+    from schemacheck.readers.cpp.reader import CppReader
+
+    return CppReader()
+
+
+def _python() -> Reader:
+    from schemacheck.readers.python.reader import PythonReader
+
+    return PythonReader()
+
+
+def _yaml() -> Reader:
+    from schemacheck.readers.yaml.reader import YamlReader
+
+    return YamlReader()
+
+
+def _registry() -> Reader:
+    from schemacheck.readers.registry import RegistryReader
+
+    return RegistryReader()
+
+
+def _snapshot() -> Reader:
+    from schemacheck.readers.snapshot import SnapshotReader
+
+    return SnapshotReader()
+
+
+_CPP_SUFFIXES = (
+    *(".cpp", ".cc", ".cxx", ".c++", ".cu", ".hip", ".mm", ".sycl"),
+    *(".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".def"),
+)
+
+# The first row that fits wins.
+KINDS = (
+    Kind("C++", _cpp, suffixes=_CPP_SUFFIXES),
+    Kind("Python", _python, suffixes=(".py",)),
+    Kind("YAML", _yaml, suffixes=(".yaml", ".yml"), has_type_variables=False),
+    Kind("the live registry", _registry, spelling="torch:"),
+    Kind("snapshot", _snapshot, recognises=lambda first_bytes: True),
+)
+SOURCE_SUFFIXES = tuple(suffix for kind in KINDS for suffix in kind.suffixes)
+
+
+def is_source_code(path: str) -> bool:
+    return path.lower().endswith(SOURCE_SUFFIXES)
+
+
+def kind_spelt(spec: str) -> Kind | None:
+    """The kind of a source that is no file, such as `torch:`."""
+    for kind in KINDS:
+        if kind.spelling is not None and re.fullmatch(kind.spelling, spec):
+            return kind
+    return None
+
+
+def kind_recognised(first_bytes: bytes) -> Kind:
+    """The kind of a file that was named itself and is not source code."""
+    return next(kind for kind in KINDS if kind.recognises is not None and kind.recognises(first_bytes))
