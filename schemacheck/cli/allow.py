@@ -10,16 +10,16 @@ import click
 
 from schemacheck import files
 from schemacheck.allowlist.editing import add_entries, locked, remove_entries
-from schemacheck.allowlist.entries import read_allowlist
 from schemacheck.allowlist.pytorch_import.conversion import Conversion, convert
 from schemacheck.allowlist.pytorch_import.script import read_script
+from schemacheck.allowlist.reading import read_allowlist
 from schemacheck.cli import streams
 from schemacheck.cli.options import CHECKING, PATH, loading, options, settings_from, sources_argument
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
 from schemacheck.gate.comparison import Comparison, compare
 from schemacheck.gate.loading import load_sides
-from schemacheck.gate.upkeep import entries_to_add, gates_to_keep, standings
+from schemacheck.gate.upkeep import entries_to_add, gates_to_keep, standings_in
 from schemacheck.reports.safety import printable
 from schemacheck.reports.standings import as_json, as_table
 from schemacheck.toml_input import as_date, as_text
@@ -80,7 +80,9 @@ def add(reason: str, expires: str | None, protected: bool, **given: Any) -> int:
     if not settings.allow_empty and not any(baseline.operators for baseline in comparison.baselines):
         raise Error("no operator of a baseline is left in scope by --only and --ignore, so nothing was added")
     with locked(allowlist):
-        added = entries_to_add(comparison, read_allowlist(allowlist, must_exist=False), reason, last_day, protected)
+        added = entries_to_add(
+            comparison, read_allowlist(allowlist, must_exist=False), reason, last_day, protected=protected
+        )
         path = add_entries(allowlist, added, settings.today)
     if not added:
         streams.say("There is no open break, so nothing was added.")
@@ -103,7 +105,7 @@ def list_(fail_on_stale: bool, **given: Any) -> int:
     """
     settings = settings_from(given)
     entries = read_allowlist(settings.allowlist)
-    found = [standing for standing in standings(_compare_for_upkeep(settings), entries) if standing]
+    found = [standing for standing in standings_in(_compare_for_upkeep(settings), entries) if standing]
     streams.emit(as_json(found) if settings.format == "json" else as_table(found, len(entries) - len(found)))
     return int(fail_on_stale and any(standing.stale for standing in found))
 
@@ -122,7 +124,7 @@ def prune(dry_run: bool, **given: Any) -> int:
     settings = settings_from(given)
     comparisons, allowlist = _compare_for_upkeep(settings), _allowlist(settings)
     with locked(allowlist):
-        found = standings(comparisons, read_allowlist(allowlist))
+        found = standings_in(comparisons, read_allowlist(allowlist))
         stale = {index: standing for index, standing in enumerate(found) if standing and standing.stale}
         if not dry_run:
             remove_entries(allowlist, stale.keys())

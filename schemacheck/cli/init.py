@@ -36,7 +36,11 @@ def init() -> int:
     """
     root = find_root(Path.cwd()) or Path.cwd()
     target = root / config.CONFIG_FILE
-    existing = target if target.is_symlink() or target.exists() else config.find(Path.cwd())[0]
+    existing = (
+        target
+        if target.is_symlink() or target.exists()
+        else ((found_config := config.find_config(Path.cwd())) and found_config.path) or None
+    )
     if existing is not None and existing.is_relative_to(root):
         raise Error(f"{files.shown(existing)} already holds a configuration, so nothing was written")
     with closing(streams.Progress()) as progress, closing(Loader(Selection(), progress=progress)) as loader:

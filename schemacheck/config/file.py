@@ -1,194 +1,102 @@
-"""Finds the configuration, and turns its keys, or the flags of the same names, into settings."""
+"""Finds the configuration file, and makes settings from it and the flags."""
 
 from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
 from schemacheck import files
-from schemacheck import toml_input as toml
-from schemacheck.allowlist.patterns import check_pattern
-from schemacheck.config.settings import DEFAULT_ALLOWLIST, FORMATS, Settings
+from schemacheck.config.keys import read_values as read_values
+from schemacheck.config.settings import DEFAULT_ALLOWLIST, Settings, Values
 from schemacheck.errors import Error
-from schemacheck.readers.loader import GIT, TORCH, is_path, split_git
-from schemacheck.rules.levels import FORWARD_LEVELS, check_choice, make_levels
-from schemacheck.rules.rule import PROFILES
-from schemacheck.trees.selection import Glob
+from schemacheck.toml_input import parse_toml
 
-CONFIG_FILE = "schemacheck.toml"
-FILE_NAMES = (CONFIG_FILE, "pyproject.toml")
-_FLAGS_ONLY = ("today", "allow-empty", "python", "import", "load-library", "config", "no-config")
-_WRAPPER_KEYS = ("function", "namespace", "name", "func", "mutates")
-
-Values = dict[str, Any]
-Reader = Callable[[str, Any, Path], Any]
+CONFIG_FILE, PYPROJECT = FILE_NAMES = ("schemacheck.toml", "pyproject.toml")
 
 
-def _source(spec: str, folder: Path) -> str:
-    if is_path(spec) and "://" not in spec and folder != Path.cwd():
-        return os.path.normpath(folder / spec)
-    revision, path = split_git(spec) if spec.startswith(GIT) else ("", None)
-    return spec if path is None else f"{GIT}{revision}:{Path(os.path.relpath(folder / path)).as_posix()}"
-
-
-def _sources(key: str, value: object, folder: Path) -> tuple[str, ...]:
-    return tuple(_source(spec, folder) for spec in toml.as_texts(key, value))
-
-
-def _choice(choices: tuple[str, ...]) -> Reader:
-    def read(key: str, value: object, folder: Path) -> str:
-        word = toml.as_text(key, value)
-        check_choice(f"'{key}'", word, choices)
-        return word
-
-    return read
-
-
-def _levels(key: str, value: object, folder: Path) -> dict[str, str]:
-    levels = toml.as_assignments(key, value)
-    make_levels(overrides=levels)
-    return levels
-
-
-def _defines(key: str, value: object, folder: Path) -> dict[str, str]:
-    defines = toml.as_assignments(key, value)
-    for name in defines:
-        if not name.isidentifier():
-            raise Error(f"'{name}' is not the name of a macro")
-    return defines
-
-
-def _reports(key: str, value: object, folder: Path) -> tuple[tuple[str, Path], ...]:
-    items = [value] if isinstance(value, dict) else toml.as_texts(key, value)
-    pairs = [pair for item in items for pair in toml.as_assignments(key, item).items()]
-    for name, path in pairs:
-        check_choice("a report's format", name, FORMATS)
-        if toml.as_text(f"{key}.{name}", path) == "-":
-            raise Error(f"a report goes to a file. For stdout, use --format {name}")
-    return tuple((name, folder / path) for name, path in pairs)
-
-
-def _paths(key: str, value: object, folder: Path) -> tuple[tuple[Glob, dict[str, str]], ...]:
-    found = []
-    for table in toml.as_tables(key, value):
-        toml.check_keys(table, ("glob", "define"))
-        if len(table) != 2:
-            raise Error("each [[paths]] needs both 'glob' and 'define'")
-        define = _defines("define", table["define"], folder)
-        found += [(Glob(folder, pattern), define) for pattern in toml.as_texts("glob", table["glob"])]
-    return tuple(found)
-
-
-def _wrappers(key: str, value: object, folder: Path) -> tuple[object, ...]:
-    from schemacheck.library.wrappers import Wrapper
-
-    tables = toml.as_tables(key, value)
-    for table in tables:
-        toml.check_keys(table, _WRAPPER_KEYS)
-        if "function" not in table:
-            raise Error("each [[wrappers]] needs 'function'")
-    return tuple(Wrapper(**{name: toml.as_text(name, item) for name, item in table.items()}) for table in tables)
-
-
-def _patterns(key: str, value: object, folder: Path) -> tuple[str, ...]:
-    return tuple(map(check_pattern, toml.as_texts(key, value)))
-
-
-_READERS: dict[str, Reader] = {
-    "sources": _sources,
-    "against": _sources,
-    "base": lambda key, value, folder: _source(toml.as_text(key, value), folder),
-    "existing-schemas": lambda key, value, folder: _source(toml.as_text(key, value), folder),
-    "profile": _choice(PROFILES),
-    "level": _levels,
-    "forward": _choice(FORWARD_LEVELS),
-    "allowlist": lambda key, value, folder: folder / toml.as_text(key, value),
-    "only": _patterns,
-    "ignore": _patterns,
-    "protect": _patterns,
-    "exclude": lambda key, value, folder: tuple(Glob(folder, pattern) for pattern in toml.as_texts(key, value)),
-    "define": _defines,
-    "paths": _paths,
-    "wrappers": _wrappers,
-    "strict": lambda key, value, folder: toml.as_switch(key, value),
-    "verbose": lambda key, value, folder: toml.as_switch(key, value),
-    "format": _choice(FORMATS),
-    "report": _reports,
-}
-KEYS = tuple(_READERS)
-
-
-def read_values(table: Mapping[str, Any], folder: Path) -> Values:
-    """Check a table of keys, with paths that are relative to `folder`."""
-    for key in table:
-        if (flag := key.replace("_", "-")) in _FLAGS_ONLY:
-            raise Error(f"'{key}' can only be given as the flag --{flag}, never in a file that was merely found")
-    toml.check_keys(table, KEYS)
-    if table.get("sources") == []:
-        raise Error("'sources' is empty. Name some, or leave the key out to check this folder")
-    values = {key: _READERS[key](key, value, folder) for key, value in table.items()}
-    if dump := values.pop("existing-schemas", None):
-        against = (dump, *values.pop("against", ()))
-        values = {"sources": (TORCH,), "against": against, "profile": "torch", "format": "pytorch"} | values
-    return values
+class ConfigFile(NamedTuple):
+    path: Path
+    values: Values
 
 
 def table_in(text: str, path: Path, name: str) -> dict[str, Any] | None:
-    """The settings in a file, or None for a `pyproject.toml` that has none."""
-    if path.name == "pyproject.toml" and "schemacheck" not in text:
+    """The table of settings in a file, or None for a `pyproject.toml` that has none. Errors call the file `name`."""
+    is_pyproject = path.name == PYPROJECT
+    # Someone else's broken pyproject.toml must not stop a run that does not use it.
+    if is_pyproject and "schemacheck" not in text:
         return None
-    document = toml.parse_toml(text, name)
+    document = parse_toml(text, name)
     tools = document.get("tool")
     table = tools.get("schemacheck") if isinstance(tools, dict) else None
     if table is not None and not isinstance(table, dict):
         raise Error(f"{name}: [tool.schemacheck] must be a table")
-    return table if path.name == "pyproject.toml" or (table is not None and len(document) == 1) else document
+    # A file of our own may keep the heading that its table had in pyproject.toml.
+    if is_pyproject or (table is not None and len(document) == 1):
+        return table
+    return document
 
 
 def candidates(place: Path) -> list[Path]:
-    """The files to try, nearest first."""
+    """The files to try, nearest first. `place` is the file that was named, or the folder to search from."""
     if not place.is_dir():
         return [place]
     return [folder / name for folder in (place, *place.parents) for name in FILE_NAMES]
 
 
-def find(place: Path) -> tuple[Path | None, Values]:
+class _RawConfig(NamedTuple):
+    path: Path
+    table: dict[str, Any]
+
+
+def _nearest_table(place: Path) -> _RawConfig | None:
     for path in candidates(place):
-        if path == place or os.path.isfile(path):
-            table = table_in(files.read_text(path), path, files.shown(path))
-            try:
-                if table is not None:
-                    return path, read_values(table, path.parent)
-                if path == place:
-                    raise Error("there is no [tool.schemacheck] table")
-            except Error as error:
-                raise Error(f"{files.shown(path)}: {error}") from None
-    return None, {}
+        was_named = path == place
+        if not was_named and not os.path.isfile(path):
+            continue
+        table = table_in(files.read_text(path), path, files.shown(path))
+        if table is not None:
+            return _RawConfig(path, table)
+        if was_named:
+            raise Error(f"{files.shown(path)}: there is no [tool.schemacheck] table")
+    return None
+
+
+def find_config(place: Path) -> ConfigFile | None:
+    found = _nearest_table(place)
+    if found is None:
+        return None
+    try:
+        return ConfigFile(found.path, read_values(found.table, found.path.parent))
+    except Error as error:
+        raise Error(f"{files.shown(found.path)}: {error}") from None
+
+
+def report_paths(place: Path) -> list[Path]:
+    """The files that the configuration's `report` key names, even if its other keys are wrong."""
+    found = _nearest_table(place)
+    if found is None or "report" not in found.table:
+        return []
+    values = read_values({"report": found.table["report"]}, found.path.parent)
+    return [report.path for report in values["report"]]
 
 
 def make_settings(flags: Mapping[str, Any], place: Path | None, today: datetime.date, **flags_only: Any) -> Settings:
     """A flag replaces its key. `place` is the file to read or the folder to search from; None reads no file."""
     flagged = read_values(flags, Path.cwd())
-    file, configured = find(place) if place else (None, {})
-    home = file.parent if file else Path.cwd()
-    defaults: Values = {"sources": (str(home),)}
-    return Settings(
-        today,
-        **(defaults | configured | flagged),
-        **flags_only,
-        config_place=place,
-        config_file=file,
-        configured=configured,
-        flagged=frozenset(flagged),
-    )
+    settings = Settings(today, **flags_only, config_place=place, flagged=frozenset(flagged))
+    if place is not None and (found := find_config(place)):
+        settings = attrs.evolve(settings, **found.values, config_file=found.path, configured=found.values)
+    settings = attrs.evolve(settings, **flagged)
+    return attrs.evolve(settings, sources=settings.sources or (str(settings.home),))
 
 
 def with_default_allowlist(settings: Settings) -> Settings:
     """The command line always has an allowlist, so that the `allow add` which it suggests works as it is."""
-    home = settings.config_file.parent if settings.config_file else Path.cwd()
-    return attrs.evolve(settings, allowlist=settings.allowlist or home / DEFAULT_ALLOWLIST)
+    if settings.allowlist is not None:
+        return settings
+    return attrs.evolve(settings, allowlist=settings.home / DEFAULT_ALLOWLIST)

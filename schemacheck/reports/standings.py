@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from schemacheck.gate.upkeep import Standing
+from schemacheck.allowlist.upkeep import Standing
 from schemacheck.reports.formats.json import dumps
 from schemacheck.reports.safety import for_log, printable
 from schemacheck.wording import format_count

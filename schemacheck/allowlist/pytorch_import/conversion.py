@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from schemacheck.allowlist.entries import Entry
+from schemacheck.allowlist.entry import Entry
 from schemacheck.allowlist.pytorch_import.script import SKIP_LIST, Item
 from schemacheck.allowlist.pytorch_import.search import Spans, search_all
 from schemacheck.library.declarations import Declaration
@@ -81,7 +81,9 @@ def _entries(
     permanent = item.date.year == datetime.MAXYEAR
     # A skipped line was never checked at all, core or not.
     protected = item.not_core or item.list_name == SKIP_LIST
-    model = Entry("", reason, None, None, None if permanent else item.date, permanent, (), protected)
+    model = Entry(
+        op="", reason=reason, expires=None if permanent else item.date, permanent=permanent, protected=protected
+    )
     for index, (start, end) in matched.items():
         declaration = declarations[index]
         name, text = declaration.name, declaration.text or ""
