@@ -10,9 +10,9 @@ import click
 import pytest
 
 from schemacheck import limits
-from schemacheck.allowlist.entries import parse_entries
+from schemacheck.allowlist.reading import parse_entries
 from schemacheck.cli.main import cli
-from schemacheck.config.file import read_values
+from schemacheck.config.keys import read_values
 from schemacheck.reports.explanations import reference
 from tests.support.project import ROOT
 

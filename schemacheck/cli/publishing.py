@@ -12,7 +12,7 @@ from schemacheck.cli import streams
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error, raise_all
 from schemacheck.gate.result import Outcome
-from schemacheck.readers.loader import is_path
+from schemacheck.readers.specs import is_path
 from schemacheck.reports.rendering import render
 from schemacheck.reports.report import Report
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from schemacheck.allowlist.entries import Entry, read_allowlist
+from schemacheck.allowlist.entry import Entry
+from schemacheck.allowlist.reading import read_allowlist
 from schemacheck.config.settings import Settings
 from schemacheck.gate.comparison import compare
 from schemacheck.gate.excuses import Judge
 from schemacheck.gate.result import JSON_FORMAT, Outcome, Result, Summary, list_unresolved
 from schemacheck.library.notices import Notice
-from schemacheck.readers.loader import GIT, Loader
+from schemacheck.readers.loader import Loader
+from schemacheck.readers.specs import GIT
 from schemacheck.rules.findings import fails_gate
 
 

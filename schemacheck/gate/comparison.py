@@ -8,7 +8,7 @@ from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
 from schemacheck.gate import guards
 from schemacheck.gate.blame import inheritance
-from schemacheck.gate.loading import load_sides
+from schemacheck.gate.loading import Wanted, load_sides
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
 from schemacheck.readers.loader import Loader
@@ -39,9 +39,12 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
             "or run `schemacheck init`"
         )
     levels = make_levels(settings.profile, settings.level, settings.forward)
-    groups = [("the checked side", settings.sources), *(("the baseline", [s]) for s in dict.fromkeys(settings.against))]
-    groups += [("the base", [settings.base])] if settings.base else []
-    (checked, *earlier), out_of_scope = load_sides(groups, settings, loader)
+    wanted = [Wanted("the checked side", settings.sources)]
+    wanted += [Wanted("the baseline", [spec]) for spec in dict.fromkeys(settings.against)]
+    if settings.base:
+        wanted.append(Wanted("the base", [settings.base]))
+    sides = load_sides(wanted, settings, loader)
+    checked, earlier, out_of_scope = sides.checked, sides.earlier, sides.out_of_scope
     baselines, base = (earlier[:-1], earlier[-1]) if settings.base else (earlier, None)
     if base is not None:
         guards.require_like_base(checked, base)

@@ -26,6 +26,8 @@ class Details:
     refusal: str | None = None
     # The build macros that the operator's name was made from.
     name_macros: tuple[str, ...] = ()
+    # It stands in one of the JIT's tables, whose schemas may have type variables.
+    in_jit_table: bool = False
 
 
 NO_DETAILS = Details()
