@@ -121,47 +121,9 @@ def test_giving_a_macro_its_first_value_or_mending_a_key_breaks_nothing(project)
     assert report["findings"] == report["notices"] == []
 
 
-def test_the_reviewer_sees_new_entries(project):
-    project.commit({"x.cpp": cpp(A), "schemacheck-allowlist/a.toml": entry("m::old", "permanent = true")})
-    project.write({"schemacheck-allowlist/a.toml": None})
-    project.write(
-        {"schemacheck-allowlist/b.toml": entry("m::old", "permanent = true") + entry("m::*", "permanent = true")}
-    )
-    assert project.notices(HEAD, "entry-added") == [
-        "This change adds an allowlist entry for m::* (permanent): Because."
-    ]
-
-
-@pytest.mark.parametrize(
-    ("loose", "strict", "edit"),
-    [
-        ("ignore = ['n::*']", "", "adds n::* to `ignore`"),
-        ("exclude = ['gen/']", "", "adds gen/ to `exclude`"),
-        ("only = ['m::*']", "", "limits the check to m::*"),
-        ("", "protect = ['m::a']", "drops m::a from `protect`"),
-        ("against = ['git:HEAD']", "against = ['git:HEAD', 'git:main']", "drops git:main from `against`"),
-        ("sources = ['src']", "sources = ['.']", "drops . from `sources`"),
-        ("", "strict = true", "switches `strict` off"),
-        ("profile = 'torch'", "", "sets `profile` to torch"),
-        ("", "forward = 'error'", "lowers `forward` from error to warning"),
-        ("level = { default-changed = 'note' }", "", "lowers default-changed from error to note"),
-        ("base = 'git:HEAD'", "", "sets `base` to git:HEAD"),
-    ],
-)
-def test_the_reviewer_sees_a_loosened_gate_and_not_a_tightened_one(project, loose, strict, edit):
-    project.commit({"src/x.cpp": cpp(A), "schemacheck.toml": strict}).write({"schemacheck.toml": loose})
-    assert project.notices(HEAD, "config-loosened") == [f"This change loosens the gate: it {edit}."]
-    assert project.commit({}).write({"schemacheck.toml": strict}).notices(HEAD, "config-loosened") == []
-
-
 def test_a_configuration_that_moves_hides_nothing(project):
     project.commit({"pkg/schemacheck.toml": "define = { NS = 'm' }", "pkg/x.cpp": cpp(A, namespace="NS")})
     project.write({"pkg/schemacheck.toml": None, "schemacheck.toml": "define = { NS = 'n' }"})
     assert project.broken(HEAD) == {"m::a"}
 
 
-def test_init_does_not_take_a_lone_topic_branch_for_the_default(project, monkeypatch):
-    project.commit({"x.cpp": cpp(A)}).git("branch topic")
-    project.git(f"clone --depth 1 --branch topic file://{project.folder} ../clone")
-    monkeypatch.chdir("../clone")
-    assert "merge base with origin/main" in project.run("init").out

@@ -6,192 +6,122 @@ functional form. It skips some groups whatever `autogen:` says.
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
-from string import ascii_lowercase
+from typing import NamedTuple
 
 import attrs
 
 from schemacheck.errors import SchemaError
-from schemacheck.readers.reading import Found
+from schemacheck.readers.yaml.entries import Entry
+from schemacheck.readers.yaml.forms import Form, base_name, form_of, functional_form, out_form
 from schemacheck.schema.parser import parse
-from schemacheck.schema.subtyping import is_out, is_written, seen_marks
-from schemacheck.schema.values import WILDCARD, Alias, Argument, Signature, Type, full_name
+from schemacheck.schema.subtyping import is_written, seen_marks
+from schemacheck.schema.values import WILDCARD, Signature, full_name
 
-_TENSOR = Type("Tensor")
-_TENSOR_OPTIONS = ["dtype", "layout", "device", "pin_memory"]
 _INHERITED_TAGS = {"nondeterministic_seeded", "view_copy", "pt2_compliant_tag"}
-_IN_PLACE_DUNDER = re.compile(r"__i(add|sub|mul|div|mod|pow|lshift|rshift|and|xor|or)__")
-# The form that the missing ones are derived from: the first of these that the group has.
-_KINDS = ("mutable", "in-place", "out", "functional")
 
 
-@attrs.frozen
-class Entry:
-    found: Found
-    autogen: tuple[str, ...]
-    autogen_line: int
-    composite_implicit: bool
-    manual_binding: bool
+class Variant(NamedTuple):
+    """An operator that comes from an entry. It has no schema if it is asked for and cannot be worked out."""
+
+    entry: Entry
+    name: str
+    schema: str | None = None
+    tags: frozenset[str] = frozenset()
 
 
-Group = dict[str, tuple[Entry, Signature]]
+class _Member(NamedTuple):
+    entry: Entry
+    signature: Signature
 
 
-def generated(entries: Sequence[Entry]) -> tuple[list[Found], list[Found]]:
-    """The generated schemas, and the names of those that are asked for and cannot be worked out."""
-    schemas, unknown = [], []
-    declared = {entry.found.text.partition("(")[0] for entry in entries}
-    for group in _groups(entries):
-        if _is_skipped(group):
-            continue
-        base, signature = next(group[kind] for kind in _KINDS if kind in group)
-        tags = frozenset({"generated", *(base.found.tags & _INHERITED_TAGS)})
-        made = _missing_forms(group, base, signature)
-        schemas += [Found(_text(form), base.found.path, base.autogen_line, tags) for form in made]
-        namespace = signature.name.partition("::")[0]
-        for entry, _ in group.values():
-            asked = {name if "::" in name else f"{namespace}::{name}" for name in entry.autogen}
-            rest = sorted(asked - set(map(full_name, made)) - declared)
-            unknown += [Found(name, entry.found.path, entry.autogen_line) for name in rest]
-    return schemas, unknown
+# The entries that are forms of one operator.
+_Group = dict[Form, _Member]
 
 
-@lru_cache(maxsize=4096)
-def _text(signature: Signature) -> str:
-    return str(signature)
+@lru_cache(maxsize=1 << 13)
+def family_of(entry: Entry) -> str:
+    """Only entries of one family can be forms of one operator."""
+    name_and_overload = entry.schema.partition("(")[0]
+    return base_name(name_and_overload.partition(".")[0].strip())
 
 
-def _groups(entries: Sequence[Entry]) -> list[Group]:
-    def stem(entry: Entry) -> str:
-        return _base_name(entry.found.text.partition("(")[0].partition(".")[0].strip())
-
-    stems = list(map(stem, entries))
-    wanted = {name for name, entry in zip(stems, entries, strict=True) if entry.autogen}
-    groups: defaultdict[object, Group] = defaultdict(dict)
-    for name, entry in zip(stems, entries, strict=True):
-        if name in wanted:
-            try:
-                signature = parse(entry.found.text)
-            except SchemaError:
-                continue  # reported with the entry itself
-            groups[_group_key(signature)][_kind(signature)] = entry, signature
-    return [group for group in groups.values() if any(entry.autogen for entry, _ in group.values())]
+@lru_cache(maxsize=1 << 12)
+def variants_of(family: tuple[Entry, ...]) -> list[Variant]:
+    variants = []
+    for group in _groups(family):
+        if any(member.entry.autogen for member in group.values()) and not _is_skipped(group):
+            variants += _variants_in(group)
+    return variants
 
 
-def _base_name(name: str) -> str:
-    namespace, _, base = name.partition("::")
-    if base.startswith("__") and base.endswith("__"):
-        dunder = _IN_PLACE_DUNDER.fullmatch(base)
-        return f"{namespace}::__{dunder[1]}__" if dunder else name
-    return name.removesuffix("_").removesuffix("_functional")
+def _groups(family: Sequence[Entry]) -> list[_Group]:
+    groups: dict[Hashable, _Group] = {}
+    for entry in family:
+        try:
+            signature = parse(entry.schema)
+        except SchemaError:
+            continue  # It is reported with the entry itself.
+        form = form_of(signature)
+        # An only child needs no key, which is costly to work out.
+        key = _what_forms_share(signature, form) if len(family) > 1 else None
+        groups.setdefault(key, {})[form] = _Member(entry, signature)
+    return list(groups.values())
 
 
-@lru_cache(maxsize=4096)
-def _kind(signature: Signature) -> str:
-    if _base_name(signature.name) != signature.name and signature.name.endswith("_"):
-        return "in-place"
-    if any(map(is_out, signature.arguments)):
-        return "out"
-    return "mutable" if any(map(is_written, signature.arguments)) else "functional"
+def _what_forms_share(signature: Signature, form: Form) -> Hashable:
+    functional = functional_form(signature, form)
+    arguments = functional.arguments
+    # The generator knows that the forms of this one operator differ in a default.
+    if base_name(signature.name) == "aten::bernoulli":
+        arguments = tuple(attrs.evolve(argument, default=None) for argument in arguments)
+    return arguments, tuple(result.type for result in functional.returns)
 
 
-@lru_cache(maxsize=4096)
-def _group_key(signature: Signature) -> object:
-    form = _functional(signature)
-    # The generator knows that this one pair differs in a default.
-    exact = _base_name(signature.name) != "aten::bernoulli"
-    arguments = tuple(a if exact else attrs.evolve(a, default=None) for a in form.arguments)
-    return _base_name(signature.name), arguments, tuple(result.type for result in form.returns)
-
-
-def _is_skipped(group: Group) -> bool:
-    entries = [entry for entry, _ in group.values()]
-    core = any("core" in entry.found.tags for entry in entries)
+def _is_skipped(group: _Group) -> bool:
+    entries = [member.entry for member in group.values()]
+    names = [member.signature.name for member in group.values()]
+    is_core = any("core" in entry.tags for entry in entries)
     return (
-        all(entry.manual_binding for entry in entries)
-        or any(_is_view(entry, signature) for entry, signature in group.values())
-        or (all(entry.composite_implicit for entry in entries) and not core)
-        or set(group) == {"out"}
-        or [signature.name for _, signature in group.values()] == ["aten::polygamma_"]
+        all(entry.has_manual_binding for entry in entries)
+        or any(map(_is_view, group.values()))
+        or (all(entry.is_composite_implicit for entry in entries) and not is_core)
+        or set(group) == {Form.OUT}
+        or names == ["aten::polygamma_"]
     )
 
 
-def _is_view(entry: Entry, signature: Signature) -> bool:
+def _is_view(member: _Member) -> bool:
+    signature = member.signature
     if signature.name == "aten::set_":
         return False
-    return (
-        any(seen_marks(result.type) and not is_written(result) for result in signature.returns)
-        or ("inplace_view" in entry.found.tags and signature.name not in ("aten::resize_", "aten::resize_as_"))
-        or any(WILDCARD in mark.after for argument in signature.arguments for mark in seen_marks(argument.type))
-    )
+    if "inplace_view" in member.entry.tags and signature.name not in ("aten::resize_", "aten::resize_as_"):
+        return True
+    if any(seen_marks(result.type) and not is_written(result) for result in signature.returns):
+        return True
+    return any(WILDCARD in mark.after for argument in signature.arguments for mark in seen_marks(argument.type))
 
 
-def _missing_forms(group: Group, base: Entry, signature: Signature) -> list[Signature]:
+def _variants_in(group: _Group) -> list[Variant]:
+    base = group[min(group)]
+    tags = frozenset({"generated", *(base.entry.tags & _INHERITED_TAGS)})
+    variants = [Variant(base.entry, full_name(made), str(made), tags) for made in _missing_forms(group)]
+    made_names = {variant.name for variant in variants}
+    namespace = base.signature.name.partition("::")[0]
+    for member in group.values():
+        asked = {name if "::" in name else f"{namespace}::{name}" for name in member.entry.autogen}
+        variants += [Variant(member.entry, name) for name in sorted(asked - made_names)]
+    return variants
+
+
+def _missing_forms(group: _Group) -> list[Signature]:
+    form = min(group)
+    entry, signature = group[form]
     made = []
-    can_have_out = _kind(signature) == "in-place" or any(_holds_tensor(result.type) for result in signature.returns)
-    if "out" not in group and can_have_out and any("out" in name for name in base.autogen):
-        made += _out(signature)
-    if "functional" not in group and (made or "out" in group):
-        made.append(_functional(signature))
+    wants_out = Form.OUT not in group and any("out" in name for name in entry.autogen)
+    if wants_out and (out := out_form(signature, form)):
+        made.append(out)
+    if Form.FUNCTIONAL not in group and (made or Form.OUT in group):
+        made.append(functional_form(signature, form))
     return made
-
-
-def _holds_tensor(type_: Type) -> bool:
-    return any(part.name == _TENSOR.name for part in type_.walk())
-
-
-@lru_cache(maxsize=4096)
-def _unmarked(argument: Argument) -> Argument:
-    return attrs.evolve(argument, type=argument.type.map(lambda part: attrs.evolve(part, alias=None)))
-
-
-def _inputs(signature: Signature) -> tuple[Argument, ...]:
-    """The arguments of the functional form: unmarked, with no outs and no tensor options."""
-    arguments = [_unmarked(argument) for argument in signature.arguments if not is_out(argument)]
-    names = [argument.name if argument.keyword_only else "" for argument in arguments]
-    start = names.index("dtype") if "dtype" in names else 0
-    if names[start : start + 4] == _TENSOR_OPTIONS:
-        del arguments[start : start + 4]
-    return tuple(arguments)
-
-
-def _functional(signature: Signature) -> Signature:
-    returned = {seen_marks(result.type) for result in signature.returns}
-    written = [a for a in signature.arguments if is_written(a) and seen_marks(a.type) not in returned]
-    written.sort(key=lambda argument: (argument.name != "self", not argument.keyword_only))
-    returns = (*signature.returns, *(Argument(f"{argument.name}_out", argument.type) for argument in written))
-    name = _base_name(signature.name) + ("_functional" if _kind(signature) == "mutable" else "")
-    return Signature(name, signature.overload, _inputs(signature), tuple(map(_unmarked, returns)))
-
-
-@lru_cache(maxsize=4096)
-def _out(signature: Signature) -> list[Signature]:
-    name, overload = _base_name(signature.name), f"{signature.overload}_out" if signature.overload else "out"
-    arguments, kind = signature.arguments, _kind(signature)
-    if kind == "in-place":
-        outs = [Argument("out", a.type, None, True) for a in arguments if a.name == "self"]
-        inputs = [_unmarked(a) if a.name == "self" else a for a in arguments]
-        return [Signature(name, overload, (*inputs, *outs), signature.returns)] if outs else []
-    used = {letter for argument in arguments for mark in seen_marks(argument.type) for letter in mark.before}
-    letters = [letter for letter in ascii_lowercase if letter not in used]
-    if len(letters) < len(signature.returns):
-        return []
-    outs = [
-        Argument("out" if len(signature.returns) == 1 else f"out{i}", _written(result.type, letters[i]), None, True)
-        for i, result in enumerate(signature.returns)
-        if _holds_tensor(result.type)
-    ]
-    if all(result.type == _TENSOR for result in signature.returns):
-        returns = [Argument("", out.type) for out in outs]
-    else:
-        returns = [result for result in signature.returns if not _holds_tensor(result.type)]
-    kept = arguments if kind == "mutable" else _inputs(signature)
-    return [Signature(name, overload, (*kept, *outs), tuple(returns))]
-
-
-def _written(type_: Type, letter: str) -> Type:
-    mark = Alias(frozenset(letter), frozenset(letter), True)
-    return type_.map(lambda part: attrs.evolve(part, alias=mark) if part.name == _TENSOR.name else part)

@@ -6,22 +6,30 @@ It is built from the parser's events, so an alias is one shared object, never a 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
+from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
 
 from schemacheck import limits
 from schemacheck.errors import LimitError
 
+# In counting what aliases stand for, a string is one node for each so many characters.
+_CHARACTERS_IN_A_NODE = 16
 
-class Mapping(dict[str, Any]):
+
+class YamlMapping(dict[str, Any]):
     """`lines` has the line of each key's value."""
 
     __slots__ = ("lines",)
     lines: dict[str, int]
 
-    def find(self, key: str) -> Mapping | None:
+    def holder_of(self, key: str) -> YamlMapping | None:
         """The mapping that gives `key`: this one, or one merged in with `<<`."""
+        if key in self:
+            return self
+        if "<<" not in self:
+            return None
         pending, seen = [self], set()
         while pending:
             mapping = pending.pop()
@@ -30,89 +38,114 @@ class Mapping(dict[str, Any]):
             if "<<" in mapping and id(mapping) not in seen:
                 seen.add(id(mapping))
                 merged = mapping["<<"] if isinstance(mapping["<<"], list) else [mapping["<<"]]
-                pending += [item for item in reversed(merged) if isinstance(item, Mapping)]
+                pending += [item for item in reversed(merged) if isinstance(item, YamlMapping)]
         return None
 
     def value(self, key: str) -> Any:
-        holder = self.find(key)
+        holder = self.holder_of(key)
         return None if holder is None else holder[key]
+
+
+class YamlFile(NamedTuple):
+    documents: list[Any]
+    has_anchors: bool
+
+
+def children(node: Any) -> list[Any]:
+    if isinstance(node, YamlMapping):
+        return list(node.values())
+    if isinstance(node, list):
+        return node
+    return []
+
+
+def load(text: str, path: str) -> YamlFile:
+    """Raises `yaml.YAMLError`, or `LimitError` with `path` in its message."""
+    parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text)
+    anchors = _Anchors(path)
+    try:
+        documents = _build(iter(parser.get_event, None), anchors, path)
+    except yaml.MarkedYAMLError as error:
+        # The scanner reads ahead, and may reach a limit of its own first.
+        if "nesting depth" in str(error.problem):
+            raise _too_deep(path) from None
+        raise
+    return YamlFile(documents, has_anchors=bool(anchors.nodes))
+
+
+class _Anchors:
+    """The anchored nodes, and a count of the nodes that their aliases stand for, which a reader may have to visit."""
+
+    def __init__(self, path: str) -> None:
+        self.nodes: dict[str, Any] = {}
+        self._path = path
+        self._room = limits.YAML_ALIAS_NODES
+
+    def follow(self, alias: Any) -> Any:
+        if alias.anchor not in self.nodes:
+            raise _refusal(f"the alias *{alias.anchor} has no anchor", alias)
+        pending = [self.nodes[alias.anchor]]
+        while pending:
+            node = pending.pop()
+            self._room -= len(node) // _CHARACTERS_IN_A_NODE if isinstance(node, str) else len(node)
+            if self._room < 0:
+                raise LimitError(
+                    f"{self._path}:{alias.start_mark.line + 1}: the YAML's aliases stand for more nodes "
+                    f"than the limit of {limits.YAML_ALIAS_NODES:,}"
+                )
+            pending += children(node)
+        return self.nodes[alias.anchor]
+
+
+def _build(events: Iterator[Any], anchors: _Anchors, path: str) -> list[Any]:
+    """One loop with no calls on its usual path, since a large file has tens of thousands of events."""
+    documents: list[Any] = []
+    # The list or mapping being filled, the key that awaits its value, and the same for each one around it.
+    container: Any = documents
+    key: str | None = None
+    enclosing: list[tuple[Any, str | None]] = []
+    for event in events:
+        kind = type(event)
+        node: Any
+        if kind is ScalarEvent:
+            node = event.value
+        elif kind is MappingStartEvent:
+            node = YamlMapping()
+            node.lines = {}
+        elif kind is SequenceStartEvent:
+            node = []
+        elif kind is AliasEvent:
+            node = anchors.follow(event)
+        elif kind is MappingEndEvent or kind is SequenceEndEvent:
+            container, key = enclosing.pop()
+            continue
+        else:
+            continue
+        if event.anchor:
+            anchors.nodes[event.anchor] = node
+
+        if type(container) is list:
+            container.append(node)
+        elif key is None:
+            key = node if type(node) is str else ""
+        elif key == "func" and key in container:
+            raise _refusal("one entry has two 'func' keys; a '-' may be missing", event)
+        else:
+            container[key] = node
+            container.lines[key] = event.start_mark.line + 1
+            key = None
+
+        if kind is MappingStartEvent or kind is SequenceStartEvent:
+            enclosing.append((container, key))
+            container, key = node, None
+            if len(enclosing) > limits.DATA_NESTING:
+                raise _too_deep(path)
+    return documents
 
 
 def _refusal(problem: str, event: Any) -> yaml.YAMLError:
     return yaml.MarkedYAMLError(None, None, problem, event.start_mark)
 
 
-class _Aliases:
-    """Anchors, and a count of the nodes that their aliases stand for, which a reader may have to visit."""
-
-    def __init__(self, path: str) -> None:
-        self.anchors: dict[str, Any] = {}
-        self._path = path
-        self._left = limits.YAML_ALIAS_NODES
-
-    def follow(self, event: Any) -> Any:
-        if event.anchor not in self.anchors:
-            raise _refusal(f"the alias *{event.anchor} has no anchor", event)
-        pending = [self.anchors[event.anchor]]
-        while pending and self._left >= 0:
-            node = pending.pop()
-            inner = () if isinstance(node, str) else node.values() if isinstance(node, Mapping) else node
-            self._left -= len(node) // 16 if isinstance(node, str) else len(node)
-            pending += inner
-        if self._left < 0:
-            raise LimitError(
-                f"{self._path}:{event.start_mark.line + 1}: the YAML's aliases stand for more nodes "
-                f"than the limit of {limits.YAML_ALIAS_NODES:,}"
-            )
-        return self.anchors[event.anchor]
-
-
-def documents(text: str, path: str) -> list[Any]:
-    """Raises `yaml.YAMLError`."""
-    too_deep = LimitError(f"{path}: the YAML is nested deeper than the limit of {limits.DATA_NESTING}")
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text)
-    try:
-        return _build(iter(loader.get_event, None), _Aliases(path), too_deep)
-    except yaml.MarkedYAMLError as error:
-        # The scanner reads ahead, and may reach a limit of its own first.
-        raise (too_deep if "nesting depth" in str(error.problem) else error) from None
-
-
-def _build(events: Iterator[Any], aliases: _Aliases, too_deep: LimitError) -> list[Any]:
-    top: list[Any] = []
-    stack: list[Any] = []
-    current: Any = top
-    key: str | None = None
-    for event in events:
-        kind = type(event)
-        value: Any
-        if kind is yaml.ScalarEvent:
-            value = event.value
-        elif kind is yaml.MappingStartEvent:
-            value = Mapping()
-            value.lines = {}
-        elif kind is yaml.SequenceStartEvent:
-            value = []
-        elif kind is yaml.AliasEvent:
-            value = aliases.follow(event)
-        else:
-            if kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-                current, key = stack.pop()
-            continue
-        if event.anchor:
-            aliases.anchors[event.anchor] = value
-        if type(current) is list:
-            current.append(value)
-        elif key is None:
-            key = value if type(value) is str else ""
-        elif key == "func" and key in current:
-            raise _refusal("one entry has two 'func' keys; a '-' may be missing", event)
-        else:
-            current[key], current.lines[key] = value, event.start_mark.line + 1
-            key = None
-        if kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-            stack.append((current, key))
-            current, key = value, None
-            if len(stack) > limits.DATA_NESTING:
-                raise too_deep
-    return top
+def _too_deep(path: str) -> LimitError:
+    return LimitError(f"{path}: the YAML is nested deeper than the limit of {limits.DATA_NESTING}")

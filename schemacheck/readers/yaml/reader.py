@@ -3,113 +3,76 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import yaml
 
-from schemacheck.readers.reading import Found, Gap, Reading, Request, Tree
-from schemacheck.readers.yaml.autogen import Entry, generated
-from schemacheck.readers.yaml.nodes import Mapping, documents
+from schemacheck.readers.reading import Found, Gap, Reading, Request
+from schemacheck.readers.yaml.autogen import family_of, variants_of
+from schemacheck.readers.yaml.entries import EntryFinder, PlacedEntry
 
 _FUNC_KEY = re.compile(rb"""(?m)^[ \t]*+(?:-[ \t]*+)?(?:[\[{][^\n]*?)?["']?func["']?[ \t]*+:""")
-_UNSEEN = {"\t": "a tab", "\u00a0": "a no-break space", "```": "a Markdown fence"}
-_NAMESPACE = re.compile(r"\w+\s*::")
+# Even a broken schema has an arrow or a typed argument, unlike `func: run()` in some other tool's file.
+_MEANT_AS_A_SCHEMA = re.compile(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.][^\s,]*+ \w)")
+_HARD_TO_SEE = {"\t": "a tab", "\u00a0": "a no-break space", "```": "a Markdown fence"}
 
 
 class YamlReader:
     def __init__(self) -> None:
-        self._memo: dict[object, object] = {}
+        self._finder = EntryFinder()
 
     def read(self, request: Request) -> Reading:
-        return read_native(request.tree, request.selected, self._memo)
+        reading = Reading()
+        for path in request.selected:
+            data = request.tree.read(path)
+            if _may_declare(data):
+                self._read_file(data.decode("utf-8", "replace"), path, reading)
+        return reading
+
+    def _read_file(self, text: str, path: str, reading: Reading) -> None:
+        try:
+            entries = self._finder.entries(text, path)
+        except yaml.YAMLError as error:
+            if "->" in text:
+                reading.gaps.append(_unparsed(error, text, path))
+            return
+        # In a file of schemas, a `func` that looks like none is a mistake, and is reported as one.
+        if any(_MEANT_AS_A_SCHEMA.search(" ".join(placed.entry.func.split())) for placed in entries):
+            reading.schemas += [Found(entry.schema, path, line, entry.tags) for entry, line, _ in entries]
+            _add_generated(entries, path, reading)
 
 
-def read_native(tree: Tree, selected: Sequence[str], memo: dict[object, object]) -> Reading:
-    reading = Reading()
-    for path in selected:
-        data = tree.read(path)
-        # Other YAML has `func` keys too, but a schema cannot be without an arrow or a bracket.
-        if _FUNC_KEY.search(data) and (b"->" in data or b"(" in data):
-            key = (read_native, path, data)
-            if key not in memo:
-                memo[key] = _read_file(data.decode("utf-8", "replace"), path)
-            one = memo[key]
-            assert isinstance(one, Reading)
-            reading.schemas += one.schemas
-            reading.names += one.names
-            reading.gaps += one.gaps
-    return reading
+def _may_declare(data: bytes) -> bool:
+    """Other YAML has `func` keys too, but a schema cannot be without an arrow or a bracket."""
+    return b"func" in data and (b"->" in data or b"(" in data) and _FUNC_KEY.search(data) is not None
 
 
-def _read_file(text: str, path: str) -> Reading:
-    try:
-        roots = documents(text, path)
-    except yaml.YAMLError as error:
-        return Reading(gaps=[_unparsed(error, text, path)] if "->" in text else [])
-    reading = Reading()
-    entries = []
-    items = [(item, holder) for item in _items(roots) if (holder := item.find("func")) and type(holder["func"]) is str]
-    # In a file of schemas, a `func` that looks like none is a mistake, and is reported as one.
-    for item, holder in items if any(_is_meant_as_schema(holder["func"]) for _, holder in items) else ():
-        schema = holder["func"].strip()
-        tags = frozenset(_words(item.value("tags")))
-        found = Found(schema if _NAMESPACE.match(schema) else f"aten::{schema}", path, holder.lines["func"], tags)
-        reading.schemas.append(found)
-        entries.append(_entry(found, item))
-    more, unknown = generated(entries)
-    reading.schemas += more
-    reading.names += unknown
-    reason = "autogen names a variant whose schema cannot be worked out"
-    reading.gaps += [Gap(path, found.line, reason, found.text, name=found.text) for found in unknown]
-    return reading
-
-
-def _is_meant_as_schema(text: str) -> bool:
-    """Even a broken one has an arrow or a typed argument, unlike `func: run()` in some other tool's file."""
-    return re.search(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.][^\s,]*+ \w)", " ".join(text.split())) is not None
-
-
-def _items(roots: list[Any]) -> Iterator[Mapping]:
-    """Every mapping with a `func`, at any depth, so that entries which stand under some key are seen too."""
-    pending, seen = roots[::-1], set()
-    while pending:
-        node = pending.pop()
-        if isinstance(node, str) or id(node) in seen:
+def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) -> None:
+    families: dict[str, list[PlacedEntry]] = {}
+    for placed in entries:
+        families.setdefault(family_of(placed.entry), []).append(placed)
+    declared = {placed.entry.schema.partition("(")[0] for placed in entries}
+    for family in families.values():
+        if not any(placed.entry.autogen for placed in family):
             continue
-        seen.add(id(node))
-        if isinstance(node, Mapping) and node.find("func"):
-            yield node
-        else:
-            pending += reversed(node.values() if isinstance(node, Mapping) else node)
-
-
-def _words(value: object) -> list[str]:
-    if isinstance(value, str):
-        return value.replace(",", " ").split()
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
-
-
-def _is_set(value: object) -> bool:
-    return isinstance(value, str) and value.lower() in ("true", "yes", "on")
-
-
-def _entry(found: Found, item: Mapping) -> Entry:
-    dispatch = item.value("dispatch")
-    if isinstance(dispatch, Mapping):
-        implicit = any("CompositeImplicitAutograd" in _words(keys) for keys in dispatch)
-    else:
-        implicit = not _is_set(item.value("structured")) and item.find("structured_delegate") is None
-    autogen = item.find("autogen")
-    names = () if autogen is None else tuple(_words(autogen["autogen"]))
-    line = autogen.lines["autogen"] if autogen else found.line
-    return Entry(found, names, line, implicit, _is_set(item.value("manual_cpp_binding")))
+        lines = {placed.entry: placed.autogen_line for placed in family}
+        for variant in variants_of(tuple(placed.entry for placed in family)):
+            line = lines[variant.entry]
+            if variant.schema is not None:
+                reading.schemas.append(Found(variant.schema, path, line, variant.tags))
+            elif variant.name not in declared:
+                reading.names.append(Found(variant.name, path, line))
+                reason = "autogen names a variant whose schema cannot be worked out"
+                reading.gaps.append(Gap(path, line, reason, variant.name, name=variant.name))
 
 
 def _unparsed(error: yaml.YAMLError, text: str, path: str) -> Gap:
     mark = getattr(error, "problem_mark", None)
     problem = getattr(error, "problem", None) or getattr(error, "reason", "it is not YAML")
     line = mark.line + 1 if mark else 1
-    near = "".join(text.split("\n")[max(line - 2, 0) : line])
-    hints = [f" (there is {name} here)" for character, name in _UNSEEN.items() if character in near]
-    return Gap(path, line, f"the file does not parse as YAML: {problem}{''.join(hints)}", text, unparsed=True)
+    reason = f"the file does not parse as YAML: {problem}"
+    nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
+    for characters, name in _HARD_TO_SEE.items():
+        if characters in nearby:
+            reason += f" (there is {name} here)"
+    return Gap(path, line, reason, text, unparsed=True)

@@ -49,3 +49,21 @@ def test_look_alikes_declare_nothing(project, text):
 def test_a_lost_dash_does_not_lose_an_entry(project):
     project.write({"f.yaml": "- func: a() -> ()\n  func: b() -> ()\n"})
     assert "f.yaml:2: the file does not parse as YAML: one entry has two" in project.refusal("snapshot f.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("- func: a() -> ()\n- func: b(int n) -> ()\n", 2),
+        ("# Heading\n\n- func: z() -> ()\n\n  tags: core\n- func: a() -> ()\n- func: b(int n) -> ()\n", 7),
+        ("- func: a() -> ()\n-\n  func: b(int n) -> ()\n", 3),
+        ("- note: 'one\n- two'\n-\n  func: a() -> ()\n- func: b(int n) -> ()\n", 5),
+        ("- func: a() -> ()\n- &shared\n  tags: core\n- <<: *shared\n  func: b(int n) -> ()\n", 5),
+    ],
+)
+def test_an_entry_has_its_own_line_when_both_sides_share_others(project, text, line):
+    project.write({"old.yaml": "- func: a() -> ()\n- func: b(int k) -> ()\n", "new.yaml": text})
+    (finding,) = project.report("check new.yaml --against old.yaml")["findings"]
+    assert (finding["op"], finding["location"]["line"]) == ("aten::b", line)
+    findings = project.report("check old.yaml --against new.yaml --only aten::b")["findings"]
+    assert {finding["location"]["line"] for finding in findings} == {2}
