@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support.project import COMMAND, cpp, entry
+from tests.support.project import COMMAND, cpp
 
 A, B = "a(int k) -> ()", "b() -> ()"
 HEAD = "check --against git:HEAD"
@@ -125,5 +125,3 @@ def test_a_configuration_that_moves_hides_nothing(project):
     project.commit({"pkg/schemacheck.toml": "define = { NS = 'm' }", "pkg/x.cpp": cpp(A, namespace="NS")})
     project.write({"pkg/schemacheck.toml": None, "schemacheck.toml": "define = { NS = 'n' }"})
     assert project.broken(HEAD) == {"m::a"}
-
-
