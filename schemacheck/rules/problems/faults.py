@@ -39,13 +39,14 @@ class Fault:
     message: str
     fix: str
     location: Location
-    # What tells it from another fault of the same rule and operator. It holds no line and no path.
+    # What tells it from another fault of the same rule and operator. It holds no line and no path. A frozenset
+    # stands for several causes, of which a change may mend some and leave the rest.
     cause: Hashable = None
     # The declaration that the use does not fit, or that is itself wrong.
     declaration: Declaration | None = None
     # None for a fault in a declaration.
     use: Use | None = None
-    # The use on one line, such as the call or the kernel's signature.
+    # What stands at `location`, on one line: a call, a kernel's signature, or the second of two schemas.
     use_text: str | None = None
     # A fault that is not certain is at most a warning, whatever its rule's level.
     certain: bool = True

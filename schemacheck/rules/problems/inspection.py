@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import attrs
 
+from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
+from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.use import Use
 from schemacheck.rules.levels import Levels
-from schemacheck.rules.problems.faults import Fault, Judgement
+from schemacheck.rules.problems.declarations import declaration_faults, is_judged
+from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.judging import KINDS, judge, reachable
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import ERROR, OFF, WARNING
+from schemacheck.schema.names import namespace_of
 
 
 @attrs.frozen
@@ -36,6 +40,8 @@ class Inspection:
     misfits_by_operator: Counter[str] = attrs.Factory(Counter)
     # The namespaces that a model needs and that no source gave.
     missing_namespaces: set[str] = attrs.Factory(set)
+    # One for each file that may hold calls and could not be read.
+    notices: list[Notice] = attrs.Factory(list)
 
     @property
     def uses_checked(self) -> int:
@@ -48,21 +54,58 @@ def every_operator(name: str) -> bool:
 
 def inspect(subject: Subject, levels: Levels, in_scope: Callable[[str], bool] = every_operator) -> Inspection:
     """`in_scope` is `--only` and `--ignore`. Pass the sides whole: a use may fit an overload that is out of scope."""
-    inspection = Inspection()
-    for use in subject.library.uses:
-        if in_scope(use.op):
-            judgement = judge(use, reachable(use, subject.declared), subject)
-            _record(use, judgement, subject.library, levels, inspection)
-    return inspection
+    inspector = _Inspector(levels, in_scope)
+    inspector.inspect_declarations(subject.library)
+    inspector.inspect_uses(subject.library.uses, subject.library, subject)
+    if subject.used_by is not None:
+        # A file may be among the sources and in `used-by` as well.
+        seen = {use.location for use in subject.library.uses}
+        others = [use for use in subject.used_by.uses if use.location not in seen]
+        inspector.inspect_uses(others, subject.used_by, attrs.evolve(subject, sees_used_by=True))
+    inspector.inspection.faults.sort(key=lambda fault: (fault.location.path, fault.location.line or 0))
+    return inspector.inspection
 
 
-def _record(use: Use, judgement: Judgement, side: Side, levels: Levels, inspection: Inspection) -> None:
-    inspection.uses_found += 1
-    if judgement.unchecked is not None:
-        inspection.unchecked.append(UncheckedUse(use, KINDS[type(use)].noun, judgement.unchecked))
-    for fault in judgement.faults:
-        level = levels.of[fault.rule.id]
-        if level == ERROR and not fault.certain:
-            level = WARNING
-        if level != OFF and fault.rule.id not in side.ignores.get(fault.location, ()):
-            inspection.faults.append(attrs.evolve(fault, level=level))
+class _Inspector:
+    def __init__(self, levels: Levels, in_scope: Callable[[str], bool]) -> None:
+        self._levels = levels
+        self._in_scope = in_scope
+        self.inspection = Inspection()
+
+    def inspect_declarations(self, side: Side) -> None:
+        for name, declarations in side.operators.items():
+            judged = [declaration for declaration in declarations if is_judged(declaration)]
+            if judged and self._in_scope(name):
+                self._report(declaration_faults(judged), side)
+
+    def inspect_uses(self, uses: Iterable[Use], side: Side, subject: Subject) -> None:
+        for use in uses:
+            if isinstance(use, UnreadFile):
+                message = f"The calls in this file were not checked. {use.unchecked}."
+                self.inspection.notices.append(Notice("uses-unread", message, use.location, WARNING))
+            elif not use.op or not KINDS[type(use)].names_operator or self._in_scope(use.op):
+                self._inspect_use(use, side, subject)
+
+    def _inspect_use(self, use: Use, side: Side, subject: Subject) -> None:
+        inspection, kind = self.inspection, KINDS[type(use)]
+        declarations = reachable(use, subject.declared)
+        judgement = judge(use, declarations, subject)
+        self._report(judgement.faults, side)
+
+        inspection.uses_found += 1
+        if judgement.unchecked is not None:
+            inspection.unchecked.append(UncheckedUse(use, kind.noun, judgement.unchecked))
+        overloads = {one.name for one in declarations + reachable(use, subject.declared_earlier)}
+        inspection.found_by_operator.update(overloads)
+        if judgement.faults:
+            inspection.misfits_by_operator.update(overloads)
+        elif kind.is_model and kind.names_operator and use.op and use.unchecked is None and not declarations:
+            inspection.missing_namespaces.add(namespace_of(use.op))
+
+    def _report(self, faults: Iterable[Fault], side: Side) -> None:
+        for fault in faults:
+            level = self._levels.of[fault.rule.id]
+            if level == ERROR and not fault.certain:
+                level = WARNING
+            if level != OFF and fault.rule.id not in side.ignores.get(fault.location, ()):
+                self.inspection.faults.append(attrs.evolve(fault, level=level))

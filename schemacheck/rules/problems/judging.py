@@ -7,12 +7,20 @@ from collections.abc import Sequence
 import attrs
 
 from schemacheck.library.declarations import Declaration
+from schemacheck.library.uses.calls import CallSite
+from schemacheck.library.uses.python_kernels import PythonKernel
 from schemacheck.library.uses.use import Use
+from schemacheck.rules.problems.calls import CALL
 from schemacheck.rules.problems.faults import Judgement
+from schemacheck.rules.problems.kernels import PYTHON_KERNEL
 from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.subject import Overloads, Subject
+from schemacheck.rules.problems.undefined import is_pytorch_operator, judge_missing
 
-KINDS: dict[type[Use], UseKind] = {}
+KINDS: dict[type[Use], UseKind] = {
+    CallSite: CALL,
+    PythonKernel: PYTHON_KERNEL,
+}
 
 
 def reachable(use: Use, overloads: Overloads) -> list[Declaration]:
@@ -25,10 +33,14 @@ def reachable(use: Use, overloads: Overloads) -> list[Declaration]:
 def judge(use: Use, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
     """Whether the use fits one of `declarations`, which are what `reachable` gave. Levels are not applied."""
     kind = KINDS[type(use)]
-    if use.unchecked is not None:
-        return Judgement(unchecked=use.unchecked)
     if not kind.names_operator:
         return _about(use, kind.check(use, (), subject))
+    if use.under_version_test and is_pytorch_operator(use.op):
+        return Judgement(unchecked="it stands under a test of torch's version")
+    if use.op and not declarations:
+        return _about(use, judge_missing(use, kind, subject))
+    if use.unchecked is not None:
+        return Judgement(unchecked=use.unchecked)
 
     in_its_build = [one for one in declarations if not one.details.condition.excludes(use.condition)]
     if not in_its_build:

@@ -8,7 +8,12 @@ import attrs
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
-from schemacheck.schema.names import family
+from schemacheck.schema.names import family, namespace_of
+
+_ATEN = "aten"
+PYTORCH_NAMESPACES = (_ATEN, "prim", "prims", "quantized")
+# Every release of PyTorch has more `aten` operators than this, and no other library has.
+_MANY_OPERATORS = 1000
 
 
 @attrs.define(eq=False)
@@ -21,15 +26,43 @@ class Subject:
     dependencies: tuple[Side, ...] = ()
     # The baselines and the base. A missing operator that one of them has is certainly gone.
     earlier: tuple[Side, ...] = ()
+    # True while the uses of `used_by` are judged.
+    sees_used_by: bool = False
+    _overloads: dict[Side, Overloads] = attrs.field(factory=dict, init=False)
 
     @cached_property
     def declared(self) -> Overloads:
-        """What every use can reach."""
+        """What the uses can reach."""
+        if self.sees_used_by and self.used_by is not None:
+            return Overloads((self.library, *self.dependencies, self.used_by))
         return Overloads((self.library, *self.dependencies))
 
     @cached_property
     def declared_earlier(self) -> Overloads:
         return Overloads(self.earlier)
+
+    def overloads_of(self, side: Side) -> Overloads:
+        if side not in self._overloads:
+            self._overloads[side] = Overloads((side,))
+        return self._overloads[side]
+
+    @cached_property
+    def has_pytorch(self) -> bool:
+        """Whether the schemas of a built PyTorch were given. Its source lacks many of them."""
+        built = [one for one in self.declared.in_namespace(_ATEN) if not one.origin.is_source]
+        return len(built) >= _MANY_OPERATORS
+
+    def knows_namespace(self, namespace: str) -> bool:
+        """Whether the schemas of this namespace were given, so that one which is missing is worth a word."""
+        declared = self.declared.in_namespace(namespace)
+        if namespace not in PYTORCH_NAMESPACES or not declared:
+            return bool(declared)
+        # A back end may declare a few of these itself.
+        return len(self.declared.in_namespace(_ATEN)) >= _MANY_OPERATORS or namespace in self._of_dependencies
+
+    @cached_property
+    def _of_dependencies(self) -> set[str]:
+        return {namespace_of(name) for side in self.dependencies for name in side.operators}
 
 
 class Overloads:
@@ -38,9 +71,14 @@ class Overloads:
     def __init__(self, sides: tuple[Side, ...]) -> None:
         self.sides = sides
         self._by_family: dict[str, list[Declaration]] = {}
+        self._by_namespace: dict[str, list[Declaration]] = {}
         for side in sides:
             for name, declarations in side.operators.items():
                 self._by_family.setdefault(family(name), []).extend(declarations)
+                self._by_namespace.setdefault(namespace_of(name), []).extend(declarations)
+
+    def in_namespace(self, namespace: str) -> list[Declaration]:
+        return self._by_namespace.get(namespace, [])
 
     def of_family(self, op: str) -> list[Declaration]:
         """Those of every overload of `op`."""

@@ -1,0 +1,114 @@
+"""What a search of a file's bytes says about its calls to operators. Most files need nothing more.
+
+A *lead* is a word that may stand for an operator or for a way to one: `ops` itself, a name that is assigned from a
+lead, and a lead that another file offers. The search may find too much, which only costs time. What it misses is
+never looked at again.
+"""
+
+from __future__ import annotations
+
+import bisect
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+import attrs
+
+OPS = "ops"
+
+_CHAIN = rb"(?:\s*+\.\s*+\w++)*+"
+# The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
+_CALLED = re.compile(_CHAIN + rb"(?:\s*+\))?[ \t]*+\(")
+_RENAMED = re.compile(rb"[ \t]+as[ \t]+(\w+)")
+_ASSIGNED_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
+_OPENS_CONTAINER = re.compile(rb"[\[{]|(?<!getattr)(?<=\w)\(")
+_AT_MARGIN = re.compile(rb"\n[^\s#)]")
+# No assignment is looked for further back than this, so that one endless line cannot take quadratic time.
+_LONGEST_LINE = 400
+
+
+@attrs.frozen
+class Clues:
+    leads: frozenset[str]
+    # Those that it assigns outside any function or class, where other files can import them.
+    exported: frozenset[str]
+    # Where a lead is called, and where one is given another name.
+    call_offsets: tuple[int, ...]
+    assignment_offsets: tuple[int, ...]
+
+
+class _Outline:
+    """Where a file's top-level statements start, as far as its left margin shows."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(found.start() + 1 for found in _AT_MARGIN.finditer(self._data))]
+
+    def is_in_definition(self, offset: int) -> bool:
+        start = self._starts[bisect.bisect(self._starts, offset) - 1]
+        return self._data.startswith((b"def ", b"async def ", b"class "), start)
+
+
+def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
+    """`imported` are the leads that the file may get from other files."""
+    leads = {OPS, *imported}
+    exported: set[str] = set()
+    calls, assignments = [], []
+    outline = _Outline(data)
+    waiting = sorted(leads)
+    while waiting:
+        for found in occurrences(waiting.pop(), data):
+            before = _statement_before(found.start(), data)
+            is_called = _CALLED.match(data, found.end())
+            if is_called or b"getattr(" in before:
+                calls.append(found.start())
+            if is_called:
+                continue
+            names = _names_given(found, before, data)
+            if not names:
+                continue
+            assignments.append(found.start())
+            waiting += sorted(names - leads)
+            leads |= names
+            if not outline.is_in_definition(found.start()):
+                exported |= names
+    return Clues(frozenset(leads), frozenset(exported), tuple(calls), tuple(assignments))
+
+
+def occurrences(word: str, data: bytes) -> Iterator[re.Match[bytes]]:
+    return _whole_word(word).finditer(data)
+
+
+@lru_cache(maxsize=1024)
+def _whole_word(word: str) -> re.Pattern[bytes]:
+    # The pattern starts with the word, and not with `\b`, because `re` finds a literal prefix many times faster.
+    text = re.escape(word.encode())
+    return re.compile(text + rb"\b(?<!\w" + text + rb")")
+
+
+def _statement_before(offset: int, data: bytes) -> bytes:
+    """The line up to `offset`, with the line before it if that ends in the middle of an assignment."""
+    earlier, _, line = data[max(0, offset - _LONGEST_LINE) : offset].rpartition(b"\n")
+    if earlier.endswith((b"= (", b"\\", b"getattr(")):
+        return earlier.rpartition(b"\n")[2] + line.lstrip()
+    return line
+
+
+def _names_given(found: re.Match[bytes], before: bytes, data: bytes) -> set[str]:
+    """The names that this occurrence of a lead is assigned to, or imported as."""
+    renamed = _RENAMED.match(data, found.end())
+    if renamed:
+        return {renamed[1].decode()}
+    targets, equals, value = before.rpartition(b"=")
+    if not equals or targets.endswith((b"=", b"!", b"<", b">")) or _OPENS_CONTAINER.search(value):
+        return set()
+    if targets.endswith(b":"):
+        return {name.decode() for name in _ASSIGNED_NAME.findall(targets)[-1:]}
+    rest_of_line = data[found.end() : found.end() + _LONGEST_LINE].partition(b"\n")[0]
+    is_keyword_argument = rest_of_line.endswith(b",") or targets.count(b"(") > targets.count(b")")
+    if is_keyword_argument or b"#" in targets:
+        return set()
+    return {name.decode() for name in _ASSIGNED_NAME.findall(targets)}

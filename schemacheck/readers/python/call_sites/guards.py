@@ -1,0 +1,134 @@
+"""What the tests around a call say about it: its condition, and whether its operator may be missing."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from schemacheck.library.conditions import Condition, all_of
+from schemacheck.readers.python.call_sites.clues import OPS
+from schemacheck.readers.python.call_sites.expectations import last_name
+from schemacheck.readers.python.call_sites.scopes import Context, Test, bindings_reaching
+from schemacheck.readers.python.if_tests import IfTests
+
+# A flag such as `HAS_F = hasattr(...)` is followed to its definition through at most this many names.
+_DEEPEST_FLAG = 3
+
+
+class Guard(NamedTuple):
+    # Any operator may be missing here.
+    excuses_any: bool = False
+    # The names that a `hasattr` has found.
+    found_names: frozenset[str] = frozenset()
+    tests_version: bool = False
+
+    def joined(self, other: Guard) -> Guard:
+        return Guard(
+            self.excuses_any or other.excuses_any,
+            self.found_names | other.found_names,
+            self.tests_version or other.tests_version,
+        )
+
+
+NO_GUARD = Guard()
+
+
+class Guards:
+    """Reads the tests of one file. `leads` are the names that may stand for operators."""
+
+    def __init__(self, module: ast.Module, leads: frozenset[str]) -> None:
+        self._module = module
+        self._leads = leads | {OPS}
+        self._of_test: dict[Test, Guard] = {}
+        self._conditions: dict[ast.expr, Condition | None] = {}
+
+    @cached_property
+    def _if_tests(self) -> IfTests:
+        return IfTests(self._module)
+
+    def condition(self, context: Context) -> Condition:
+        parts = []
+        for test in context.tests:
+            condition = self._condition_of(test) if test.encloses else None
+            if condition is not None:
+                parts.append(condition if test.outcome else ~condition)
+        return all_of(parts)
+
+    def _condition_of(self, test: Test) -> Condition | None:
+        """None for a test of local values, which says nothing about the build."""
+        if test.node not in self._conditions:
+            self._conditions[test.node] = None
+            if self._if_tests.is_steady(test.node, test.scope.is_local):
+                self._conditions[test.node] = self._if_tests.condition(test.node)
+        return self._conditions[test.node]
+
+    def of(self, contexts: Iterable[Context]) -> Guard:
+        guard = NO_GUARD
+        for context in contexts:
+            if context.is_tried:
+                guard = guard._replace(excuses_any=True)
+            for test in context.tests:
+                if test not in self._of_test:
+                    self._of_test[test] = self._read(test)
+                guard = guard.joined(self._of_test[test])
+        return guard
+
+    def _read(self, test: Test) -> Guard:
+        guard = NO_GUARD
+        for part, outcome in _parts(test.node, test.outcome, Context(test.scope), _DEEPEST_FLAG):
+            guard = guard.joined(self._read_part(part, outcome))
+        return guard
+
+    def _read_part(self, part: ast.expr, outcome: bool | None) -> Guard:
+        match part:
+            case ast.Call(func=ast.Name(id="hasattr"), args=[owner, name]) if self._mentions_lead(owner):
+                if outcome and isinstance(name, ast.Constant):
+                    return Guard(found_names=frozenset({str(name.value)}))
+                # Where one operator is absent, the code is meant for another version of the library.
+                return Guard(excuses_any=True)
+        return Guard(
+            excuses_any=self._if_tests.looks_for_operator(part),
+            tests_version=self._if_tests.tests_torch_version(part),
+        )
+
+    def _mentions_lead(self, node: ast.expr) -> bool:
+        return any(last_name(part) in self._leads for part in ast.walk(node))
+
+
+def _parts(
+    node: ast.expr, outcome: bool | None, context: Context, depth: int
+) -> Iterator[tuple[ast.expr, bool | None]]:
+    """The simple tests in a test, and those that its flags and helper functions stand for.
+
+    Each comes with the outcome that it must have had, or None if that is not known.
+    """
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        yield from _parts(node.operand, None if outcome is None else not outcome, context, depth)
+        return
+    if isinstance(node, ast.BoolOp):
+        settles_each = outcome == isinstance(node.op, ast.And)
+        for operand in node.values:
+            yield from _parts(operand, outcome if settles_each else None, context, depth)
+        return
+    yield node, outcome
+    if not depth:
+        return
+    for name in ast.walk(node):
+        if isinstance(name, ast.Name):
+            definitions = list(_definitions(name, context))
+            is_the_whole_test = len(definitions) == 1 and last_name(node) == name.id
+            for definition in definitions:
+                yield from _parts(definition, outcome if is_the_whole_test else None, context, depth - 1)
+
+
+def _definitions(name: ast.Name, context: Context) -> Iterator[ast.expr]:
+    """The expressions that a name was assigned, or that the function of that name returns."""
+    for binding in bindings_reaching(name, context):
+        if isinstance(binding.value, ast.FunctionDef):
+            for statement in binding.value.body:
+                if isinstance(statement, ast.Return) and statement.value is not None:
+                    yield statement.value
+        elif isinstance(binding.value, ast.expr):
+            yield binding.value

@@ -1,0 +1,121 @@
+"""What an expression refers to, in terms of the file's imports."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from schemacheck.readers.python.call_sites.scopes import Binding, Context, Reference, ScopeKind, Test, bindings_reaching
+
+# An attribute whose name is computed.
+COMPUTED = "?"
+# The module of a name that the file does not bind. It may come from an `import *`.
+THIS_FILE = ""
+TORCH = Reference("torch")
+# A name with more possible values than this is not followed, which keeps the work linear.
+_MOST_MEANINGS = 16
+
+
+class Meaning(NamedTuple):
+    """One value that an expression may have. `reference` is None for one that could be anything."""
+
+    reference: Reference | None
+    # Where the names that lead to it were assigned. What guards the assignment guards the call.
+    assigned_in: tuple[Context, ...] = ()
+
+
+ANYTHING = Meaning(None)
+
+
+class Meanings:
+    """Follows names through the assignments of one file."""
+
+    def __init__(self) -> None:
+        self._of_binding: dict[int, list[Meaning]] = {}
+
+    def of(self, node: ast.expr, context: Context) -> list[Meaning]:
+        """Each value that the expression may have. `None` is left out, since it only stands for "not available"."""
+        match node:
+            case ast.Name():
+                return self._of_name(node, context)
+            case ast.Attribute(value=ast.Name(id="self" | "cls")):
+                return self._of_own_attribute(node.attr, context)
+            case ast.Attribute():
+                return _taking(node.attr, self.of(node.value, context))
+            case ast.Call(func=ast.Name(id="getattr"), args=[_, _, *_]):
+                return self._of_getattr(node, context)
+            case ast.Call(args=[ast.Constant(value="torch")]):
+                # As in `pytest.importorskip("torch")`.
+                return [Meaning(TORCH)]
+            case ast.IfExp():
+                return self._of_arm(node, True, context) + self._of_arm(node, False, context)
+            case ast.NamedExpr():
+                return self.of(node.value, context)
+            case ast.Constant(value=None):
+                return []
+        return [ANYTHING]
+
+    def of_bindings(self, bindings: list[Binding]) -> list[Meaning]:
+        distinct: dict[Reference | None, Meaning] = {}
+        for binding in bindings:
+            for meaning in self._of_one_binding(binding):
+                distinct.setdefault(meaning.reference, meaning)
+        if len(distinct) > _MOST_MEANINGS:
+            return [ANYTHING]
+        return list(distinct.values())
+
+    def _of_one_binding(self, binding: Binding) -> list[Meaning]:
+        if id(binding) not in self._of_binding:
+            # This is what a name that is defined by itself comes to.
+            self._of_binding[id(binding)] = [ANYTHING]
+            if isinstance(binding.value, Reference):
+                self._of_binding[id(binding)] = [Meaning(binding.value)]
+            elif isinstance(binding.value, ast.expr):
+                meanings = self.of(binding.value, binding.context)
+                self._of_binding[id(binding)] = _assigned_in(binding.context, meanings)
+        return self._of_binding[id(binding)]
+
+    def _of_name(self, name: ast.Name, context: Context) -> list[Meaning]:
+        bindings = bindings_reaching(name, context)
+        if bindings:
+            return self.of_bindings(bindings)
+        if name.id == TORCH.module:
+            return [Meaning(TORCH)]
+        return [Meaning(Reference(THIS_FILE, (name.id,)))]
+
+    def _of_own_attribute(self, name: str, context: Context) -> list[Meaning]:
+        owner = context.scope.nearest(ScopeKind.CLASS)
+        if owner is None:
+            return [ANYTHING]
+        assigned = self.of_bindings(owner.attributes.get(name, []) + owner.bindings.get(name, []))
+        # A subclass, or any other code, may give the attribute another value.
+        return [*assigned, ANYTHING]
+
+    def _of_getattr(self, node: ast.Call, context: Context) -> list[Meaning]:
+        owner, name, *default = node.args
+        attribute = COMPUTED
+        if isinstance(name, ast.Constant) and isinstance(name.value, str):
+            attribute = name.value
+        meanings = _taking(attribute, self.of(owner, context))
+        if not default:
+            return meanings
+        return _assigned_in(context._replace(is_tried=True), meanings) + self.of(default[0], context)
+
+    def _of_arm(self, node: ast.IfExp, outcome: bool, context: Context) -> list[Meaning]:
+        arm = node.body if outcome else node.orelse
+        test = Test(node.test, outcome, context.scope)
+        return _assigned_in(context._replace(tests=(test,)), self.of(arm, context))
+
+
+def _taking(attribute: str, meanings: list[Meaning]) -> list[Meaning]:
+    taken = []
+    for meaning in meanings:
+        if meaning.reference is None:
+            taken.append(meaning)
+        else:
+            taken.append(Meaning(meaning.reference.extended(attribute), meaning.assigned_in))
+    return taken
+
+
+def _assigned_in(context: Context, meanings: list[Meaning]) -> list[Meaning]:
+    return [Meaning(meaning.reference, (*meaning.assigned_in, context)) for meaning in meanings]

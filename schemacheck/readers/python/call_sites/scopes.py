@@ -1,0 +1,133 @@
+"""Python's scopes, and which assignments of a name can reach a place that reads it."""
+
+from __future__ import annotations
+
+import ast
+import enum
+from typing import NamedTuple
+
+# A line and a column.
+Position = tuple[int, int]
+
+
+class Reference(NamedTuple):
+    """What an import gives, and the attributes that are taken from it. A relative module starts with dots."""
+
+    module: str
+    attributes: tuple[str, ...] = ()
+
+    def extended(self, *attributes: str) -> Reference:
+        return Reference(self.module, self.attributes + attributes)
+
+
+class ScopeKind(enum.Enum):
+    MODULE = enum.auto()
+    CLASS = enum.auto()
+    FUNCTION = enum.auto()
+    COMPREHENSION = enum.auto()
+
+
+class Scope:
+    def __init__(self, kind: ScopeKind, parent: Scope | None = None, name: str = "") -> None:
+        self.kind = kind
+        self.parent = parent
+        self.name = name
+        self.module: Scope = parent.module if parent else self
+        self.bindings: dict[str, list[Binding]] = {}
+        # The names that `global` or `nonlocal` hands to another scope.
+        self.handed_to: dict[str, Scope] = {}
+        # For a class, what its methods assign to attributes of `self`.
+        self.attributes: dict[str, list[Binding]] = {}
+        # For a function, whether some of its code expects an exception.
+        self.expects_exception = False
+
+    def outward(self) -> list[Scope]:
+        """This scope and those around it, innermost first."""
+        scopes = [self]
+        while scopes[-1].parent is not None:
+            scopes.append(scopes[-1].parent)
+        return scopes
+
+    def nearest(self, kind: ScopeKind) -> Scope | None:
+        return next((scope for scope in self.outward() if scope.kind is kind), None)
+
+    def is_local(self, name: str) -> bool:
+        """Whether the name hides the module's."""
+        return any(name in scope.bindings for scope in self.outward()[:-1])
+
+
+class Test(NamedTuple):
+    """Code runs only if this expression is true, or only if it is false."""
+
+    node: ast.expr
+    outcome: bool
+    scope: Scope
+    # False where the code is not inside the `if`: it follows an early exit, or is in a test that may be skipped.
+    encloses: bool = True
+
+
+class Context(NamedTuple):
+    """All that stands around a piece of code."""
+
+    scope: Scope
+    # The statement lists that hold it, by `id`, outermost first. One that is left out of here may not have run.
+    blocks: tuple[int, ...] = ()
+    loops: tuple[ast.stmt, ...] = ()
+    tests: tuple[Test, ...] = ()
+    # A `try` lets operators be missing.
+    is_tried: bool = False
+    expects_exception: bool = False
+
+
+class Binding(NamedTuple):
+    """One way in which a name gets a value. `value` is None where that could be anything."""
+
+    value: ast.expr | ast.FunctionDef | Reference | None
+    context: Context
+    position: Position
+
+
+def start_of(node: ast.expr | ast.stmt) -> Position:
+    return node.lineno, node.col_offset
+
+
+def end_of(node: ast.expr | ast.stmt) -> Position:
+    return node.end_lineno or node.lineno, node.end_col_offset or 0
+
+
+def bindings_reaching(name: ast.Name, context: Context) -> list[Binding]:
+    """The bindings that may have given the name its value. There are none for a builtin or a name from `import *`."""
+    runs_at_once = True
+    for scope in context.scope.outward():
+        if scope.handed_to.get(name.id) is scope.module:
+            return scope.module.bindings.get(name.id, [])
+        bindings = scope.bindings.get(name.id, [])
+        if scope.kind is ScopeKind.CLASS:
+            # Only the class body itself sees these names, and only once it has assigned them.
+            earlier = any(binding.position <= start_of(name) for binding in bindings)
+            if scope is context.scope and earlier:
+                return _not_overwritten(bindings, scope, start_of(name), context)
+        elif bindings and runs_at_once:
+            return _not_overwritten(bindings, scope, start_of(name), context)
+        elif bindings:
+            return bindings
+        if scope.kind is ScopeKind.FUNCTION:
+            runs_at_once = False
+    return []
+
+
+def _not_overwritten(bindings: list[Binding], scope: Scope, position: Position, context: Context) -> list[Binding]:
+    """The last binding that surely ran before `position`, and each that may have run since."""
+    own = [binding for binding in bindings if binding.context.scope is scope]
+    surely_ran = [
+        binding
+        for binding in own
+        if binding.position <= position and binding.context.blocks == context.blocks[: len(binding.context.blocks)]
+    ]
+    if not surely_ran:
+        return bindings
+    last = max(surely_ran, key=lambda binding: binding.position)
+    # A loop brings its later assignments round again, unless each round starts with `last`.
+    end = max([position, *(end_of(loop) for loop in context.loops if loop not in last.context.loops)])
+    from_other_scopes = [binding for binding in bindings if binding.context.scope is not scope]
+    return [binding for binding in own if last.position <= binding.position <= end] + from_other_scopes

@@ -1,0 +1,146 @@
+"""All that one file says about calls to operators, as plain data. It depends on that file's bytes and leads alone."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from schemacheck.library.conditions import NEVER, Condition
+from schemacheck.readers.python.call_sites.arguments import read_arguments
+from schemacheck.readers.python.call_sites.clues import OPS, Clues, occurrences
+from schemacheck.readers.python.call_sites.guards import Guard, Guards
+from schemacheck.readers.python.call_sites.meanings import Meaning, Meanings
+from schemacheck.readers.python.call_sites.pruning import parse_around
+from schemacheck.readers.python.call_sites.scopes import Context, Reference
+from schemacheck.readers.python.call_sites.walk import CallNode, Walk
+from schemacheck.schema.binding import Call
+
+# Code with one of these words can rebind a name elsewhere, or define a test that guards a call.
+_WORDS_TO_KEEP = ("global", "nonlocal", "hasattr", "__version__")
+_WALRUS = re.compile(rb":=")
+_LONGEST_TEXT = 400
+
+
+class Candidate(NamedTuple):
+    """One value that a name may have, and what guards the way to it. `reference` is None if it could be anything."""
+
+    reference: Reference | None
+    guard: Guard
+
+
+class PossibleCall(NamedTuple):
+    """A call through a lead. Only linking can tell whether it reaches an operator."""
+
+    line: int
+    text: str
+    callees: tuple[Candidate, ...]
+    arguments: Call
+    condition: Condition
+    expects_exception: bool
+    # It is in a helper of a test that expects an exception, so it may be the call that is meant to raise.
+    may_expect_exception: bool
+
+
+class Summary(NamedTuple):
+    calls: tuple[PossibleCall, ...]
+    # What other files get by importing each name that is imported or assigned here.
+    names: Mapping[str, tuple[Candidate, ...]]
+    star_imports: tuple[str, ...] = ()
+    # Why the file could not be read, and where.
+    failure: str | None = None
+    failure_line: int | None = None
+
+
+def summarise(data: bytes, clues: Clues) -> Summary:
+    offsets = [*clues.call_offsets, *clues.assignment_offsets]
+    offsets += [found.start() for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
+    offsets += [found.start() for found in _WALRUS.finditer(data)]
+    offsets.sort()
+    try:
+        module = parse_around(data, offsets)
+        return _Summariser(module, data, clues.leads | {OPS}).summary(_lines_of(offsets, data))
+    except SyntaxError as error:
+        return Summary((), {}, failure=error.msg, failure_line=error.lineno)
+    except ValueError as error:
+        return Summary((), {}, failure=str(error))
+    except RecursionError:
+        return Summary((), {}, failure="it is too deeply nested")
+
+
+def _lines_of(offsets: list[int], data: bytes) -> list[int]:
+    lines = []
+    line, counted_to = 1, 0
+    for offset in offsets:
+        line += data.count(b"\n", counted_to, offset)
+        counted_to = offset
+        lines.append(line)
+    return lines
+
+
+class _Summariser:
+    def __init__(self, module: ast.Module, data: bytes, leads: frozenset[str]) -> None:
+        self._module = module
+        self._source_lines = data.split(b"\n")
+        self._leads = leads
+        self._meanings = Meanings()
+        self._guards = Guards(module, leads)
+
+    def summary(self, lines: list[int]) -> Summary:
+        walk = Walk(self._module, lines)
+        calls = [self._possible_call(call) for call in walk.calls if self._goes_through_lead(call.node.func)]
+        names = {}
+        for name, bindings in walk.scope.bindings.items():
+            if name in self._leads or any(isinstance(binding.value, Reference) for binding in bindings):
+                names[name] = self._candidates(self._meanings.of_bindings(bindings))
+        return Summary(tuple(call for call in calls if call is not None), names, tuple(walk.star_imports))
+
+    def _goes_through_lead(self, callee: ast.expr) -> bool:
+        while isinstance(callee, ast.Attribute):
+            if callee.attr in self._leads:
+                return True
+            callee = callee.value
+        match callee:
+            case ast.Name():
+                return callee.id in self._leads
+            case ast.Call(func=ast.Name(id="getattr"), args=[owner, *_]):
+                return self._goes_through_lead(owner)
+        return False
+
+    def _possible_call(self, call: CallNode) -> PossibleCall | None:
+        node, context = call
+        meanings = self._meanings.of(node.func, context)
+        if all(meaning.reference is None for meaning in meanings):
+            return None
+        condition = self._guards.condition(context)
+        if condition == NEVER:
+            return None
+        return PossibleCall(
+            line=node.lineno,
+            text=self._text(node),
+            callees=self._candidates(meanings, context),
+            arguments=read_arguments(node),
+            condition=condition,
+            expects_exception=context.expects_exception,
+            may_expect_exception=any(scope.expects_exception for scope in context.scope.outward()[1:]),
+        )
+
+    def _candidates(self, meanings: list[Meaning], *around: Context) -> tuple[Candidate, ...]:
+        return tuple(
+            Candidate(meaning.reference, self._guards.of((*meaning.assigned_in, *around))) for meaning in meanings
+        )
+
+    def _text(self, node: ast.Call) -> str:
+        """The call on one line. Cutting it from the source is far quicker than printing its tree."""
+        lines = self._source_lines[node.lineno - 1 : node.end_lineno]
+        if not lines or any(b"#" in line or not line.isascii() for line in lines):
+            text = ast.unparse(node)
+        else:
+            lines[-1] = lines[-1][: node.end_col_offset]
+            lines[0] = lines[0][node.col_offset :]
+            text = " ".join(b" ".join(lines).decode().split())
+            text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+        if len(text) > _LONGEST_TEXT:
+            return text[:_LONGEST_TEXT] + " ...)"
+        return text
