@@ -1,58 +1,98 @@
-"""The table that `allow list` prints."""
+"""What `allow list` prints: a table, or JSON."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 
+from schemacheck.allowlist.entry import Entry
 from schemacheck.allowlist.upkeep import Standing
 from schemacheck.reports.formats.json import dumps
 from schemacheck.reports.safety import for_log, printable
-from schemacheck.wording import format_count
+from schemacheck.wording import format_count, format_first_few
 
+_HEADINGS = ("STATE", "OPERATOR", "UNTIL", "EXCUSES", "COULD", "WHERE", "REASON")
 _REASON_WIDTH = 60
+_OPERATORS_NAMED = 5
 
 
 def as_json(standings: Sequence[Standing]) -> str:
-    entries = [
-        attrs.asdict(s.entry)
-        | {"expires": s.entry.expires and s.entry.expires.isoformat(), "state": s.state, "excuses": s.excuses}
-        | {"could_excuse": s.reach, "too_broad": s.too_broad, "stale": s.stale}
-        for s in standings
-    ]
-    return dumps({"format": 1, "entries": entries})
+    return dumps({"format": 1, "entries": [_as_object(standing) for standing in standings]})
+
+
+def _as_object(standing: Standing) -> dict[str, object]:
+    return {
+        **entry_as_object(standing.entry),
+        "state": standing.state,
+        "excuses": standing.excuses,
+        "could_excuse": standing.reach,
+        "too_broad": standing.too_broad,
+        "stale": standing.stale,
+    }
+
+
+def entry_as_object(entry: Entry) -> dict[str, object]:
+    fields = attrs.asdict(entry)
+    if entry.expires is not None:
+        fields["expires"] = entry.expires.isoformat()
+    return fields
+
+
+def as_table(standings: Sequence[Standing], out_of_scope: int) -> str:
+    """`out_of_scope` counts the entries that are not listed."""
+    lines = [*_table_lines(standings), _summary(standings, out_of_scope)]
+    return for_log("".join(f"{line}\n" for line in lines))
+
+
+def _table_lines(standings: Sequence[Standing]) -> Iterator[str]:
+    if not standings:
+        return
+    rows = [_row(standing) for standing in standings]
+    widths = [max(map(len, column)) for column in zip(_HEADINGS, *rows, strict=True)]
+
+    def aligned(cells: Sequence[str]) -> str:
+        return "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)).rstrip()
+
+    yield aligned(_HEADINGS)
+    indent = " " * (widths[0] + 4)
+    for row, standing in zip(rows, standings, strict=True):
+        yield aligned(row)
+        yield from (indent + remark for remark in _remarks(standing))
 
 
 def _row(standing: Standing) -> list[str]:
     entry = standing.entry
-    until = str(entry.expires or ("permanent" if entry.permanent else "pinned"))
     reason = printable(entry.reason)
-    reason = reason if len(reason) <= _REASON_WIDTH else f"{reason[: _REASON_WIDTH - 3]}..."
-    counts = [str(len(standing.excuses)), str(standing.reach)]
-    return [standing.state, entry.op, until, *counts, printable(str(entry.location)), reason]
+    if len(reason) > _REASON_WIDTH:
+        reason = f"{reason[: _REASON_WIDTH - 3]}..."
+    excuses, reach = str(len(standing.excuses)), str(standing.reach)
+    return [standing.state, entry.op, _until(entry), excuses, reach, printable(str(entry.location)), reason]
 
 
-def _remarks(standing: Standing) -> list[str]:
-    names, remarks = standing.excuses, []
-    if names and list(names) != [standing.entry.op.removesuffix(".default")]:
-        remarks.append(f"excuses {', '.join(names[:5])}{f' and {len(names) - 5} more' if len(names) > 5 else ''}")
+def _until(entry: Entry) -> str:
+    if entry.expires is not None:
+        return str(entry.expires)
+    return "permanent" if entry.permanent else "pinned"
+
+
+def _remarks(standing: Standing) -> Iterator[str]:
+    names = standing.excuses
+    goes_without_saying = names == (standing.entry.op.removesuffix(".default"),)
+    if names and not goes_without_saying:
+        yield f"excuses {format_first_few(names, _OPERATORS_NAMED)}"
     if standing.too_broad and not standing.stale:
-        remarks.append(f"too broad: it could excuse {standing.reach} operators, and is needed for {len(names)}")
-    return remarks
+        yield f"too broad: it could excuse {standing.reach} operators, and is needed for {len(names)}"
 
 
-def as_table(standings: Sequence[Standing], out_of_scope: int) -> str:
-    rows = [["STATE", "OPERATOR", "UNTIL", "EXCUSES", "COULD", "WHERE", "REASON"], *map(_row, standings)]
-    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
-    lines = []
-    for row, standing in zip(rows, [None, *standings], strict=True) if standings else ():
-        lines.append("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-        lines += [f"{'':{widths[0]}}    {remark}" for remark in (_remarks(standing) if standing else ())]
-    states = ", ".join(f"{count} {state}" for state, count in sorted(Counter(s.state for s in standings).items()))
-    summary = format_count(len(standings), "entry", "entries") + (f": {states}." if states else ".")
-    summary += f" Not listed: {out_of_scope} outside --only and --ignore." if out_of_scope else ""
-    stale = sum(standing.stale for standing in standings)
-    summary += f" `allow prune` would remove {stale}." if stale else ""
-    return for_log("".join(f"{line}\n" for line in (*lines, summary)))
+def _summary(standings: Sequence[Standing], out_of_scope: int) -> str:
+    summary = format_count(len(standings), "entry", "entries")
+    if states := Counter(standing.state for standing in standings):
+        summary += ": " + ", ".join(f"{count} {state}" for state, count in sorted(states.items()))
+    summary += "."
+    if out_of_scope:
+        summary += f" Not listed: {out_of_scope} outside --only and --ignore."
+    if stale := sum(standing.stale for standing in standings):
+        summary += f" `allow prune` would remove {stale}."
+    return summary
