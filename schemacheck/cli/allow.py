@@ -11,14 +11,14 @@ import click
 from schemacheck import files
 from schemacheck.allowlist.editing import add_entries, locked, remove_entries
 from schemacheck.allowlist.pytorch_import.conversion import Conversion, convert
-from schemacheck.allowlist.pytorch_import.script import read_script
+from schemacheck.allowlist.pytorch_import.script import Remark, read_script
 from schemacheck.allowlist.reading import read_allowlist
 from schemacheck.cli import streams
 from schemacheck.cli.options import CHECKING, PATH, loading, options, settings_from, sources_argument
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
 from schemacheck.gate.comparison import Comparison, compare
-from schemacheck.gate.loading import load_sides
+from schemacheck.gate.loading import Wanted, load_sides
 from schemacheck.gate.upkeep import entries_to_add, gates_to_keep, standings_in
 from schemacheck.reports.safety import printable
 from schemacheck.reports.standings import as_json, as_table
@@ -151,7 +151,7 @@ def import_(script: str, **given: Any) -> int:
         )
     items, problems = read_script(files.read_text(script), name)
     with loading(settings) as loader:
-        sides = [load_sides([("the baseline", [spec])], settings, loader)[0][0] for spec in settings.against]
+        sides = [load_sides([Wanted("the baseline", [spec])], settings, loader).checked for spec in settings.against]
     conversion, allowlist = convert(items, sides, settings.today, Path(script).name), _allowlist(settings)
     with locked(allowlist):
         known = set(read_allowlist(allowlist, must_exist=False))
@@ -162,14 +162,12 @@ def import_(script: str, **given: Any) -> int:
     return 0
 
 
-def _import_notes(conversion: Conversion, problems: list[tuple[int, str]], script: str) -> list[str]:
-    invalid = [(item.line, f"{item.pattern!r} is not a regular expression: {why}") for item, why in conversion.invalid]
+def _import_notes(conversion: Conversion, problems: list[Remark], script: str) -> list[str]:
     sections = {
-        "Left out, since they excuse nothing": [(i.line, f"{i.pattern!r} {why}") for i, why in conversion.dropped],
-        "Matched only as a substring. Each has an entry of its own; remove those that were not meant": [
-            (item.line, f"{op}, by {item.pattern!r}") for item, op in conversion.accidents
-        ],
-        "Could not be converted. Add entries for these yourself": problems + invalid,
+        "Left out, since they excuse nothing": conversion.dropped,
+        "Matched only as a substring. Each has an entry of its own; remove those that were not meant": (
+ conversion.accidents),
+        "Could not be converted. Add entries for these yourself": problems + conversion.invalid,
     }
     lines = []
     for title, notes in sections.items():

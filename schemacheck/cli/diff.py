@@ -10,8 +10,8 @@ import click
 from schemacheck.cli import streams
 from schemacheck.cli.options import PATH, READING, loading, options, settings_from
 from schemacheck.errors import Error
-from schemacheck.gate.loading import load_sides
-from schemacheck.readers.loader import GIT, is_path, split_git
+from schemacheck.gate.loading import Wanted, load_sides
+from schemacheck.readers.specs import GIT, is_path, split_git
 from schemacheck.rules.levels import make_levels
 
 
@@ -39,8 +39,9 @@ def diff(old: str, new: str, format_: str, **given: Any) -> int:
     leader, other = (old, new) if names_files and new.startswith(GIT) and not split_git(new)[1] else (new, old)
     settings = settings_from({**given, "sources": (leader,), "against": (other,)})
     with loading(settings) as loader:
-        roles = [("the new side", [new]), ("the old side", [old])]
-        (after, before), _ = load_sides(roles, attrs.evolve(settings, scope_only_picks=True), loader)
+        roles = [Wanted("the new side", [new]), Wanted("the old side", [old])]
+        sides = load_sides(roles, attrs.evolve(settings, scope_only_picks=True), loader)
+    after, before = sides.checked, sides.earlier[0]
     if not (before.operators or after.operators or settings.allow_empty):
         raise Error("no operator of either side is left in scope by --only and --ignore")
     found = differences(before, after, make_levels(settings.profile, settings.level))

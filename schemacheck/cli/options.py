@@ -14,7 +14,8 @@ from schemacheck.config.file import make_settings, with_default_allowlist
 from schemacheck.config.settings import DEFAULT_ALLOWLIST, FORMATS, Settings
 from schemacheck.errors import Error
 from schemacheck.gate.loading import make_loader
-from schemacheck.readers.loader import TORCH, Loader
+from schemacheck.readers.loader import Loader
+from schemacheck.readers.specs import TORCH
 from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.levels import FORWARD_LEVELS
 from schemacheck.rules.rule import LEVELS, PROFILES

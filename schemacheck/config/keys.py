@@ -14,7 +14,7 @@ from schemacheck import toml_input as toml
 from schemacheck.allowlist.patterns import check_pattern
 from schemacheck.config.settings import FORMATS, PathDefines, ReportFile, Values
 from schemacheck.errors import Error
-from schemacheck.readers.loader import GIT, TORCH, is_path, split_git
+from schemacheck.readers.specs import GIT, TORCH, is_path, split_git
 from schemacheck.rules.levels import FORWARD_LEVELS, check_choice, make_levels
 from schemacheck.rules.rule import PROFILES
 from schemacheck.trees.selection import Glob

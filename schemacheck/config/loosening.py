@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from schemacheck.readers.loader import is_path, label
+from schemacheck.readers.specs import is_path, label
 from schemacheck.rules.levels import make_levels
 from schemacheck.rules.rule import LEVELS, WARNING
 

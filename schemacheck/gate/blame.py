@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from schemacheck.gate.overrides import Overrides
 from schemacheck.library.side import Side
 from schemacheck.rules.changes.sides import compare_sides
-from schemacheck.rules.levels import Levels
+from schemacheck.rules.levels import Levels, find_rule
 from schemacheck.rules.rule import BACKWARD, ERROR
 from schemacheck.rules.verdicts import Verdict
 
@@ -26,6 +28,55 @@ class _Identity(NamedTuple):
     subject: _Subject
     old_schema: str | None
     values: Hashable
+
+
+class _Inheritance(NamedTuple):
+    """What the base did to one baseline."""
+
+    findings: set[_Identity]
+    # The operators that the base had broken already, and that this change does not break further.
+    harmlessly_changed: set[str]
+
+
+class Blame:
+    """Compares the base with the other sides only once there is a finding to ask about."""
+
+    def __init__(self, base: Side, checked: Side, overrides: Overrides) -> None:
+        self._base = base
+        self._checked = checked
+        # A break that `breaks` lets pass is still no harmless change.
+        self._compare = overrides.compare_ignoring_breaks
+        self._inheritances: dict[Side, _Inheritance] = {}
+
+    def is_inherited(self, verdict: Verdict) -> bool:
+        inheritance = self._inheritance(verdict.baseline)
+        if _identity(verdict) in inheritance.findings:
+            return True
+        # A compatible schema does not vouch for a tag, which the base may not carry.
+        if not find_rule(verdict.finding.rule).is_about_schema:
+            return False
+        # A harmless change to a broken operator may make its old break look different.
+        return verdict.finding.op in inheritance.harmlessly_changed and _subject(verdict) not in self._caused_here
+
+    @cached_property
+    def _own_verdicts(self) -> list[Verdict]:
+        """What the change itself does."""
+        return self._compare(self._base, self._checked)
+
+    @cached_property
+    def _caused_here(self) -> set[_Subject]:
+        return {_subject(verdict) for verdict in self._own_verdicts}
+
+    def _inheritance(self, baseline: Side) -> _Inheritance:
+        if baseline not in self._inheritances:
+            earlier = self._compare(baseline, self._base)
+            # A change is known to be compatible only where the base has a schema to hold it against.
+            already_broken = {op for op in _broken_operators(earlier) if _has_schemas(self._base, op)}
+            self._inheritances[baseline] = _Inheritance(
+                findings={_identity(verdict) for verdict in earlier},
+                harmlessly_changed=already_broken - _broken_operators(self._own_verdicts),
+            )
+        return self._inheritances[baseline]
 
 
 def inheritance(baseline: Side, base: Side, own: Sequence[Verdict], levels: Levels) -> Callable[[Verdict], bool]:

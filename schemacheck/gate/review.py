@@ -23,8 +23,7 @@ from schemacheck.trees.folders import Revision
 
 def review(settings: Settings, entries: Sequence[Entry], start: Revision) -> Iterator[Notice]:
     """`start` is the revision at which the change under review started."""
-    found = config_at(settings, start)
-    earlier = ConfigFile(*found) if found else None
+    earlier = config_at(settings, start)
     yield from _added_entries(settings, entries, start, earlier)
     yield from _loosened_configuration(settings, start, earlier)
 
