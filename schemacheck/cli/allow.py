@@ -166,7 +166,8 @@ def _import_notes(conversion: Conversion, problems: list[Remark], script: str) -
     sections = {
         "Left out, since they excuse nothing": conversion.dropped,
         "Matched only as a substring. Each has an entry of its own; remove those that were not meant": (
- conversion.accidents),
+            conversion.accidents
+        ),
         "Could not be converted. Add entries for these yourself": problems + conversion.invalid,
     }
     lines = []
