@@ -19,6 +19,9 @@ from schemacheck.schema.names import family, namespace_of
 _PREFIX = "torch:"
 _FILE_NAME = r"torch-(\d+)\.(\d+)\.(\d+)\.txt(?:\.gz)?"
 _TAGS = "# tags: "
+# Only a CUDA build registers this namespace. Two of the snapshots are of such builds and the rest are not, so whether
+# a snapshot has it says nothing about the release.
+BUILD_DEPENDENT_NAMESPACE = "cuda"
 
 
 class Release(NamedTuple):
@@ -132,12 +135,36 @@ def _text(release: Release) -> str:
 @cache
 def _overloads(release: Release, namespace: str) -> frozenset[str]:
     """The names of one namespace's overloads. Searching the text for them is far cheaper than reading it."""
+    if namespace == BUILD_DEPENDENT_NAMESPACE:
+        return frozenset()
     return frozenset(re.findall(rf"\n({re.escape(namespace)}::[\w.]+)\(", _text(release)))
 
 
 @cache
 def _families(release: Release, namespace: str) -> frozenset[str]:
     return frozenset(family(name) for name in _overloads(release, namespace))
+
+
+def schema_in(release: Release, op: str) -> str | None:
+    """The release's schema of exactly this overload."""
+    text = _text(release)
+    start = text.find(f"\n{op}(") + 1
+    if not start:
+        return None
+    return text[start : text.index("\n", start)]
+
+
+def release_of_version(version: str) -> Release | None:
+    """The release that `torch.__version__` names. A nightly or a build from source is none of them."""
+    match = re.fullmatch(r"(\d+\.\d+)\.\d+(?:\.post\d+)?(?:\+[\w.]*)?", version)
+    for release in releases():
+        if match and release.name == match[1]:
+            return release
+    return None
+
+
+def is_pytorch_namespace(namespace: str) -> bool:
+    return any(f"\n{namespace}::" in _text(release) for release in releases())
 
 
 def releases_having(op: str) -> list[Release]:

@@ -38,13 +38,18 @@ class ModelUse(Use):
     sites: Sites
 
 
+@attrs.frozen(kw_only=True)
+class Schemaless(ModelUse):
+    """A target that no snapshot describes, such as `_operator.mul`. `op` is its name in the model."""
+
+
 class Layout(enum.Enum):
     """The kinds of archive. Each value is for messages."""
 
     SCRIPT = "a TorchScript archive"
-    EXPORT_FLAT = "a .pt2 archive in the layout of PyTorch 2.7 and earlier"
-    EXPORT_PICKLED_WEIGHTS = "a .pt2 archive in the layout of PyTorch 2.8"
-    EXPORT = "a .pt2 archive in the layout of PyTorch 2.9 and later"
+    EXPORT_FLAT = "a .pt2 archive in the old layout"
+    EXPORT_PICKLED_WEIGHTS = "a .pt2 archive in the new layout, with pickled weights"
+    EXPORT = "a .pt2 archive in the new layout"
     COMPILED = "an AOTInductor package"
 
 
@@ -53,8 +58,10 @@ class SavedModel(Use):
     """The archive as a whole, which a release must be able to open. `op` is the file's name."""
 
     layout: Layout
-    # TorchScript's file version, or the major version of an exported graph's schema.
-    version: int = 0
+    # TorchScript's file version, or the major and minor version of an exported graph's JSON.
+    version: tuple[int, ...] = ()
+    # The release that saved it, such as "2.13.0+cpu". Empty if it does not say.
+    saved_by: str = ""
     # Changes whenever the archive's content does.
     digest: str = ""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from schemacheck.library.places import Location
-from schemacheck.library.uses.models import ModelUse
+from schemacheck.library.uses.models import ModelUse, Schemaless
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.models.archive import Archive
 from schemacheck.readers.models.json_data import JsonEntries, field, optional_field
@@ -26,8 +26,8 @@ def read_compiled(archive: Archive, entries: JsonEntries, location: Location) ->
             calls.add(target, None, where)
     uses: list[Use] = []
     for op in calls.operators():
-        unchecked = None
-        if "::" not in op or not is_name(op):
-            unchecked = "it is not an operator with a schema"
-        uses.append(ModelUse(op=op, location=location, sites=calls.sites(op), unchecked=unchecked))
+        if "::" in op and is_name(op):
+            uses.append(ModelUse(op=op, location=location, sites=calls.sites(op)))
+        else:
+            uses.append(Schemaless(op=op, location=location, sites=calls.sites(op), unchecked="it has no schema"))
     return uses

@@ -13,6 +13,7 @@ from schemacheck.library.uses.models import (
     NodeArgument,
     NodeResult,
     Saved,
+    Schemaless,
 )
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.models.archive import require_shallow
@@ -33,11 +34,11 @@ class ExportedGraphs:
         # Operators that are handed to another node, as `auto_functionalized` is handed one that writes.
         self._handed_on: Tally[None] = Tally()
         self._python_targets: Tally[None] = Tally()
-        self._saved_by = ""
+        self.saved_by = ""
 
     def add_program(self, program: object, name: str | None = None) -> None:
         """`name` tells the programs of one archive apart."""
-        self._saved_by = shortened(optional_field(program, "torch_version", str) or "")
+        self.saved_by = shortened(optional_field(program, "torch_version", str) or "")
         within = ""
         if name is not None:
             within = f" of program `{shortened(name)}`"
@@ -47,12 +48,12 @@ class ExportedGraphs:
         uses: list[Use] = []
         for op in self._nodes.operators():
             sites, nodes = self._nodes.sites(op), self._nodes.forms(op)
-            uses.append(ExportedOperator(op=op, location=location, sites=sites, nodes=nodes, saved_by=self._saved_by))
+            uses.append(ExportedOperator(op=op, location=location, sites=sites, nodes=nodes, saved_by=self.saved_by))
         for op in self._handed_on.operators():
             uses.append(ModelUse(op=op, location=location, sites=self._handed_on.sites(op)))
         for target in self._python_targets.operators():
             sites = self._python_targets.sites(target)
-            uses.append(ModelUse(op=target, location=location, sites=sites, unchecked=_why_unchecked(target)))
+            uses.append(Schemaless(op=target, location=location, sites=sites, unchecked=_why_unchecked(target)))
         return uses
 
     def _add_graph(self, graph: object, within: str, depth: int) -> None:
@@ -92,11 +93,12 @@ class ExportedGraphs:
                 self._add_nested(untag(value), where, within, depth + 1)
 
 
-def schema_major(program: object) -> int:
-    """The major version of a program's JSON. Early releases wrote it as a bare number."""
+def schema_version(program: object) -> tuple[int, int]:
+    """The major and minor version of a program's JSON. Early releases wrote a bare number."""
     if isinstance(program, dict) and isinstance(program.get("schema_version"), int):
-        return field(program, "schema_version", int)
-    return field(field(program, "schema_version", dict), "major", int)
+        return field(program, "schema_version", int), 0
+    version = field(program, "schema_version", dict)
+    return field(version, "major", int), field(version, "minor", int)
 
 
 def _operator_name(target: str) -> str | None:

@@ -13,7 +13,7 @@ from schemacheck.library.uses.models import Layout, SavedModel
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.models.archive import Archive, DamagedError
 from schemacheck.readers.models.compiled import COMPILED_FOLDER, read_compiled
-from schemacheck.readers.models.exported import ExportedGraphs, schema_major
+from schemacheck.readers.models.exported import ExportedGraphs, schema_version
 from schemacheck.readers.models.json_data import JsonEntries
 from schemacheck.readers.models.recognition import ZIP_START, foreign_format
 from schemacheck.readers.models.script import CODE_FOLDER, read_script
@@ -71,8 +71,8 @@ def _read_archive(archive: Archive, location: Location) -> list[Use]:
 def _read_flat_export(archive: Archive, whole: SavedModel) -> list[Use]:
     program = JsonEntries(archive).load(_FLAT_GRAPH)
     graphs = ExportedGraphs()
-    whole = attrs.evolve(whole, layout=Layout.EXPORT_FLAT, version=schema_major(program))
     graphs.add_program(program)
+    whole = attrs.evolve(whole, layout=Layout.EXPORT_FLAT, version=schema_version(program), saved_by=graphs.saved_by)
     return [whole, *graphs.uses(whole.location)]
 
 
@@ -99,7 +99,7 @@ def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) ->
     graphs = ExportedGraphs()
     for name in names:
         program = entries.load(name)
-        whole = attrs.evolve(whole, version=schema_major(program))
+        whole = attrs.evolve(whole, version=schema_version(program))
         if len(names) == 1:
             graphs.add_program(program)
         else:
@@ -107,12 +107,12 @@ def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) ->
     layout = Layout.EXPORT_PICKLED_WEIGHTS
     if archive.names("data/weights/", "_weights_config.json"):
         layout = Layout.EXPORT
-    return [attrs.evolve(whole, layout=layout), *graphs.uses(whole.location)]
+    return [attrs.evolve(whole, layout=layout, saved_by=graphs.saved_by), *graphs.uses(whole.location)]
 
 
 def _read_torchscript(archive: Archive, whole: SavedModel) -> list[Use]:
     version = _script_version(archive)
-    uses = [attrs.evolve(whole, version=version), *read_script(archive, version, whole.location)]
+    uses = [attrs.evolve(whole, version=(version,)), *read_script(archive, version, whole.location)]
     if "bytecode.pkl" in archive:
         uses.append(attrs.evolve(whole, unchecked="its bytecode for the mobile interpreter is not read"))
     return uses

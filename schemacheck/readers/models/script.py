@@ -94,7 +94,7 @@ class _Calls:
         for statement in lines:
             for node in parse(statement):
                 body.add(node)
-        where = f"`{shortened(name)}`"
+        where = f"a call in `{shortened(name)}`"
         for site in body.sites:
             self.tally.add(site.op, ScriptCall(site.call, site.is_used, site.unpacked, site.returned_as), where)
 
