@@ -104,16 +104,18 @@ def read_part(release: Release, operators: Iterable[str]) -> Side:
 
 
 def _schemas_of(families: Collection[str], lines: list[str]) -> list[str]:
-    # A method's line starts with its bare name, and its class is the type of its first argument.
-    starts = {*families, *(name.partition("::")[2] for name in families)}
     one_of_each_namespace = {}
     schemas = []
     for line in lines:
+        if line.startswith("#"):
+            continue
         start = line.partition("(")[0].partition(".")[0]
-        if start in starts:
+        namespace, colons, _ = start.partition("::")
+        # A method's line starts with its bare name. There are few, so all are kept.
+        if start in families or not colons:
             schemas.append(line)
-        elif not line.startswith("#"):
-            one_of_each_namespace[namespace_of(start)] = line
+        else:
+            one_of_each_namespace[namespace] = line
     return [*schemas, *one_of_each_namespace.values()]
 
 
