@@ -26,7 +26,7 @@ class ShownBy(enum.Enum):
     NO_CALL = enum.auto()
 
 
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, kw_only=True)
 class Rule:
     """All that is known about one rule. It stands beside its check, and `explain`, the docs and the gate read it.
 
@@ -71,6 +71,12 @@ class Rule:
     field_value: str | None = None
     # What `diff` adds where the changed fields do not make the break plain.
     release_note: str = ""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or self.id == other
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     @property
     def is_problem(self) -> bool:

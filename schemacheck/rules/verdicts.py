@@ -6,7 +6,8 @@ import attrs
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
-from schemacheck.rules.findings import Change, Finding
+from schemacheck.rules.changes.change import Change
+from schemacheck.rules.findings import Finding
 
 
 @attrs.frozen

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from schemacheck.schema.values import CLASS_PREFIX, ENUMS, LIST, OPTIONAL, TUPLE, Alias, Argument, Type
+from schemacheck.schema.marks import is_out as is_out
+from schemacheck.schema.marks import is_written as is_written
+from schemacheck.schema.marks import seen_marks as seen_marks
+from schemacheck.schema.values import CLASS_PREFIX, ENUMS, OPTIONAL, TUPLE, Type
 
 INTEGERS = ENUMS | {"int", "SymInt"}
 NUMBERS = ("int", "float", "complex")
@@ -115,22 +118,3 @@ def _fits(narrow: Type, wide: Type) -> bool:
     if narrow.name == wide.name and narrow.name in _COVARIANT and len(narrow.args) == len(wide.args):
         return all(map(_fits, narrow.args, wide.args))
     return False
-
-
-@lru_cache(maxsize=16384)
-def seen_marks(type_: Type) -> tuple[Alias, ...]:
-    """The marks that PyTorch keeps, outermost first. An unmarked list is written to when its elements are."""
-    type_ = type_.required
-    inner = seen_marks(type_.args[0]) if type_.name == LIST else ()
-    if type_.alias is not None:
-        return (type_.alias, *inner)
-    return (Alias(frozenset(), frozenset(), inner[0].write), *inner) if inner else ()
-
-
-def is_written(argument: Argument) -> bool:
-    marks = seen_marks(argument.type)
-    return bool(marks) and marks[0].write
-
-
-def is_out(argument: Argument) -> bool:
-    return argument.keyword_only and is_written(argument)

@@ -42,6 +42,11 @@ class Type:
         """This type less an outer `?`."""
         return self.args[0] if self.name == OPTIONAL else self
 
+    @property
+    def list_size(self) -> int | None:
+        """The N of `int[N]` or `int[N]?`."""
+        return self.required.size
+
     def walk(self) -> Iterator[Type]:
         """Every part, in the order in which its mark would be written."""
         for arg in self.args:

@@ -2,123 +2,184 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from typing import NamedTuple
 
-from schemacheck.rules.findings import Change, typed
-from schemacheck.schema.subtyping import is_subtype, is_written, seen_marks
-from schemacheck.schema.values import LIST, OPTIONAL, WILDCARD, Alias, Argument, Type
+from schemacheck.rules.changes.change import ArgumentPair, Change, format_type, return_title
+from schemacheck.rules.changes.sharing import has_bare_mark, hidden_writes, mark_shapes, meanings, set_names
+from schemacheck.rules.rule import EVERYONE, OFF, SCRIPT, SCRIPT_BREAKS, Rule
+from schemacheck.schema.marks import is_written, seen_marks
+from schemacheck.schema.subtyping import is_subtype
+from schemacheck.schema.values import Argument
 
-Pairs = Sequence[tuple[Argument, Argument]]
+MUTATION_CHANGED = Rule(
+    id="mutation-changed",
+    summary="An argument is now written to, or no longer is.",
+    why=("Callers see other results. If only the mark was dropped, TorchScript deletes the call as having no effect."),
+    callers=EVERYONE,
+    fix="Restore the mark, and put the other behaviour in a new operator.",
+    old="m::f(Tensor x) -> Tensor",
+    new="m::f(Tensor(a!) x) -> Tensor(a!)",
+    is_about_marks=True,
+    hides_forward_findings=True,
+)
+
+NESTED_MUTATION_CHANGED = Rule(
+    id="nested-mutation-changed",
+    summary="A write mark inside a container was added or removed.",
+    why="Callers see other results, as with any change of mutation.",
+    callers=EVERYONE,
+    fix="Restore the mark, and put the other behaviour in a new operator.",
+    old="m::f(Tensor x, Dict(str, Tensor) state) -> Tensor",
+    new="m::f(Tensor x, Dict(str, Tensor(a!)) state) -> Tensor",
+    torch=OFF,
+    departure="PyTorch's parser throws such marks away.",
+)
+
+ALIASING_CHANGED = Rule(
+    id="aliasing-changed",
+    summary="What shares memory with what has changed.",
+    why=("Writing to a result changes another input, or none. Compilers reorder and drop calls by these marks."),
+    callers=EVERYONE,
+    fix="Restore the alias annotations, or add a new operator.",
+    old="m::f(Tensor(a) x, Tensor(b) y) -> Tensor(a)",
+    new="m::f(Tensor(a) x, Tensor(b) y) -> Tensor(b)",
+    is_about_marks=True,
+    hides_forward_findings=True,
+)
+
+WRITE_MARK_UNNAMED = Rule(
+    id="write-mark-unnamed",
+    summary="A named write mark became a bare `!`.",
+    why="TorchScript's alias analysis fails on a bare `!`.",
+    callers=(SCRIPT,),
+    fix="Keep the name, as in `Tensor(a!)`.",
+    old="m::f(Tensor(a!) x) -> ()",
+    new="m::f(Tensor! x) -> ()",
+    is_about_marks=True,
+    hides_forward_findings=True,
+    note_without_call=SCRIPT_BREAKS,
+)
+
+ALIAS_RENAMED = Rule(
+    id="alias-renamed",
+    summary="Alias sets have other names, and the same meaning.",
+    why=("PyTorch compares the names letter for letter. Moving an operator to `custom_op` is enough to change them."),
+    callers=(),
+    fix="Keep the old names.",
+    old="m::f(Tensor(a!) x) -> ()",
+    new="m::f(Tensor(a0!) x) -> ()",
+    default=OFF,
+    departure="No caller can see a set's name.",
+    hides_forward_findings=True,
+)
+
+RULES = (MUTATION_CHANGED, NESTED_MUTATION_CHANGED, ALIASING_CHANGED, WRITE_MARK_UNNAMED, ALIAS_RENAMED)
 
 
-def _after(mark: Alias) -> frozenset[str]:
-    return mark.before if mark.fresh and not mark.after else mark.after
+class _Item(NamedTuple):
+    """An argument or a return that both schemas have, with what its marks mean in each."""
 
+    old: Argument
+    new: Argument
+    old_meaning: Hashable
+    new_meaning: Hashable
+    # None for an argument.
+    return_number: int | None
 
-def _sets(item: Argument) -> set[str]:
-    return {name for mark in seen_marks(item.type) for name in mark.before | mark.after} - {WILDCARD}
+    @property
+    def is_return(self) -> bool:
+        return self.return_number is not None
 
+    @property
+    def is_unchanged(self) -> bool:
+        became_bare = has_bare_mark(self.new) and not has_bare_mark(self.old)
+        return self.old_meaning == self.new_meaning and not became_bare
 
-def _meanings(items: Sequence[Argument]) -> list[Hashable]:
-    """Each item's marks, with every set named after the place where it first occurs."""
-    places: defaultdict[str, list[tuple[int, int, int]]] = defaultdict(list)
-    for index, item in enumerate(items):
-        for depth, mark in enumerate(seen_marks(item.type)):
-            for side, names in enumerate((mark.before, _after(mark))):
-                for name in names - {WILDCARD}:
-                    places[name].append((index, depth, side))
-    labels: dict[str, Hashable] = {WILDCARD: WILDCARD}
-    sharing: Counter[tuple[int, int, int]] = Counter()
-    for name, where in sorted(places.items(), key=lambda entry: entry[1]):
-        labels[name] = where[0], sharing[where[0]]
-        sharing[where[0]] += 1
+    @property
+    def changes_mutation(self) -> bool:
+        return not self.is_return and is_written(self.old) != is_written(self.new)
 
-    def meaning(mark: Alias) -> Hashable:
-        return mark.write, frozenset(labels[n] for n in mark.before), frozenset(labels[n] for n in _after(mark))
-
-    return [tuple(map(meaning, seen_marks(item.type))) for item in items]
-
-
-def _shape(item: Argument) -> Hashable:
-    """The marks less the names of their sets."""
-    return tuple((m.write, len(m.before), len(_after(m)), WILDCARD in m.after) for m in seen_marks(item.type))
-
-
-def _is_fresh(item: Argument) -> bool:
-    return any(mark.fresh for mark in seen_marks(item.type))
+    @property
+    def breaks_by_type(self) -> bool:
+        if self.is_return:
+            return not is_subtype(self.new.type, self.old.type)
+        return not is_subtype(self.old.type, self.new.type)
 
 
 def alias_changes(
-    arguments: Pairs, returns: Pairs, gone: Sequence[Argument], required: Sequence[Argument]
+    arguments: Sequence[ArgumentPair],
+    returns: Sequence[ArgumentPair],
+    gone: Sequence[Argument],
+    required: Sequence[Argument],
 ) -> Iterator[Change]:
     """`gone` are removed arguments and `required` are new ones with no default: each has a finding of its own."""
+    for old, new in arguments:
+        yield from _nested_mutation_changes(old, new)
     pairs = [*arguments, *returns]
-    yield from (change for old, new in arguments if old.type != new.type for change in _nested(old, new))
-    respelt = [pair for pair in pairs if seen_marks(pair[0].type) != seen_marks(pair[1].type)]
+    respelt = [(old, new) for old, new in pairs if seen_marks(old.type) != seen_marks(new.type)]
     if not respelt:
         return
-    old_meanings, new_meanings = _meanings([old for old, _ in pairs]), _meanings([new for _, new in pairs])
-    # The sets of items that are already reported. Whatever only follows from those is the same cause.
-    old_blamed = {name for item in gone for name in _sets(item)}
-    new_blamed = {name for item in required for name in _sets(item)}
-    explained = bool(old_blamed)
-    for index, (old, new) in enumerate(pairs):
-        is_return = index >= len(arguments)
-        if old_meanings[index] == new_meanings[index] and (_is_fresh(old) or not _is_fresh(new)):
-            continue
-        follows = _sets(old) & old_blamed or _sets(new) & new_blamed
-        retyped = not (is_subtype(new.type, old.type) if is_return else is_subtype(old.type, new.type))
-        mutated = not is_return and is_written(old) != is_written(new)
-        if not retyped and (mutated or not (follows and (is_return or _shape(old) == _shape(new)))):
-            same = old_meanings[index] == new_meanings[index]
-            title = f"return {index - len(arguments) + 1}" if is_return else None
-            yield _change(old, new, title, same, new_meanings[index])
-        explained = True
-        old_blamed |= _sets(old)
-        new_blamed |= _sets(new)
-    if not explained:
+    changed = [item for item in _items(pairs, len(arguments)) if not item.is_unchanged]
+    # The sets of what is already reported. Whatever only follows from those has the same cause.
+    old_reported, new_reported = set_names(*gone), set_names(*required)
+    for item in changed:
+        shares_a_reported_set = bool(set_names(item.old) & old_reported or set_names(item.new) & new_reported)
+        only_follows = shares_a_reported_set and (item.is_return or mark_shapes(item.old) == mark_shapes(item.new))
+        if not item.breaks_by_type and (item.changes_mutation or not only_follows):
+            yield _mark_change(item)
+        old_reported |= set_names(item.old)
+        new_reported |= set_names(item.new)
+    if not changed and not old_reported:
         old, new = respelt[0]
-        message = f"Alias sets were renamed: {typed(old)} is now {typed(new)}."
-        yield Change("alias-renamed", old.name or None, message, tuple(seen_marks(new.type) for _, new in pairs))
+        message = f"Alias sets were renamed: {format_type(old)} is now {format_type(new)}."
+        new_marks = tuple(seen_marks(new.type) for _, new in pairs)
+        yield Change(ALIAS_RENAMED, old.name or None, message, values=new_marks)
 
 
-def _change(old: Argument, new: Argument, position: str | None, same_meaning: bool, meaning: Hashable) -> Change:
-    name = position or old.name
-    subject = position.capitalize() if position else f"Argument `{old.name}`"
-    marks = f"{typed(old)} became {typed(new)}" if old.type != new.type else "its set is now another argument's"
-    if same_meaning:
-        return Change("write-mark-unnamed", name, f"{subject} has a bare `!` now: {marks}.")
-    if position is None and is_written(old) != is_written(new):
-        message = f"{subject} is {'now' if is_written(new) else 'no longer'} written to: {marks}."
-        return Change("mutation-changed", name, message, _shape(new), old, new, _writing(old.name, is_written(new)))
-    effect = f"{'its result' if position else old.name} may share memory differently"
-    message = f"{subject} is aliased differently: {marks}."
-    return Change("aliasing-changed", name, message, meaning, None if position else old, None, effect)
+def _items(pairs: Sequence[ArgumentPair], argument_count: int) -> Iterator[_Item]:
+    old_meanings = meanings([old for old, _ in pairs])
+    new_meanings = meanings([new for _, new in pairs])
+    for index, (old, new) in enumerate(pairs):
+        return_number = None
+        if index >= argument_count:
+            return_number = index - argument_count + 1
+        yield _Item(old, new, old_meanings[index], new_meanings[index], return_number)
 
 
-def _writing(name: str, writes: bool) -> str:
-    return f"{'now writes' if writes else 'no longer writes'} to {name}"
+def _mark_change(item: _Item) -> Change:
+    old, new = item.old, item.new
+    if item.return_number is None:
+        name, subject = old.name, f"Argument `{old.name}`"
+    else:
+        name = return_title(item.return_number)
+        subject = name.capitalize()
+    how = _retyping(old, new) if old.type != new.type else "its set is now another argument's"
+    if item.old_meaning == item.new_meaning:
+        return Change(WRITE_MARK_UNNAMED, name, f"{subject} has a bare `!` now: {how}.")
+    if item.changes_mutation:
+        when = "now" if is_written(new) else "no longer"
+        message = f"{subject} is {when} written to: {how}."
+        effect = f"{when} writes to {name}"
+        return Change(MUTATION_CHANGED, name, message, values=mark_shapes(new), old=old, new=new, effect=effect)
+    message = f"{subject} is aliased differently: {how}."
+    if item.is_return:
+        effect = "its result may share memory differently"
+        return Change(ALIASING_CHANGED, name, message, values=item.new_meaning, effect=effect)
+    effect = f"{name} may share memory differently"
+    return Change(ALIASING_CHANGED, name, message, values=item.new_meaning, old=old, effect=effect)
 
 
-@lru_cache(maxsize=4096)
-def _hidden_writes(type_: Type, seen: bool = True) -> frozenset[tuple[int, ...]]:
-    """The paths to the write marks that PyTorch's parser throws away."""
-    if type_.name == OPTIONAL:
-        return _hidden_writes(type_.required, seen)
-    inner = seen and type_.name == LIST
-    steps = [0 if type_.name == "Union" else index for index in range(len(type_.args))]
-    paths = {(step, *path) for step, arg in zip(steps, type_.args, strict=True) for path in _hidden_writes(arg, inner)}
-    return frozenset(paths | ({()} if type_.alias and type_.alias.write and not seen else set()))
-
-
-def _nested(old: Argument, new: Argument) -> Iterator[Change]:
-    before, after = _hidden_writes(old.type), _hidden_writes(new.type)
+def _nested_mutation_changes(old: Argument, new: Argument) -> Iterator[Change]:
+    if old.type == new.type:
+        return
+    before, after = hidden_writes(old.type), hidden_writes(new.type)
     if before != after and is_subtype(old.type, new.type) and is_written(old) == is_written(new):
-        writes = bool(after - before)
-        message = (
-            f"What is inside `{old.name}` is {'now' if writes else 'no longer'} written to: "
-            f"{typed(old)} became {typed(new)}."
-        )
-        yield Change("nested-mutation-changed", old.name, message, after, old, new, _writing(old.name, writes))
+        when = "now" if after - before else "no longer"
+        message = f"What is inside `{old.name}` is {when} written to: {_retyping(old, new)}."
+        effect = f"{when} writes to {old.name}"
+        yield Change(NESTED_MUTATION_CHANGED, old.name, message, values=after, old=old, new=new, effect=effect)
+
+
+def _retyping(old: Argument, new: Argument) -> str:
+    return f"{format_type(old)} became {format_type(new)}"

@@ -5,69 +5,119 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
-from schemacheck.rules.changes.calls import Call, accepts, calls_passing, make_call, show_call
-from schemacheck.rules.findings import Change
+from schemacheck.rules.changes.calls import calls_passing, make_call, make_full_call, show_call, try_call
+from schemacheck.rules.changes.change import Change
+from schemacheck.rules.rule import KEYWORD, OFF, POSITIONAL, SCRIPT, WARNING, Rule
+from schemacheck.schema.binding import Call, Fits, Refused
 from schemacheck.schema.names import family
 from schemacheck.schema.values import Signature
 
+OVERLOAD_CAPTURES = Rule(
+    id="overload-captures",
+    summary="A new or widened overload accepts calls that went to a sibling.",
+    why=(
+        "A call that names no overload goes to the first one registered that accepts it, so it may silently run "
+        "another kernel."
+    ),
+    callers=(POSITIONAL, KEYWORD, SCRIPT),
+    fix="Register it after its sibling, or make sure that the two agree on such calls.",
+    old="m::f.whole(Tensor x, int k) -> Tensor\nm::f.real(Tensor x, float k) -> Tensor",
+    new="m::f.whole(Tensor x, Scalar k) -> Tensor\nm::f.real(Tensor x, float k) -> Tensor",
+    default=WARNING,
+    torch=OFF,
+    departure="PyTorch looks at one overload at a time.",
+)
+
+RULES = (OVERLOAD_CAPTURES,)
+
 # Pairs of overloads tried for one name: all of them up to 100 overloads, and in linear time for thousands.
 _MOST_PAIRS = 10_000
-_MOST_VARIED = 12
+_MOST_VARIED_ARGUMENTS = 12
+
+
+class Capture(NamedTuple):
+    change: Change
+    newcomer: Declaration
+    # The newcomer's old self, or for a new overload the sibling whose calls it takes.
+    shown_as_old: Declaration
+    example: str | None
+
+
+def captures(respelt: Sequence[Declaration], old: Side, new: Side) -> Iterator[Capture]:
+    """`respelt` are the new side's declarations whose text the old side lacks."""
+    newcomers = [declaration for declaration in respelt if _has_new_schema(declaration, old)]
+    if not newcomers:
+        return
+    newcomers_in = Counter(family(newcomer.name) for newcomer in newcomers)
+    ranks = {name: rank for rank, name in enumerate(new.operators) if family(name) in newcomers_in}
+    siblings_in = defaultdict(list)
+    for name in ranks:
+        if name in old.operators and _is_readable(old.operators[name][0]):
+            siblings_in[family(name)].append(name)
+    for newcomer in newcomers:
+        most_siblings = 2 + _MOST_PAIRS // newcomers_in[family(newcomer.name)]
+        earlier_selves = old.operators.get(newcomer.name, [])
+        for name in siblings_in[family(newcomer.name)][:most_siblings]:
+            is_order_known = newcomer.origin.in_order and newcomer.origin is new.operators[name][0].origin
+            if name == newcomer.name or (is_order_known and ranks[name] < ranks[newcomer.name]):
+                continue
+            if capture := _capture(newcomer, earlier_selves, old.operators[name][0], is_order_known=is_order_known):
+                yield capture
+                break
+
+
+def _has_new_schema(declaration: Declaration, old: Side) -> bool:
+    if declaration.text is None:
+        return False
+    earlier_selves = old.operators.get(declaration.name, [])
+    return all(earlier.text is not None and earlier.signature != declaration.signature for earlier in earlier_selves)
+
+
+def _is_readable(declaration: Declaration) -> bool:
+    return declaration.text is not None and declaration.parse_error() is None
+
+
+def _capture(
+    newcomer: Declaration, earlier_selves: Sequence[Declaration], sibling: Declaration, *, is_order_known: bool
+) -> Capture | None:
+    call = _captured_call(newcomer.signature, earlier_selves, sibling.signature)
+    if call is None:
+        return None
+    how, shown_as_old = "is new, and", sibling
+    if earlier_selves:
+        how, shown_as_old = "now also", earlier_selves[0]
+    message = f"This overload {how} accepts calls that went to `{sibling.name}`."
+    comment = "now runs this overload"
+    if not is_order_known:
+        comment += ", if it is registered first"
+    example = show_call(newcomer.name, call, comment, names_overload=False)
+    return Capture(Change(OVERLOAD_CAPTURES, None, message, values=sibling.name), newcomer, shown_as_old, example)
+
+
+def _captured_call(newcomer: Signature, earlier_selves: Sequence[Declaration], sibling: Signature) -> Call | None:
+    """A usual call to the sibling that the newcomer accepts, and did not accept before."""
+    # A short cut: most newcomers are out variants, which need a keyword that their siblings do not have.
+    needed = {argument.name for argument in newcomer.arguments if argument.keyword_only and argument.default is None}
+    if needed - {argument.name for argument in sibling.arguments}:
+        return None
+    for call in _usual_calls(sibling):
+        if not isinstance(try_call(newcomer, call), Fits):
+            continue
+        if all(isinstance(try_call(earlier.signature, call), Refused) for earlier in earlier_selves):
+            return call
+    return None
 
 
 @lru_cache(maxsize=1024)
 def _usual_calls(signature: Signature) -> list[Call]:
-    """The shortest call, and those that also pass one more of the arguments."""
+    """The shortest call, those that also pass one more of the arguments, and the longest."""
     calls = [make_call(signature)]
-    for argument in signature.arguments[:_MOST_VARIED]:
+    for argument in signature.arguments[:_MOST_VARIED_ARGUMENTS]:
         if argument.default is not None:
             calls.append(next(calls_passing(signature, argument)))
-    calls.append(make_call(signature, len(signature.arguments)))
-    return [call for call in dict.fromkeys(calls) if accepts(signature, call)]
-
-
-def captures(
-    newcomers: Sequence[Declaration], old: Side, new: Side
-) -> Iterator[tuple[Change, Declaration, Declaration, str | None]]:
-    """The change, the newcomer, what to show as its old schema, and a call."""
-    newcomers = [d for d in newcomers if d.text and all(_differs(was, d) for was in old.operators.get(d.name, ()))]
-    wanted = Counter(family(declaration.name) for declaration in newcomers)
-    ranks = {name: rank for rank, name in enumerate(new.operators) if family(name) in wanted} if wanted else {}
-    siblings = defaultdict(list)
-    for name in ranks:
-        if name in old.operators and (first := old.operators[name][0]).text and not first.parse_error():
-            siblings[family(name)].append(name)
-    for newcomer in newcomers:
-        was = old.operators.get(newcomer.name, ())
-        for name in siblings[family(newcomer.name)][: 2 + _MOST_PAIRS // wanted[family(newcomer.name)]]:
-            known_order = newcomer.origin.in_order and newcomer.origin is new.operators[name][0].origin
-            if name == newcomer.name or (known_order and ranks[name] < ranks[newcomer.name]):
-                continue
-            sibling = old.operators[name][0]
-            if call := _captured(newcomer, was, sibling):
-                message = f"This overload {'now also' if was else 'is new, and'} accepts calls that went to `{name}`."
-                code = show_call(newcomer.name, call, exact=False)
-                example = (
-                    code and f"{code}  # now runs this overload{', if it is registered first' * (not known_order)}"
-                )
-                yield Change("overload-captures", None, message, name), newcomer, was[0] if was else sibling, example
-                break
-
-
-def _differs(was: Declaration, now: Declaration) -> bool:
-    return was.text is not None and was.signature != now.signature
-
-
-def _captured(newcomer: Declaration, was: Sequence[Declaration], sibling: Declaration) -> Call | None:
-    signature = newcomer.signature
-    # Most newcomers are out variants, which need a keyword that their siblings do not have.
-    needed = {argument.name for argument in signature.arguments if argument.keyword_only and argument.default is None}
-    if needed - {argument.name for argument in sibling.signature.arguments}:
-        return None
-    for call in _usual_calls(sibling.signature):
-        if accepts(signature, call) and all(accepts(earlier.signature, call) is False for earlier in was):
-            return call
-    return None
+    calls.append(make_full_call(signature))
+    return [call for call in dict.fromkeys(calls) if isinstance(try_call(signature, call), Fits)]

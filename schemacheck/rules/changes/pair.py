@@ -1,93 +1,92 @@
-"""Runs the rules on two schemas of one operator."""
+"""Runs the rules on two schemas of one operator, and keeps one change for each cause."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import attrs
 
-from schemacheck.rules.catalogue import RULES
-from schemacheck.rules.changes.aliasing import alias_changes
-from schemacheck.rules.changes.alignment import align, first_out, layout_changes
-from schemacheck.rules.changes.arguments import argument_changes, dispatch_changes
+from schemacheck.rules.changes.aliasing import ALIAS_RENAMED, alias_changes
+from schemacheck.rules.changes.alignment import Alignment, align, first_out
+from schemacheck.rules.changes.argument_types import dispatch_changes, type_changes
+from schemacheck.rules.changes.change import Change
+from schemacheck.rules.changes.defaults import default_changes
 from schemacheck.rules.changes.forward import forward_changes
+from schemacheck.rules.changes.layout import REQUIRED_OUT_ADDED, adds_required_out, layout_changes, varargs_changes
 from schemacheck.rules.changes.returns import return_changes, return_pairs
-from schemacheck.rules.findings import Change, Finding
-from schemacheck.rules.levels import Levels
-from schemacheck.rules.rule import BACKWARD, ERROR, MOBILE, OFF
-from schemacheck.schema.subtyping import is_out
-from schemacheck.schema.values import Signature
+from schemacheck.rules.findings import Finding
+from schemacheck.rules.levels import Levels, find_rule
+from schemacheck.rules.rule import BACKWARD, ERROR
+from schemacheck.schema.values import Argument, Signature
 from schemacheck.wording import format_names
 
 _MOST_OF_ONE_RULE = 20
-_OF_MARKS = {"mutation-changed", "aliasing-changed", "write-mark-unnamed"}
-# After one of these, PyTorch's position-by-position forward check has nothing of its own to say.
-_SHIFTING = _OF_MARKS | {
-    *("argument-removed", "argument-inserted", "keyword-inserted", "arguments-reordered", "keywords-reordered"),
-    *("argument-made-keyword-only", "out-made-positional", "required-out-added", "alias-renamed"),
-    *("varargs-changed", "return-count-changed"),
-}
-_SEEN_BY_SCRIPT = {
-    "argument-type-changed",
-    "list-size-changed",
-    "write-mark-unnamed",
-    "return-renamed",
-    "varargs-changed",
-}
 
 
-def _backward_changes(old: Signature, new: Signature, outs_count: bool) -> Iterator[Change]:
-    if old.more_arguments != new.more_arguments:
-        message = f"`...` was {'added to' if new.more_arguments else 'removed from'} the arguments."
-        yield Change("varargs-changed", None, message)
-    lined = align(old.arguments, new.arguments)
-    yield from layout_changes(lined)
-    pairs = lined.matched()
-    for was, now in pairs:
-        yield from argument_changes(was, now)
-    yield from dispatch_changes(pairs)
-    gone = [lined.old[index] for index in (*lined.removed, *(i for i, _ in lined.replaced))]
-    limit = len(lined.new) if outs_count else first_out(lined.new)
-    # PyTorch passes a required out argument, so under its profile that cannot stand for a change of the returns.
-    required = [lined.new[index] for index in lined.added if index < limit and lined.new[index].default is None]
-    yield from alias_changes(pairs, return_pairs(old, new), gone, required)
-    yield from return_changes(old, new)
+class Changes(NamedTuple):
+    """The changes whose rules are on. Each direction is judged in its own right."""
+
+    backward: list[Change]
+    forward: list[Change]
 
 
-def compare_pair(old: Signature, new: Signature, levels: Levels) -> tuple[list[Change], list[Change]]:
-    """The backward and the forward changes whose rules are on. Each direction is judged in its own right."""
+def compare_pair(old: Signature, new: Signature, levels: Levels) -> Changes:
     if old == new:
-        return [], []
-    backward = list(_backward_changes(old, new, levels.of["required-out-added"] == ERROR))
-    compare_marks = levels.of["alias-renamed"] != OFF or any(change.rule in _OF_MARKS for change in backward)
-    forward = list(forward_changes(old, new, compare_marks))
-    return _switched_on(backward, levels), _switched_on(forward, levels)
-
-
-def _switched_on(changes: list[Change], levels: Levels) -> list[Change]:
-    return [change for change in changes if levels.of[change.rule] != OFF]
-
-
-def has_error(changes: list[Change], levels: Levels) -> bool:
-    return any(levels.of[change.rule] == ERROR and RULES[change.rule].direction == BACKWARD for change in changes)
-
-
-def _adds_an_out(change: Change) -> bool:
-    return change.rule == "required-argument-added" and change.new is not None and is_out(change.new)
-
-
-def one_for_each_cause(backward: list[Change], forward: list[Change], levels: Levels) -> list[Change]:
-    errors = [change for change in backward if levels.of[change.rule] == ERROR]
-    if any(change.rule in _SHIFTING or _adds_an_out(change) for change in errors):
-        return _folded(backward)
-    blamed = {change.argument for change in errors}
-    return _folded(
-        backward + [change for change in forward if change.argument is None or change.argument not in blamed]
+        return Changes([], [])
+    backward = list(_backward_changes(old, new, levels))
+    # Where the sets were only renamed, the forward rules look at them only if that is a finding in itself.
+    compare_marks = levels.is_on(ALIAS_RENAMED) or any(change.rule.is_about_marks for change in backward)
+    forward = forward_changes(old, new, compare_marks=compare_marks)
+    return Changes(
+        backward=[change for change in backward if levels.is_on(change.rule)],
+        forward=[change for change in forward if levels.is_on(change.rule)],
     )
 
 
-def _folded(changes: list[Change]) -> list[Change]:
+def _backward_changes(old: Signature, new: Signature, levels: Levels) -> Iterator[Change]:
+    alignment = align(old.arguments, new.arguments)
+    pairs = alignment.kept_pairs()
+    yield from varargs_changes(old, new)
+    yield from layout_changes(alignment)
+    for was, now in pairs:
+        if was != now:
+            yield from type_changes(was, now)
+            yield from default_changes(was, now)
+    yield from dispatch_changes(pairs)
+    yield from alias_changes(pairs, return_pairs(old, new), alignment.gone(), _failing_additions(alignment, levels))
+    yield from return_changes(old, new)
+
+
+def _failing_additions(alignment: Alignment, levels: Levels) -> list[Argument]:
+    """The new arguments that are an error for their lack of a default. PyTorch lets a required out argument pass."""
+    examined = len(alignment.new)
+    if levels.level_of(REQUIRED_OUT_ADDED) != ERROR:
+        examined = first_out(alignment.new)
+    added = [alignment.new[index] for index in alignment.added if index < examined]
+    return [argument for argument in added if argument.default is None]
+
+
+def is_error(change: Change, levels: Levels) -> bool:
+    return levels.level_of(change.rule) == ERROR
+
+
+def has_error(changes: Sequence[Change], levels: Levels) -> bool:
+    """Whether any of the backward changes is an error."""
+    return any(is_error(change, levels) and change.rule.direction == BACKWARD for change in changes)
+
+
+def one_for_each_cause(backward: list[Change], forward: list[Change], levels: Levels) -> list[Change]:
+    """Leave out the forward changes that only repeat a backward error."""
+    errors = [change for change in backward if is_error(change, levels)]
+    if any(change.rule.hides_forward_findings or adds_required_out(change) for change in errors):
+        return _fold_long_runs(backward)
+    reported = {change.argument for change in errors} - {None}
+    return _fold_long_runs(backward + [change for change in forward if change.argument not in reported])
+
+
+def _fold_long_runs(changes: list[Change]) -> list[Change]:
     """Each finding repeats both schemas, so one for each of 2,000 arguments would take quadratic room."""
     if len(changes) <= _MOST_OF_ONE_RULE:
         return changes
@@ -96,19 +95,35 @@ def _folded(changes: list[Change]) -> list[Change]:
         by_rule[change.rule].append(change)
     kept = []
     for group in by_rule.values():
-        kept += group[:_MOST_OF_ONE_RULE]
-        if rest := group[_MOST_OF_ONE_RULE:]:
-            message = f"{kept[-1].message} The like holds for {format_names(str(change.argument) for change in rest)}."
-            values = (kept[-1].values, *((change.argument, change.values) for change in rest))
-            kept[-1] = attrs.evolve(kept[-1], message=message, values=values)
+        shown, rest = group[:_MOST_OF_ONE_RULE], group[_MOST_OF_ONE_RULE:]
+        if rest:
+            shown[-1] = _standing_for(shown[-1], rest)
+        kept += shown
     return kept
 
 
+def _standing_for(change: Change, others: list[Change]) -> Change:
+    names = format_names(str(other.argument) for other in others)
+    values = (change.values, *((other.argument, other.values) for other in others))
+    return attrs.evolve(change, message=f"{change.message} The like holds for {names}.", values=values)
+
+
 def to_finding(op: str, change: Change, levels: Levels, old: str | None, new: str | None, call: str | None) -> Finding:
-    rule, message = RULES[change.rule], change.message
-    if call is None and rule.callers == (MOBILE,):
-        message += " Only saved mobile models break, so no call shows it."
-    elif call is None and rule.id in _SEEN_BY_SCRIPT:
-        message += " No Python call was found that shows it; TorchScript and saved models break."
-    level = levels.of[rule.id]
-    return Finding(op, rule.id, level, rule.direction, change.argument, message, rule.fix, call, old, new)
+    """`old` and `new` are the texts of the schemas, and `call` is the example call, if one was found."""
+    rule, message = change.rule, change.message
+    if isinstance(rule, str):
+        rule = find_rule(rule)
+    if call is None and rule.note_without_call:
+        message += f" {rule.note_without_call}"
+    return Finding(
+        op=op,
+        rule=rule.id,
+        level=levels.level_of(rule),
+        direction=rule.direction,
+        argument=change.argument,
+        message=message,
+        fix=rule.fix,
+        example=call,
+        old=old,
+        new=new,
+    )
