@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from schemacheck.rules.changes import aliasing, argument_types, capture, defaults, forward, layout, operators, returns
+from schemacheck.rules.rule import Rule
 
 _FAMILIES = (operators, capture, layout, defaults, argument_types, aliasing, returns, forward)
 
-RULES = {rule.id: rule for family in _FAMILIES for rule in family.RULES}
+RULES: dict[str, Rule] = {rule.id: rule for family in _FAMILIES for rule in family.RULES}

@@ -51,11 +51,11 @@ def check_choice(what: str, value: str, choices: tuple[str, ...]) -> None:
         raise Error(f"{what} is one of {', '.join(choices)}, not '{value}'")
 
 
-def make_levels(profile: str = "default", explicit: Mapping[str, str] | None = None, forward: str = WARNING) -> Levels:
+def make_levels(profile: str = "default", overrides: Mapping[str, str] | None = None, forward: str = WARNING) -> Levels:
     """Raises `Error` for a profile, rule or level that does not exist."""
     check_choice("the profile", profile, PROFILES)
     check_choice("the forward level", forward, FORWARD_LEVELS)
-    explicit = dict(explicit or {})
+    explicit = dict(overrides or {})
     for name, level in explicit.items():
         check_choice(f"the level of {find_rule(name).id}", level, LEVELS)
     return Levels(profile, forward, explicit)

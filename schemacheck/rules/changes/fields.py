@@ -9,11 +9,11 @@ from deepdiff import DeepDiff
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.rules.changes.aliasing import ALIASING_CHANGED, MUTATION_CHANGED
-from schemacheck.rules.changes.alignment import Places, align
+from schemacheck.rules.changes.alignment import Alignment, Places, align
 from schemacheck.rules.changes.change import Change, is_return_title, return_title
 from schemacheck.rules.changes.operators import CORE
 from schemacheck.rules.changes.pairing import signatures
-from schemacheck.rules.changes.returns import same_return_count
+from schemacheck.rules.changes.returns import return_pairs, same_return_count
 from schemacheck.schema.defaults import same_default
 from schemacheck.schema.printer import show_argument, show_default, show_signature, show_type
 from schemacheck.schema.values import Argument, Signature
@@ -65,30 +65,31 @@ def _text_or_none(value: object) -> str | None:
 
 
 def _describe_declarations(old: Declaration, new: Declaration) -> tuple[_Description, _Description]:
-    before: _Description = {}
-    after: _Description = {}
     old_whole: _Fields = {}
     new_whole: _Fields = {}
-    if old.text is None or new.text is None:
-        old_whole["schema"], new_whole["schema"] = old.text, new.text
-    else:
-        was, now = signatures(old, new)
-        if was != now:
-            before, after = _describe_arguments(was, now)
-            old_whole, new_whole = _describe_whole(was, now)
     if old.origin.has_tags and new.origin.has_tags:
         old_whole["core"], new_whole["core"] = str(CORE in old.tags), str(CORE in new.tags)
+    if old.text is None or new.text is None:
+        return {_WHOLE: old_whole | {"schema": old.text}}, {_WHOLE: new_whole | {"schema": new.text}}
+    was, now = signatures(old, new)
+    if was == now:
+        return {_WHOLE: old_whole}, {_WHOLE: new_whole}
+    alignment = align(was.arguments, now.arguments)
+    before, after = _describe_arguments(alignment)
+    in_new_order = sorted(alignment.kept, key=lambda places: places.new)
+    old_whole |= {"order": _format_order(was, alignment.kept), "varargs": str(was.more_arguments)}
+    new_whole |= {"order": _format_order(was, in_new_order), "varargs": str(now.more_arguments)}
+    if not same_return_count(was, now):
+        old_whole["returns"], new_whole["returns"] = _format_returns(was), _format_returns(now)
     before[_WHOLE], after[_WHOLE] = old_whole, new_whole
-    if old.text is not None and new.text is not None and same_return_count(was, now):
-        for number, (old_return, new_return) in enumerate(zip(was.returns, now.returns, strict=True), 1):
-            before[return_title(number)] = _describe(old_return)
-            after[return_title(number)] = _describe(new_return)
+    for number, (old_return, new_return) in enumerate(return_pairs(was, now), 1):
+        before[return_title(number)] = _describe(old_return)
+        after[return_title(number)] = _describe(new_return)
     return before, after
 
 
-def _describe_arguments(old: Signature, new: Signature) -> tuple[_Description, _Description]:
+def _describe_arguments(alignment: Alignment) -> tuple[_Description, _Description]:
     """One argument has one key on both sides, even if it was renamed."""
-    alignment = align(old.arguments, new.arguments)
     before: _Description = {}
     after: _Description = {}
     for was, now in alignment.kept_pairs():
@@ -104,19 +105,13 @@ def _describe_arguments(old: Signature, new: Signature) -> tuple[_Description, _
     return before, after
 
 
-def _describe_whole(old: Signature, new: Signature) -> tuple[_Fields, _Fields]:
-    kept = align(old.arguments, new.arguments).kept
+def _format_order(old: Signature, order: list[Places]) -> str:
+    """Always by the old names, so that a rename is no change of order."""
+    return ", ".join(old.arguments[places.old].name for places in order)
 
-    def describe(signature: Signature, order: list[Places]) -> _Fields:
-        fields: _Fields = {
-            "order": ", ".join(old.arguments[places.old].name for places in order),
-            "varargs": str(signature.more_arguments),
-        }
-        if not same_return_count(old, new):
-            fields["returns"] = show_signature(attrs.evolve(signature, arguments=())).partition(") -> ")[2]
-        return fields
 
-    return describe(old, kept), describe(new, sorted(kept, key=lambda places: places.new))
+def _format_returns(signature: Signature) -> str:
+    return show_signature(attrs.evolve(signature, arguments=())).partition(") -> ")[2]
 
 
 def _describe(argument: Argument) -> _Fields:

@@ -259,7 +259,7 @@ def _pushed_arguments(alignment: Alignment) -> dict[int, Argument | None]:
     """For the index of each added argument, the first old argument that it pushes to a later place."""
     old_index_of = {places.new: places.old for places in alignment.kept + alignment.replaced}
     old_head, new_head = first_out(alignment.old), first_out(alignment.new)
-    pushed_at = {}
+    pushed_at: dict[int, Argument | None] = {}
     following = None
     for index in reversed(range(len(alignment.new))):
         if index not in old_index_of:

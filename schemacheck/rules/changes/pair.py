@@ -17,7 +17,7 @@ from schemacheck.rules.changes.forward import forward_changes
 from schemacheck.rules.changes.layout import REQUIRED_OUT_ADDED, adds_required_out, layout_changes, varargs_changes
 from schemacheck.rules.changes.returns import return_changes, return_pairs
 from schemacheck.rules.findings import Finding
-from schemacheck.rules.levels import Levels, find_rule
+from schemacheck.rules.levels import Levels
 from schemacheck.rules.rule import BACKWARD, ERROR
 from schemacheck.schema.values import Argument, Signature
 from schemacheck.wording import format_names
@@ -111,8 +111,6 @@ def _standing_for(change: Change, others: list[Change]) -> Change:
 def to_finding(op: str, change: Change, levels: Levels, old: str | None, new: str | None, call: str | None) -> Finding:
     """`old` and `new` are the texts of the schemas, and `call` is the example call, if one was found."""
     rule, message = change.rule, change.message
-    if isinstance(rule, str):
-        rule = find_rule(rule)
     if call is None and rule.note_without_call:
         message += f" {rule.note_without_call}"
     return Finding(
