@@ -16,3 +16,8 @@ class Wrapper:
     mutates: str = "mutates_args"
     # The parameter that takes the fake kernel, if there is one.
     fake: str | None = None
+
+    @property
+    def last_name(self) -> str:
+        """The function's name without its module."""
+        return self.function.rpartition(".")[2]

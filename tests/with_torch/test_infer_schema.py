@@ -5,9 +5,8 @@ import random
 import pytest
 import torch
 
-from schemacheck.readers.python import numeric
-from schemacheck.readers.python.reader import read_python
-from tests.support.memory_tree import MemoryTree
+from schemacheck.readers.python.torch_api import dtypes
+from tests.readers.python.reading import read_files
 
 HEAD = """
 import collections.abc, enum, math, sys, typing, torch
@@ -37,7 +36,7 @@ def both(signature, mutates="()", tags="()", first=""):
     except ValueError:
         theirs = []
     code += f"torch.library.custom_op('m::f', f, mutates_args={mutates}, tags={tags})"
-    return theirs, [found.text for found in read_python(MemoryTree({"a.py": code}), ["a.py"], [], {}).schemas]
+    return theirs, [found.text for found in read_files({"a.py": code}).schemas]
 
 
 def test_quoted_annotations():
@@ -99,9 +98,9 @@ def test_every_dtype_as_a_default(name):
     assert ours == theirs
 
 
-@pytest.mark.parametrize(("function", "dtype"), numeric._LIMITS)
+@pytest.mark.parametrize(("function", "dtype"), [(one, dtype) for one in dtypes.LIMITS for dtype in dtypes.LIMITS[one]])
 def test_the_limits_of_a_dtype(function, dtype):
-    fields = numeric._LIMITS[function, dtype]
+    fields = dtypes.LIMITS[function][dtype]
     theirs, ours = both(f"({', '.join(f'{one}: float = {function}(torch.{dtype}).{one}' for one in fields)}) -> None")
     assert ours
     assert ours == theirs

@@ -1,150 +1,147 @@
-"""Reading every file that may declare.
+"""Runs a search over every file that may matter to it.
 
-A file's top level is run, and then each function that has a hot line, with unknown arguments. A function that needs
-its arguments to declare is a wrapper: its name makes more lines hot, here and in the files that import it, and those
-files are read (again) in turn.
+A file's top level is run, and then each function that has a relevant line, with unknown arguments. A function that
+needs its arguments to reach the API is a wrapper. Its name makes more lines relevant, here and in the files that
+import it, and those files are read (again) in turn.
 """
 
 from __future__ import annotations
 
 import ast
 import sys
-from functools import partial
+from typing import Generic
 
-from schemacheck import limits
-from schemacheck.readers.python import declaring, definitions, evidence, names, spelling, statements, torch_api
-from schemacheck.readers.python.machine import Declaration, Machine
-from schemacheck.readers.python.source import Source, complaint
-from schemacheck.readers.python.values import Class, Function, Instance, Scope, Unknown, Value
-from schemacheck.readers.reading import Gap
-
-_INITIALISERS = ("__init__", "__post_init__", "setUpClass", "setUp", "setup_class", "setup_method")
+from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.interpreter.source import Source
+from schemacheck.readers.python.interpreter.values import Class, Function, Instance, Scope, Value
+from schemacheck.readers.python.search import Search, SightingT
 
 
-class Survey:
-    def __init__(self, machine: Machine) -> None:
-        self.declarations: dict[str, list[Declaration]] = {}
-        self.unparsed: dict[str, Gap] = {}
-        self.machine = machine
-        self._steps: dict[str, int] = {}
+class Survey(Generic[SightingT]):
+    def __init__(self, search: Search[SightingT]) -> None:
+        self.search = search
+        self.sightings: dict[str, list[SightingT]] = {}
+        self.syntax_errors: dict[str, SyntaxError] = {}
+        self._machine = search.machine
+        self._steps_spent: dict[str, int] = {}
 
     def run(self) -> None:
-        machine, project = self.machine, self.machine.project
-        waiting = dict.fromkeys(project.with_signs())
+        project = self._machine.project
+        waiting = [path for path in project.reach if self.search.shows_sign(project.text(path))]
         while waiting:
-            paths, waiting = list(waiting), {}
             exported: set[str] = set()
-            for path in paths:
-                exported |= self._read(project.source(path))
-            for name in sorted(exported - machine.declarer_names):
-                machine.declarer_names.add(name)
-                for path in project.takers(name):
-                    if project.source(path).heat([name]) or path not in self.declarations:
-                        waiting[path] = None
+            for path in waiting:
+                exported |= self._read(self._machine.source(path))
+            waiting = self._spread(exported)
+
+    def holds_for(self, other: Project) -> bool:
+        """Whether another side differs from the one that was read only in files that cannot matter."""
+        project = self._machine.project
+        if other.paths != project.paths or other.reach != project.reach:
+            return False
+        if any(other.text(path) is not project.text(path) for path in self._machine.sources):
+            return False
+        for path in other.reach:
+            text = other.text(path)
+            if text is project.text(path):
+                continue
+            if self.search.shows_sign(text) or any(map(text.takes, self.search.wrapper_names)):
+                return False
+        return True
+
+    def _spread(self, exported: set[str]) -> list[str]:
+        """Note the names of new wrappers, and give the files that must be read for them."""
+        paths = []
+        for name in sorted(exported - self.search.wrapper_names):
+            self.search.wrapper_names.add(name)
+            for path in self._machine.project.takers(name):
+                if self._machine.source(path).mark_relevant([name]) or path not in self.sightings:
+                    paths.append(path)
+        return list(dict.fromkeys(paths))
 
     def _read(self, source: Source) -> set[str]:
-        """Read one file, and give the names through which other files can declare."""
-        if source.path in torch_api.OWN_FILES:
+        """Read one file, and give the names through which other files can reach the API."""
+        if self.search.skips(source.path):
             return set()
-        machine, syntax = self.machine, source.text.syntax
+        syntax = source.text.syntax
         if isinstance(syntax, SyntaxError):
-            self._note_unparsed(source, syntax)
+            self.syntax_errors[source.path] = syntax
             return set()
-        source.heat(machine.declaring_methods)
-        machine.path, machine.steps = source.path, self._steps.get(source.path, 0)
+        machine = self._machine
+        source.mark_relevant(self.search.wrapper_methods)
+        machine.path = source.path
+        machine.budget.steps = self._steps_spent.get(source.path, 0)
         try:
-            while True:
-                known = len(machine.declarers)
-                local, exported = self._run(source, syntax)
-                if not source.heat(local | exported) and len(machine.declarers) == known:
-                    break
+            exported = self._run_until_settled(source, syntax)
         except RecursionError:
-            raise machine.past_limit(f"on nesting (Python's recursion limit, {sys.getrecursionlimit()})") from None
-        self.declarations[source.path] = sorted(machine.declarations, key=lambda one: one.calls[0])
-        self._steps[source.path] = machine.steps
+            raise machine.limit_error(f"on nesting (Python's recursion limit, {sys.getrecursionlimit()})") from None
+        self.sightings[source.path] = sorted(self.search.sightings, key=lambda sighting: sighting.calls[0])
+        self._steps_spent[source.path] = machine.budget.steps
         return exported
 
-    def _note_unparsed(self, source: Source, error: SyntaxError) -> None:
-        machine, text = self.machine, source.text
-        configured = [wrapper.function.rpartition(".")[2] for wrapper in machine.wrappers]
-        if any(map(text.takes, machine.declarer_names)) or evidence.may_declare(text, configured):
-            words = spelling.shortened(" ".join(text.data.decode(errors="replace").split()))
-            self.unparsed[source.path] = Gap(source.path, error.lineno or 1, complaint(error), words, unparsed=True)
+    def _run_until_settled(self, source: Source, syntax: ast.Module) -> set[str]:
+        """Run a file again for as long as that shows new wrappers in it."""
+        search = self.search
+        while True:
+            wrappers_before = len(search.wrapper_nodes)
+            search.sightings = []
+            module = self._machine.run_top_level(source, syntax)
+            local = self._run_functions(source)
+            exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}
+            exported -= {"_", *search.signs}
+            if not source.mark_relevant(local | exported) and len(search.wrapper_nodes) == wrappers_before:
+                return exported
 
-    def _run(self, source: Source, syntax: ast.Module) -> tuple[set[str], set[str]]:
-        machine = self.machine
-        machine.declarations, machine.defined, machine.deadline = [], [], limits.PYTHON_STEPS
-        module = Scope(source, entry=True)
-        statements.run_module(machine, module, syntax)
-        local: set[str] = set()
+    def _run_functions(self, source: Source) -> set[str]:
+        """Run each of the file's relevant functions with no caller, and give the names of those that are wrappers."""
+        names: set[str] = set()
         samples: dict[Class, Instance] = {}
         seen: set[tuple[ast.AST, Scope]] = set()
         # The list grows as functions that define functions are run.
-        for function in machine.defined:
-            key = (function.node, function.scope)
-            if function.scope.source is source and key not in seen and _stands_alone(function):
-                seen.add(key)
-                if self._is_wrapper(function, samples):
-                    local |= self._mark(function)
-        exported = {name for name, value in module.names.items() if declaring.holds_declarer(machine, value)}
-        return local, exported - {"_", *machine.project.signs}
+        for function in self._machine.relevant_functions:
+            # One that a followed call defined is read through its outer function's own run, not once for each call.
+            if function.scope.source is not source or not function.scope.is_entry:
+                continue
+            if (function.node, function.scope) in seen or self.search.is_configured_wrapper(function):
+                continue
+            seen.add((function.node, function.scope))
+            if self._is_wrapper(function, self._sample_for(function, samples)):
+                names |= self._note_wrapper(function)
+        return names
 
-    def _is_wrapper(self, function: Function, samples: dict[Class, Instance]) -> bool:
-        machine = self.machine
-        if declaring.configured(machine, function):
-            return False
-        if function.owner and function.owner not in samples:
-            samples[function.owner] = self._sample(function.owner)
-        sample = samples[function.owner] if function.owner else None
-        before, read = len(machine.declarations), sample.overridable if sample else 0
-        result = self._enter(function, sample)
-        if sample and sample.overridable > read and len(machine.declarations) > before:
+    def _sample_for(self, function: Function, samples: dict[Class, Instance]) -> Instance | None:
+        if function.owner is None:
+            return None
+        if function.owner not in samples:
+            samples[function.owner] = self._machine.sample_of(function.owner)
+        return samples[function.owner]
+
+    def _is_wrapper(self, function: Function, sample: Instance | None) -> bool:
+        sightings_before = len(self.search.sightings)
+        strings_before = sample.class_strings_read if sample else 0
+        result = self._machine.run_without_caller(function, sample)
+        sightings = self.search.sightings[sightings_before:]
+        if sightings and sample and sample.class_strings_read > strings_before:
+            # A subclass may replace those strings.
             return True
-        if (
-            isinstance(result, Function)
-            and result.scope.function is function
-            and result.scope.source.is_hot(result.node)
-        ):
+        if _is_relevant_closure(result, function):
             return True
-        needy = any(one.needs_caller is function.node for one in machine.declarations[before:])
-        return needy or declaring.holds_declarer(machine, result)
+        if any(sighting.needs_caller is function.node for sighting in sightings):
+            return True
+        return self.search.holds_way_to_api(result)
 
-    def _sample(self, owner: Class) -> Instance:
-        """A `self` on which the methods that set up an object have run."""
-        machine, sample = self.machine, Instance(owner, sample=True)
-        with machine.aside():
-            for name in definitions.field_names(machine, owner):
-                if not isinstance(owner.attributes.get(name), Instance):
-                    sample.attributes[name] = Unknown(name, from_caller=True)
-            for one in reversed(names.lineage(machine, owner)):
-                for initialiser in map(one.attributes.get, _INITIALISERS):
-                    if isinstance(initialiser, Function):
-                        machine.attempt(partial(self._enter, initialiser, sample))
-        return sample
-
-    def _enter(self, function: Function, sample: Instance | None) -> Value:
-        machine, scope, spec = self.machine, definitions.new_scope(function), function.node.args
-        scope.entry = True
-        for index, one in enumerate(filter(None, [*definitions.parameters(function), spec.vararg, spec.kwarg])):
-            is_self = sample is not None and index == 0 and function.binding != "staticmethod"
-            scope.names[one.arg] = sample if is_self else Unknown(one.arg, from_caller=True)
-        machine.entry = function
-        try:
-            return definitions.run_body(machine, function, scope)
-        finally:
-            machine.entry = None
-
-    def _mark(self, function: Function) -> set[str]:
-        self.machine.declarers.add(function.node)
-        name = getattr(function.node, "name", "")
-        found = {name} if name.strip("_") and not name.startswith("__") else set()
+    def _note_wrapper(self, function: Function) -> set[str]:
+        """Give the names by which the wrapper is called."""
+        self.search.wrapper_nodes.add(function.node)
+        names = set()
+        if function.name.strip("_") and not function.name.startswith("__"):
+            names.add(function.name)
         if function.owner and function.owner.node:
-            self.machine.declarers.add(function.owner.node)
-            self.machine.declaring_methods |= found
-            found.add(function.owner.name)
-        return found
+            self.search.wrapper_nodes.add(function.owner.node)
+            self.search.wrapper_methods |= names
+            names.add(function.owner.name)
+        return names
 
 
-def _stands_alone(function: Function) -> bool:
-    """A function that a followed call defined is read through its outer function's own run, not once for each call."""
-    return function.scope.entry
+def _is_relevant_closure(value: Value, outer: Function) -> bool:
+    return isinstance(value, Function) and value.scope.function is outer and value.scope.source.is_relevant(value.node)

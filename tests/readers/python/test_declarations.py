@@ -4,8 +4,7 @@ import textwrap
 
 import pytest
 
-from schemacheck.readers.python.reader import read_python
-from tests.support.memory_tree import MemoryTree
+from tests.readers.python.reading import read_files
 
 HEAD = (
     "import torch\nfrom torch import Tensor\nfrom torch.library import Library, custom_op\nlib = Library('m', 'DEF')\n"
@@ -16,7 +15,7 @@ F = "def f(x: Tensor) -> Tensor: ..."
 
 
 def read(code):
-    return read_python(MemoryTree({"ops.py": HEAD + textwrap.dedent(code)}), ["ops.py"], [], {})
+    return read_files({"ops.py": HEAD + textwrap.dedent(code)})
 
 
 RESOLVED = {
@@ -209,7 +208,7 @@ def test_each_operator_of_one_place_has_its_gap():
     ],
 )
 def test_an_unknown_define_needs_a_sign_of_a_library(code, listed):
-    assert len(read_python(MemoryTree({"a.py": f"import torch\n{code}"}), ["a.py"], [], {}).gaps) == listed
+    assert len(read_files({"a.py": f"import torch\n{code}"}).gaps) == listed
 
 
 def test_the_line_is_that_of_the_call_or_the_decorator():

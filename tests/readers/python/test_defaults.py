@@ -3,13 +3,12 @@
 import pytest
 
 import schemacheck
-from schemacheck.readers.python.reader import read_python
-from tests.support.memory_tree import MemoryTree
+from tests.readers.python.reading import read_files
 
 
 def read(parameters, before=""):
     code = f"import enum, torch\n{before}\n@torch.library.custom_op('m::f', mutates_args=())\n"
-    return read_python(MemoryTree({"a.py": f"{code}def f({parameters}) -> None: ..."}), ["a.py"], [], {})
+    return read_files({"a.py": f"{code}def f({parameters}) -> None: ..."})
 
 
 def schema(parameters, before=""):

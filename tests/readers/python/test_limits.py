@@ -7,15 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from schemacheck import errors, limits
-from schemacheck.readers.python.reader import read_python
-from tests.support.memory_tree import MemoryTree
+from tests.readers.python.reading import read_files
 
 HEAD = "import torch\nlib = torch.library.Library('m', 'DEF')\n"
 USE = "\nlib.define('a() -> ()')\n"
 
 
 def read(code):
-    return read_python(MemoryTree({"ops.py": code}), ["ops.py"], [], {})
+    return read_files({"ops.py": code})
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
-"""Python declarations that span files: imports, a project's wrappers, configured wrappers and the memo."""
+"""Python declarations that span files: imports, a project's wrappers, configured wrappers and reused work."""
 
 import pytest
 
 from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.reader import read_python
-from tests.support.memory_tree import MemoryTree
+from schemacheck.readers.python.reader import PythonReader
+from tests.readers.python.reading import read_files
 
 LIB = "import torch\nlib = torch.library.Library('m', 'DEF')\n"
 USE = "\nlib.define('a() -> ()')"
@@ -12,8 +12,8 @@ F = "def f(x: torch.Tensor) -> None: ...\n"
 A, OP = "m::a() -> ()", "m::f(Tensor x) -> ()"
 
 
-def read(files, selected=None, wrappers=(), memo=None):
-    reading = read_python(MemoryTree(files), selected or list(files), wrappers, {} if memo is None else memo)
+def read(files, selected=None, wrappers=(), reader=None):
+    reading = read_files(files, selected, wrappers, reader)
     return [(one.text, one.path, one.line) for one in reading.schemas], [(gap.path, gap.line) for gap in reading.gaps]
 
 
@@ -257,9 +257,9 @@ BEFORE = {
         {"new.py": LIB + USE},
     ],
 )
-def test_the_memo_never_changes_a_result(change):
+def test_earlier_work_never_changes_a_result(change):
     for first, second in [(BEFORE, BEFORE | change), (BEFORE | change, BEFORE)]:
-        memo = {}
-        read(first, memo=memo)
-        assert read(second, memo=memo) == read(second)
-        assert read(first, memo=memo) == read(first)
+        reader = PythonReader()
+        read(first, reader=reader)
+        assert read(second, reader=reader) == read(second)
+        assert read(first, reader=reader) == read(first)

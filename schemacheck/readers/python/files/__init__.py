@@ -1,0 +1,1 @@
+"""The Python files of one side: their text, their syntax trees, and where their imports lead."""

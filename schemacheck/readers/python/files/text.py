@@ -1,0 +1,167 @@
+"""One Python file: what searching its bytes tells, and its syntax tree when that is needed."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+
+WORD = re.compile(rb"[\w\x80-\xff]+")
+_IMPORT = re.compile(rb"import\b[ \t]*(?:\((?:[^()#]|#.*)*+|(?:.*\\\n)*+.*)")
+_CALL_OR_KEYWORD = re.compile(rb"[ \t]*\(|=|[\"']")
+_GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
+_GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
+_LAST_WORD = re.compile(rb"\b\w++\Z")
+_LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?:\w++\.)*+\Z")
+_SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
+_LONGEST_NAME = 100
+
+
+class Text:
+    """Facts that follow from a file's bytes alone, so that both sides of a comparison can share them.
+
+    Searching bytes is far cheaper than parsing, so most files are ruled out here and never parsed.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._offsets: dict[str, tuple[int, ...]] = {}
+
+    def offsets(self, word: str) -> tuple[int, ...]:
+        """Where the word stands, not counting longer words that contain it."""
+        if word not in self._offsets:
+            self._offsets[word] = tuple(self._search(word.encode()))
+        return self._offsets[word]
+
+    def _search(self, word: bytes) -> Iterator[int]:
+        data = self.data
+        start = data.find(word)
+        while start >= 0:
+            end = start + len(word)
+            continues_left = start > 0 and WORD.match(data, start - 1, start)
+            if not continues_left and not WORD.match(data, end, end + 1):
+                yield start
+            start = data.find(word, end)
+
+    def takes(self, name: str) -> bool:
+        """Whether the file may get `name` from another of the project: by importing it, or from a module."""
+        starts = self.offsets(name)
+        if not starts:
+            return False
+        if name.encode() in self.import_words or self.has_star_import:
+            return True
+        return any(self._follows_project_module(start) for start in starts)
+
+    def _follows_project_module(self, offset: int) -> bool:
+        if not self._follows_dot(offset):
+            return False
+        dotted_name = _LAST_DOTTED_NAME.search(self.data, max(0, offset - 2 * _LONGEST_NAME), offset)
+        if dotted_name is None:
+            # It follows a call or a subscript, which may give a module.
+            return True
+        root = dotted_name[1]
+        return root in self.import_words and root.decode() not in sys.stdlib_module_names and root != b"torch"
+
+    def _follows_dot(self, offset: int) -> bool:
+        return self.data[offset - 1 : offset] == b"."
+
+    def uses(self, name: str) -> bool:
+        """Whether `name` is taken, called or given as a keyword. A word of prose is none of these."""
+        size = len(name.encode())
+        for start in self.offsets(name):
+            if self._follows_dot(start) or _CALL_OR_KEYWORD.match(self.data, start + size):
+                return True
+        return self.takes(name)
+
+    @cached_property
+    def import_words(self) -> frozenset[bytes]:
+        """Every word of every import statement, and `*` if there is a star import."""
+        words: set[bytes] = set()
+        for match in _IMPORT.finditer(self.data):
+            before = self.data[max(0, match.start() - 3 * _LONGEST_NAME) : match.start()]
+            start_of_line = before.rpartition(b"\n")[2]
+            if start_of_line.lstrip().startswith(b"#"):
+                continue
+            words.update(WORD.findall(start_of_line + match[0]))
+            if match[0].removeprefix(b"import").lstrip().startswith(b"*"):
+                words.add(b"*")
+        return frozenset(words)
+
+    @property
+    def has_star_import(self) -> bool:
+        return b"*" in self.import_words
+
+    @cached_property
+    def sys_path_words(self) -> frozenset[str]:
+        """The words with which the file extends `sys.path`. The name of the folder is usually among them."""
+        if b"sys.path" not in self.data and b"addsitedir" not in self.data:
+            return frozenset()
+        lines = _SYS_PATH_CHANGE.findall(self.data)
+        return frozenset(word.decode(errors="replace") for line in lines for word in WORD.findall(line))
+
+    @cached_property
+    def syntax(self) -> ast.Module | SyntaxError:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            try:
+                return ast.parse(self.data.decode(errors="replace"))
+            except SyntaxError as error:
+                return error
+            except (ValueError, RecursionError, MemoryError) as error:
+                return SyntaxError(str(error) or "too deeply nested")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(b"\n", self.data))]
+
+    def line(self, offset: int) -> int:
+        return bisect.bisect_right(self._line_starts, offset)
+
+    def callee_at(self, line: int, column: int) -> str:
+        """What is written from a place up to the next bracket or line end."""
+        start = self._line_starts[min(line, len(self._line_starts)) - 1] + column
+        return re.split(rb"[(\n]", self.data[start : start + _LONGEST_NAME])[0].decode(errors="replace")
+
+    @cached_property
+    def declared_global(self) -> frozenset[str]:
+        """Module-level names that a function may assign."""
+        return frozenset(word.decode() for names in _GLOBAL.findall(self.data) for word in WORD.findall(names))
+
+    @cached_property
+    def grown_in_functions(self) -> frozenset[str]:
+        """Names of containers that a function adds to, and that callers anywhere may therefore fill."""
+        if not isinstance(self.syntax, ast.Module):
+            return frozenset()
+        body = self.syntax.body
+        first_lines = [statement.lineno for statement in body]
+        names = set()
+        for match in _GROWTH.finditer(self.data):
+            index = bisect.bisect_right(first_lines, self.line(match.start())) - 1
+            if index < 0 or not isinstance(body[index], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+                continue
+            name = _LAST_WORD.search(self.data, max(0, match.start() - _LONGEST_NAME), match.start())
+            if name:
+                names.add(name[0].decode())
+        return frozenset(names)
+
+
+class TextCache:
+    """One `Text` for each content, so that a file that two sides share is searched and parsed once."""
+
+    def __init__(self) -> None:
+        self._texts: dict[bytes, Text] = {}
+
+    def text_of(self, data: bytes) -> Text:
+        if data not in self._texts:
+            self._texts[data] = Text(data)
+        return self._texts[data]
+
+
+def complaint(error: SyntaxError) -> str:
+    """What to tell the user about a file that does not parse."""
+    version = ".".join(map(str, sys.version_info[:3]))
+    return f"Python {version} cannot parse this file: {error.msg}"

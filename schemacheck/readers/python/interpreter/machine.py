@@ -1,0 +1,216 @@
+"""The state of the interpreter: where it is, what it has read, and the branches that enclose it."""
+
+from __future__ import annotations
+
+import abc
+import ast
+import enum
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeAlias
+
+from schemacheck.errors import LimitError
+from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.interpreter.budget import Budget
+from schemacheck.readers.python.interpreter.host import Host
+from schemacheck.readers.python.interpreter.source import Source
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Arguments,
+    Class,
+    Container,
+    Function,
+    Imported,
+    Instance,
+    Items,
+    Scope,
+    Table,
+    Value,
+    either,
+    from_caller,
+)
+
+
+class Site(NamedTuple):
+    """Where a call stands."""
+
+    path: str
+    line: int
+    column: int
+
+
+class Flow(enum.IntEnum):
+    """Where control goes after a statement. A higher one skips more code."""
+
+    NEXT = enum.auto()
+    CONTINUE = enum.auto()
+    BREAK = enum.auto()
+    LEAVE = enum.auto()
+
+
+class ImportKey(NamedTuple):
+    """All that decides what an import gives."""
+
+    name: Imported
+    folder: str
+    sys_path_words: frozenset[str]
+
+
+class _Write(NamedTuple):
+    """The value of one name, in the names of a scope or in the attributes of an object."""
+
+    names: dict[str, Value]
+    name: str
+    value: Value
+
+
+# The key is the identity of the names, and the name.
+_Writes: TypeAlias = dict[tuple[int, str], _Write]
+
+
+class _Outcome(NamedTuple):
+    """How one arm of a branch ended, and what it assigned."""
+
+    flow: Flow
+    writes: _Writes
+
+
+class Machine(abc.ABC):
+    """The abstract methods lead back into the walk over the syntax tree. `Interpreter` supplies them.
+
+    So operations and hosts can evaluate and call, and yet import nothing of that walk.
+    """
+
+    def __init__(self, project: Project, host: Host) -> None:
+        self.project = project
+        self.host = host
+        self.budget = Budget(self.limit_error)
+        self.spend = self.budget.spend
+
+        # What has been worked out, and is kept for the whole side.
+        self.sources: dict[str, Source] = {}
+        self.modules: dict[str, Scope] = {}
+        self.imports: dict[ImportKey, Value] = {}
+        self.assigned_in_loop: dict[ast.AST, list[str]] = {}
+        self.called: set[ast.AST] = set()
+        self.too_slow: set[ast.AST] = set()
+        # The function whose signature was looked into, by the outermost call that led there.
+        self.inspected: dict[tuple[Site, ...], Function] = {}
+
+        # The file that is being read, and the functions with relevant lines that it has defined so far.
+        self.path = ""
+        self.line = 1
+        self.relevant_functions: list[Function] = []
+        # The function that is being read with no caller, or None at a file's top level.
+        self.entry_function: Function | None = None
+        # The calls that lead from there to here.
+        self.calls: tuple[Site, ...] = ()
+        # The functions that are being run, with None for each piece of isolated work.
+        self.running: tuple[ast.AST | None, ...] = ()
+        # What the decorator that is being evaluated stands over.
+        self.decorated: Value = None
+        # How many undecided branches enclose this point, and the values that the innermost has overwritten.
+        self.branch_depth = 0
+        self._overwritten: _Writes | None = None
+
+    @abc.abstractmethod
+    def evaluate(self, scope: Scope, node: ast.expr) -> Value: ...
+
+    @abc.abstractmethod
+    def force(self, value: Value) -> Value:
+        """All that can be known of a value. This reads other files, and follows calls that were put off."""
+
+    @abc.abstractmethod
+    def attribute(self, value: Value, name: str) -> Value: ...
+
+    @abc.abstractmethod
+    def call(self, callee: Value, arguments: Arguments) -> Value: ...
+
+    def source(self, path: str) -> Source:
+        if path not in self.sources:
+            self.sources[path] = Source(path, self.project.text(path))
+            self.sources[path].mark_relevant(self.host.signs)
+        return self.sources[path]
+
+    def limit_error(self, limit: str) -> LimitError:
+        site = self.calls[0] if self.calls else Site(self.path, self.line, 0)
+        return LimitError(f"{site.path}:{site.line}: reading this Python passes the limit {limit}")
+
+    @property
+    def is_isolated(self) -> bool:
+        return None in self.running
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """For work whose result is kept, such as importing: the current branch, call and budget do not touch it."""
+        saved = self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten
+        self.relevant_functions = []
+        self.running = (*self.running, None)
+        self.branch_depth = 0
+        self._overwritten = None
+        try:
+            with self.budget.paused():
+                yield
+        finally:
+            self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten = saved
+
+    def new_items(self, kind: str = "list") -> Items:
+        return Items(kind, [], branch_depth=self.branch_depth)
+
+    def new_table(self) -> Table:
+        return Table({}, branch_depth=self.branch_depth)
+
+    def store(self, names: dict[str, Value], name: str, value: Value) -> None:
+        """Assign a name in such a way that the enclosing branch can undo it."""
+        if self._overwritten is not None and (id(names), name) not in self._overwritten:
+            self._overwritten[id(names), name] = _Write(names, name, names.get(name, MISSING))
+        names[name] = value
+
+    def set_attribute(self, target: Value, name: str, value: Value) -> None:
+        if isinstance(target, (Function, Class, Instance)):
+            self.store(target.attributes, name, value)
+
+    def note_change(self, container: Container, *added: Value) -> None:
+        """Changes to containers are not undone after a branch. They make the container unsure instead."""
+        self.spend(len(added))
+        container.unsure |= self.branch_depth > container.branch_depth
+        container.from_caller |= any(map(from_caller, added))
+
+    def branch(self, scope: Scope, arms: Sequence[Callable[[], Flow]]) -> Flow:
+        """Run every arm from the same state, and leave each name with the values that the arms gave it."""
+        outcomes = [self._run_and_undo(arm) for arm in arms]
+        staying = [outcome for outcome in outcomes if outcome.flow is not Flow.LEAVE]
+        written = {key: write for outcome in outcomes for key, write in outcome.writes.items()}
+        self.spend(len(written) * len(arms))
+        for names, name, _ in written.values():
+            value = MISSING
+            if names is scope.names:
+                value = _merged(staying, names, name)
+            if value is MISSING:
+                # An object, or a closure that was returned from an arm, outlives an arm that leaves.
+                value = _merged(outcomes, names, name)
+            self.store(names, name, value)
+        return min(outcome.flow for outcome in outcomes)
+
+    def _run_and_undo(self, arm: Callable[[], Flow]) -> _Outcome:
+        outer = self._overwritten
+        overwritten: _Writes = {}
+        self._overwritten = overwritten
+        self.branch_depth += 1
+        try:
+            flow = arm()
+            writes = {key: _Write(names, name, names[name]) for key, (names, name, _) in overwritten.items()}
+            return _Outcome(flow, writes)
+        finally:
+            self._overwritten = outer
+            self.branch_depth -= 1
+            for names, name, value in overwritten.values():
+                if value is MISSING:
+                    del names[name]
+                else:
+                    names[name] = value
+
+
+def _merged(outcomes: Sequence[_Outcome], names: dict[str, Value], name: str) -> Value:
+    unchanged = _Write(names, name, names.get(name, MISSING))
+    return either(outcome.writes.get((id(names), name), unchanged).value for outcome in outcomes)

@@ -1,0 +1,41 @@
+"""Applying an operation to operands that may each be one of several values."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.values import (
+    MOST_OPTIONS,
+    Choice,
+    Value,
+    blurred,
+    either,
+    is_pending,
+    options,
+    put_off,
+)
+
+
+def for_each_option(machine: Machine, operation: Callable[..., Value], *operands: Value) -> Value:
+    """`operation` on every combination of the operands' options. It is put off while an operand is."""
+    if any(map(is_pending, operands)):
+        return put_off("of", operands, lambda: _combine(machine, operation, operands))
+    return _combine(machine, operation, operands)
+
+
+def _combine(machine: Machine, operation: Callable[..., Value], operands: Sequence[Value]) -> Value:
+    forced = [machine.force(operand) for operand in operands]
+    count = math.prod(len(operand.options) for operand in forced if isinstance(operand, Choice))
+    if count == 1:
+        return operation(*forced)
+    if count > MOST_OPTIONS:
+        return operation(*map(_as_one_value, forced))
+    machine.spend(count * len(forced))
+    return either(operation(*combination) for combination in itertools.product(*map(options, forced)))
+
+
+def _as_one_value(value: Value) -> Value:
+    return blurred(value.options) if isinstance(value, Choice) else value

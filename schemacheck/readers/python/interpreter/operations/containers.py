@@ -1,0 +1,147 @@
+"""Lists, tuples, sets and dicts, some of whose members may be unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.operations import strings
+from schemacheck.readers.python.interpreter.values import (
+    Choice,
+    Container,
+    Items,
+    Table,
+    Unknown,
+    Value,
+    either,
+    items,
+    unknown,
+)
+
+
+def members(machine: Machine, value: Value) -> Items:
+    """What iterating over a value gives. The result is not to be changed."""
+    value = machine.force(value)
+    if isinstance(value, Items):
+        return value
+    if isinstance(value, Table):
+        machine.spend(len(value.entries))
+        return Items("list", list(value.entries), rest=value.rest, unsure=value.unsure)
+    if isinstance(value, str):
+        machine.spend(len(value))
+        return Items("list", list(value))
+    if isinstance(value, Choice):
+        union = collect(machine, "list", [option for option in value.options if option is not None])
+        union.unsure = True
+        return union
+    rest = unknown("each", value)
+    return Items("list", [], rest=rest, from_caller=rest.from_caller)
+
+
+def collect(machine: Machine, kind: str, iterables: Sequence[Value]) -> Items:
+    """A new container with the members of all the iterables."""
+    result = machine.new_items(kind)
+    for iterable in iterables:
+        extend(machine, result, iterable)
+    if kind == "set":
+        result.values = list(dict.fromkeys(result.values))
+    return result
+
+
+def derived(machine: Machine, rows: Iterable[Value], origins: Iterable[Items]) -> Items:
+    """A new list of rows, which is as uncertain as the containers that they were made from."""
+    result = machine.new_items()
+    for row in rows:
+        machine.note_change(result, row)
+        result.values.append(row)
+    for origin in origins:
+        inherit_doubts(result, origin)
+    return result
+
+
+def append(machine: Machine, target: Items, member: Value) -> None:
+    extend(machine, target, items("list", [member]))
+
+
+def extend(machine: Machine, target: Items, iterable: Value) -> None:
+    more = members(machine, iterable)
+    if len(target.values) + len(more.values) > strings.LONGEST:
+        target.rest = strings.too_long()
+        return
+    machine.note_change(target, *more.values)
+    target.values += more.values
+    inherit_doubts(target, more)
+
+
+def inherit_doubts(target: Container, origin: Container) -> None:
+    target.unsure |= origin.unsure
+    if origin.rest:
+        target.rest = unknown("more", target.rest, origin.rest)
+        target.from_caller |= origin.rest.from_caller
+
+
+def put(machine: Machine, table: Table, key: Value, value: Value) -> None:
+    key = machine.force(key)
+    machine.note_change(table, key, value)
+    if key in table.entries and machine.branch_depth > table.branch_depth:
+        value = either([table.entries[key], value])
+    table.entries[key] = value
+    table.unsure |= isinstance(key, (Unknown, Choice))
+
+
+def merge(machine: Machine, table: Table, others: Sequence[Value]) -> Table:
+    """`table.update(other)` for each of the others, which are dicts or hold pairs."""
+    for other in others:
+        other = machine.force(other)
+        found = members(machine, other)
+        inherit_doubts(table, found)
+        for member in found.values:
+            if isinstance(other, Table):
+                put(machine, table, member, other.entries[member])
+            else:
+                put(machine, table, subscript(member, 0), subscript(member, 1))
+    return table
+
+
+def subscript(value: Value, index: Value) -> Value:
+    if isinstance(value, Table) and index in value.entries:
+        return value.entries[index]
+    sequence = value.values if isinstance(value, Items) and value.exact else value
+    if isinstance(sequence, (str, list)) and isinstance(index, int) and -len(sequence) <= index < len(sequence):
+        return sequence[index]
+    return unknown("[]", value, index)
+
+
+def set_item(machine: Machine, owner: Value, index: Value, value: Value) -> None:
+    if isinstance(owner, Table):
+        put(machine, owner, index, value)
+    elif isinstance(owner, Items):
+        machine.note_change(owner, value)
+        if owner.exact and isinstance(index, int) and -len(owner.values) <= index < len(owner.values):
+            owner.values[index] = value
+        else:
+            owner.rest = unknown("set", owner.rest, index, value)
+
+
+def sliced(machine: Machine, value: Value, start: Any, stop: Any, step: Any) -> Value:
+    bounds = (start, stop, step)
+    if all(isinstance(bound, int | None) for bound in bounds) and step != 0:
+        if isinstance(value, str):
+            return strings.finished(machine, value[start:stop:step], "[:]", [value, *bounds])
+        if isinstance(value, Items) and value.exact:
+            machine.spend(len(value.values))
+            return items(value.kind, value.values[start:stop:step], machine.branch_depth)
+    return unknown("[:]", value, *bounds)
+
+
+def repeated(machine: Machine, value: str | Items, count: int) -> Value:
+    """`value * count`."""
+    size = len(value) if isinstance(value, str) else len(value.values)
+    if max(1, size) * count > strings.LONGEST:
+        return strings.too_long()
+    if isinstance(value, str):
+        return strings.finished(machine, value * count, "*", [value, count])
+    machine.spend(size * count // 16)
+    values = value.values * count
+    return Items(value.kind, values, rest=value.rest, unsure=value.unsure, branch_depth=machine.branch_depth)

@@ -1,0 +1,38 @@
+"""A file as one search sees it: which of its lines are worth close reading."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+from collections.abc import Iterable
+
+from schemacheck.readers.python.files.text import Text
+
+
+class Source:
+    """`words` are the names through which the file may reach the host's API. A line that has one is *relevant*.
+
+    Calls on relevant lines are followed at once. Most others are put off until their result is needed.
+    """
+
+    def __init__(self, path: str, text: Text) -> None:
+        self.path = path
+        self.text = text
+        self.words: set[str] = set()
+        self._relevant_lines: list[int] = []
+
+    def mark_relevant(self, words: Iterable[str]) -> bool:
+        """Add words, and say whether that made more lines relevant."""
+        new_words = set(words) - self.words
+        self.words |= new_words
+        lines = {self.text.line(offset) for word in new_words for offset in self.text.offsets(word)}
+        count_before = len(self._relevant_lines)
+        self._relevant_lines = sorted(lines.union(self._relevant_lines))
+        return len(self._relevant_lines) > count_before
+
+    def is_relevant(self, node: ast.stmt | ast.expr) -> bool:
+        return self.has_relevant_line(node.lineno, node.end_lineno or node.lineno)
+
+    def has_relevant_line(self, first: int, last: int) -> bool:
+        index = bisect.bisect_left(self._relevant_lines, first)
+        return index < len(self._relevant_lines) and self._relevant_lines[index] <= last

@@ -1,0 +1,121 @@
+"""A fingerprint of a value that is not known: all that went into it, and nothing about where or how it was written.
+
+Stored snapshots hold digests of these texts, so the text for a given value must never change.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.values import (
+    CONSTANTS,
+    Choice,
+    Class,
+    Function,
+    Imported,
+    Instance,
+    Items,
+    Partial,
+    Table,
+    Unknown,
+    Value,
+    name_of,
+)
+
+_LONGEST = 400
+
+
+class _Shape(NamedTuple):
+    """A value is spelt as `head(child, child, ...)`."""
+
+    head: str
+    children: Sequence[Value] = ()
+
+
+class _Visit(NamedTuple):
+    value: Value
+    children_are_spelt: bool
+
+
+def spell(machine: Machine, parts: Sequence[Value]) -> str:
+    """Values share parts and can nest without bound, so each is spelt once, and without recursion."""
+    whole = Unknown("", tuple(parts))
+    texts: dict[int, str] = {}
+    shapes: dict[int, _Shape] = {}
+    waiting = [_Visit(whole, children_are_spelt=False)]
+    while waiting:
+        machine.spend()
+        value, children_are_spelt = waiting.pop()
+        if children_are_spelt:
+            texts[id(value)] = _joined(shapes[id(value)], texts)
+            if isinstance(value, Unknown):
+                value.spelling = texts[id(value)]
+        elif isinstance(value, Unknown) and value.spelling:
+            texts[id(value)] = value.spelling
+        elif id(value) not in shapes:
+            shapes[id(value)] = _shape(machine, machine.force(value))
+            waiting.append(_Visit(value, children_are_spelt=True))
+            waiting += [_Visit(child, children_are_spelt=False) for child in shapes[id(value)].children]
+    return texts[id(whole)]
+
+
+def shortened(text: str) -> str:
+    if len(text) <= _LONGEST:
+        return text
+    return f"{text[: _LONGEST // 2]}...{digest(text)}"
+
+
+def digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def _joined(shape: _Shape, texts: dict[int, str]) -> str:
+    if not shape.children:
+        return shortened(shape.head)
+    # A child that has no text yet is a container that holds itself.
+    inside = ", ".join(texts.get(id(child), "...") for child in shape.children)
+    return shortened(f"{shape.head}({inside})")
+
+
+def _shape(machine: Machine, value: Value) -> _Shape:
+    if isinstance(value, CONSTANTS):
+        return _Shape(repr(value))
+    if isinstance(value, Unknown):
+        if value.limit:
+            raise machine.limit_error(value.limit)
+        return _Shape(value.operation, value.parts)
+    if isinstance(value, Imported):
+        if value.module.startswith("/"):
+            # The folder is left out, since the project's files may move.
+            return _Shape(name_of(value).rpartition("/")[2])
+        return _Shape(value.dotted)
+    if isinstance(value, Choice):
+        return _Shape("either", value.options)
+    if isinstance(value, Items):
+        return _Shape(value.kind, _with_rest(value.values, value.rest))
+    if isinstance(value, Table):
+        return _Shape("dict", _with_rest([part for pair in value.entries.items() for part in pair], value.rest))
+    if isinstance(value, Function):
+        returns = ast.unparse(value.return_annotation) if value.return_annotation else ""
+        return _Shape(f"def({ast.unparse(value.node.args)}) -> {returns}", list(value.defaults.values()))
+    if isinstance(value, Partial):
+        return _Shape("partial", [value.callee, *value.arguments.values_and_keywords()])
+    if isinstance(value, Instance):
+        if value.is_sample:
+            return _Shape("instance", [value.of])
+        return _Shape("instance", [value.of, *value.attributes.values()])
+    if isinstance(value, Class):
+        data = [attribute for attribute in value.attributes.values() if not isinstance(attribute, Function)]
+        return _Shape(value.name, [*value.bases, *data])
+    if isinstance(value, ast.AST):
+        return _Shape(ast.dump(value))
+    return _Shape("")
+
+
+def _with_rest(members: list[Value], rest: Unknown | None) -> list[Value]:
+    return [*members, rest] if rest else list(members)

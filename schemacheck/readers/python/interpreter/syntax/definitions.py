@@ -1,0 +1,193 @@
+"""Functions and classes: defining them, running a function's body, and making an instance."""
+
+from __future__ import annotations
+
+import ast
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.operations import numeric
+from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, statements
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Arguments,
+    Binding,
+    Class,
+    Function,
+    FunctionNode,
+    Instance,
+    Items,
+    Scope,
+    Table,
+    Unknown,
+    Value,
+    either,
+    items,
+    options,
+    unknown,
+)
+
+_DEEPEST_CALL = 24
+_DEEPEST_RECURSION = 2
+_STEPS_PER_CALL = 10
+_BINDINGS = {
+    "staticmethod": Binding.STATIC,
+    "classmethod": Binding.CLASS,
+    "property": Binding.PROPERTY,
+    "cached_property": Binding.PROPERTY,
+}
+
+
+def make_function(machine: Machine, scope: Scope, node: FunctionNode) -> Function:
+    signature = node.args
+    # Defaults belong to the last of the positional parameters.
+    positional = zip(reversed([*signature.posonlyargs, *signature.args]), reversed(signature.defaults), strict=False)
+    keyword_only = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    defaults = {}
+    for parameter, default in (*positional, *keyword_only):
+        if default:
+            defaults[parameter.arg] = expressions.evaluate(machine, scope, default)
+    function = Function(node, scope, defaults, owner=scope.body_of)
+    if scope.source.is_relevant(node):
+        machine.relevant_functions.append(function)
+    return function
+
+
+def define_function(machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    function = make_function(machine, scope, node)
+    for decorator in node.decorator_list:
+        function.binding = _BINDINGS.get(expressions.last_name(decorator), function.binding)
+    statements.bind(machine, scope, node.name, _decorated(machine, scope, node.decorator_list, function))
+
+
+def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
+    bases = tuple(expressions.evaluate(machine, scope, base) for base in node.bases)
+    new_class = Class(node.name, node, bases)
+    body = Scope(scope.source, scope, names=new_class.attributes, is_entry=scope.is_entry, body_of=new_class)
+    statements.run(machine, body, node.body)
+    numeric.number_enum_members(new_class)
+    statements.bind(machine, scope, node.name, _decorated(machine, scope, node.decorator_list, new_class))
+
+
+def _decorated(machine: Machine, scope: Scope, decorators: list[ast.expr], value: Value) -> Value:
+    for node in reversed(decorators):
+        outer = machine.decorated
+        machine.decorated = value
+        try:
+            decorator = expressions.evaluate(machine, scope, node)
+            result = calls.call_at(machine, scope, node, decorator, Arguments([value]))
+        finally:
+            machine.decorated = outer
+        # A decorator that cannot be followed is taken to keep the signature, as `functools.wraps` does.
+        value = either(one if isinstance(one, (Function, Class, Instance)) else value for one in options(result))
+    return value
+
+
+def new_scope(function: Function) -> Scope:
+    """The scope for one call. A method does not see the names of its class's body."""
+    parent = function.scope
+    while parent.body_of and parent.parent:
+        parent = parent.parent
+    return Scope(function.scope.source, parent, function=function)
+
+
+def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
+    outer = machine.running
+    machine.running = (*outer, function.node)
+    scope.yielded = machine.new_items("generator")
+    try:
+        if isinstance(function.node, ast.Lambda):
+            return expressions.evaluate(machine, scope, function.node.body)
+        statements.run(machine, scope, function.node.body)
+    finally:
+        machine.running = outer
+    if scope.yielded.values or scope.yielded.rest:
+        return scope.yielded
+    return either(scope.returned or [None])
+
+
+def follow(machine: Machine, function: Function, arguments: Arguments) -> Value:
+    """The result of calling one of the project's functions."""
+    result = _try_to_follow(machine, function, arguments)
+    if result is not MISSING:
+        return result
+    machine.host.note_abandoned_call(function, arguments)
+    result = unknown("call", function, function.node, *arguments.values_and_keywords())
+    for argument in arguments.values():
+        if isinstance(argument, Table) or (isinstance(argument, Items) and argument.kind != "tuple"):
+            # The function may have added to it.
+            argument.rest = result
+    return result
+
+
+def _try_to_follow(machine: Machine, function: Function, arguments: Arguments) -> Value:
+    """What a call returns, or MISSING if it is recursive, too deep or too slow."""
+    node = function.node
+    if len(machine.running) >= _DEEPEST_CALL or machine.running.count(node) >= _DEEPEST_RECURSION:
+        return MISSING
+    if node in machine.too_slow:
+        return MISSING
+    machine.spend(_STEPS_PER_CALL)
+    scope = new_scope(function)
+    scope.names.update(_bound_parameters(machine, function, arguments))
+    if node not in machine.running:
+        machine.called.add(node)
+    try:
+        if function.scope.source.is_relevant(node):
+            return run_body(machine, function, scope)
+        result = machine.budget.attempt(lambda: run_body(machine, function, scope))
+    except RecursionError:
+        return MISSING
+    if result is MISSING:
+        machine.too_slow.add(node)
+    return result
+
+
+def _bound_parameters(machine: Machine, function: Function, arguments: Arguments) -> dict[str, Value]:
+    signature = function.node.args
+    positional_names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    bound = dict(zip(positional_names, arguments.positional, strict=False))
+    keywords = dict(arguments.keywords)
+    rest = None if arguments.rest is None else unknown("each", arguments.rest)
+    for parameter in function.parameters:
+        machine.spend()
+        name = parameter.arg
+        if name not in bound:
+            bound[name] = keywords.pop(name, rest or function.defaults.get(name, Unknown(name)))
+    if signature.vararg:
+        extra_positionals = items("tuple", arguments.positional[len(positional_names) :])
+        extra_positionals.rest = rest
+        bound[signature.vararg.arg] = extra_positionals
+    if signature.kwarg:
+        bound[signature.kwarg.arg] = Table(dict(keywords.items()), branch_depth=machine.branch_depth, rest=rest)
+    return bound
+
+
+def instantiate(machine: Machine, of: Class, arguments: Arguments) -> Value:
+    instance = Instance(of)
+    initialiser = names.attribute(machine, instance, "__init__")
+    if isinstance(initialiser, Unknown):
+        _fill_fields(machine, instance, arguments)
+        initialiser = names.attribute(machine, instance, "__post_init__")
+        arguments = Arguments()
+    if not isinstance(initialiser, Unknown):
+        calls.call(machine, initialiser, arguments)
+    return instance
+
+
+def _fill_fields(machine: Machine, instance: Instance, arguments: Arguments) -> None:
+    """Dataclasses and named tuples take their annotated fields."""
+    fields = field_names(machine, instance.of)
+    instance.attributes.update(zip(fields, arguments.positional, strict=False))
+    instance.attributes.update(arguments.keywords)
+    if arguments.rest is not None:
+        instance.attributes.update({name: unknown(name, arguments.rest) for name in fields})
+
+
+def field_names(machine: Machine, of: Class) -> list[str]:
+    body: list[ast.stmt] = []
+    for ancestor in reversed(names.lineage(machine, of)):
+        if ancestor.node:
+            body += ancestor.node.body
+    machine.spend(len(body))
+    fields = [expressions.last_name(statement.target) for statement in body if isinstance(statement, ast.AnnAssign)]
+    return list(dict.fromkeys(fields))

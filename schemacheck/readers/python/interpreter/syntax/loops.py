@@ -1,0 +1,133 @@
+"""Loops and comprehensions: unrolled over the members that are known, and run once more for all those that are not."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+
+from schemacheck.readers.python.interpreter.budget import IDLE_STEPS
+from schemacheck.readers.python.interpreter.machine import Flow, Machine
+from schemacheck.readers.python.interpreter.operations import containers
+from schemacheck.readers.python.interpreter.syntax import expressions, statements
+from schemacheck.readers.python.interpreter.values import MISSING, Items, Scope, Unknown, Value, is_put_off, unknown
+
+Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+_IDLE_STEPS_IF_RELEVANT = 10 * IDLE_STEPS
+
+
+def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flow:
+    members = _looped_over(machine, scope, node, node.iter)
+    if scope.is_entry and members.exact and not members.values and members.kind == "list":
+        # Nobody writes a loop over nothing: other code fills this list.
+        members = Items("list", [], rest=unknown("each", members))
+    flow = _repeat(machine, scope, node, node.target, members, lambda: statements.run(machine, scope, node.body))
+    if flow is Flow.NEXT:
+        return statements.run(machine, scope, node.orelse)
+    return Flow.NEXT if flow is Flow.BREAK else flow
+
+
+def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
+    def body() -> Flow:
+        expressions.evaluate(machine, scope, node.test)
+        return statements.run(machine, scope, node.body)
+
+    _any_number_of_times(machine, scope, node, body)
+    return statements.run(machine, scope, node.orelse)
+
+
+def evaluate_comprehension(machine: Machine, scope: Scope, node: Comprehension) -> Value:
+    inner = Scope(scope.source, scope, function=scope.function)
+    found = machine.new_items()
+    _run_clause(machine, inner, node, 0, found)
+    if isinstance(node, ast.DictComp):
+        return containers.merge(machine, machine.new_table(), [found])
+    return found
+
+
+def _run_clause(machine: Machine, scope: Scope, node: Comprehension, index: int, found: Items) -> Flow:
+    """Run one `for` of a comprehension. Past the last, add a member to `found`."""
+    if index == len(node.generators):
+        if isinstance(node, ast.DictComp):
+            containers.append(machine, found, expressions.sequence(machine, scope, "tuple", [node.key, node.value]))
+        else:
+            containers.extend(machine, found, expressions.sequence(machine, scope, "tuple", [node.elt]))
+        return Flow.NEXT
+    clause = node.generators[index]
+
+    def body() -> Flow:
+        verdicts = [expressions.decide(machine, scope, test) for test in clause.ifs]
+        found.unsure |= None in verdicts
+        if False in verdicts:
+            return Flow.NEXT
+        return _run_clause(machine, scope, node, index + 1, found)
+
+    members = _looped_over(machine, scope, node, clause.iter)
+    containers.inherit_doubts(found, members)
+    return _repeat(machine, scope, node, clause.target, members, body)
+
+
+def _looped_over(machine: Machine, scope: Scope, loop: ast.stmt | ast.expr, iterable_node: ast.expr) -> Items:
+    iterable = expressions.evaluate(machine, scope, iterable_node)
+    if is_put_off(iterable) and _is_past_last_relevant_line(scope, loop):
+        # Such a loop is not worth reading other files for.
+        iterable = unknown("each", iterable)
+    return containers.members(machine, iterable)
+
+
+def _is_past_last_relevant_line(scope: Scope, loop: ast.stmt | ast.expr) -> bool:
+    if scope.function is None or not scope.source.is_relevant(scope.function.node):
+        return False
+    return not scope.source.has_relevant_line(loop.lineno, scope.function.node.end_lineno or loop.lineno)
+
+
+def _repeat(
+    machine: Machine,
+    scope: Scope,
+    node: ast.stmt | ast.expr,
+    target: ast.expr,
+    members: Items,
+    body: Callable[[], Flow],
+) -> Flow:
+    def turn(member: Value) -> Flow:
+        statements.assign(machine, scope, target, member)
+        return body()
+
+    def unrolled() -> Flow:
+        for member in list(members.values):
+            machine.spend()
+            if members.unsure:
+                machine.branch(scope, [partial(turn, member), statements.do_nothing])
+                continue
+            flow = turn(member)
+            if flow in (Flow.BREAK, Flow.LEAVE):
+                return flow
+        return Flow.NEXT
+
+    steps = _IDLE_STEPS_IF_RELEVANT if scope.source.is_relevant(node) else IDLE_STEPS
+    scope.loop_depth += 1
+    try:
+        flow = machine.budget.attempt(unrolled, steps)
+    finally:
+        scope.loop_depth -= 1
+    if isinstance(flow, Flow) and flow is not Flow.NEXT:
+        return flow
+    unseen = unknown("each", members) if flow is MISSING else members.rest
+    if unseen:
+        _any_number_of_times(machine, scope, node, partial(turn, unseen))
+    return Flow.NEXT
+
+
+def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Callable[[], Flow]) -> None:
+    """One turn stands for all, so what a turn carries over to the next is forgotten first."""
+    if node not in machine.assigned_in_loop:
+        stored = [part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
+        machine.assigned_in_loop[node] = list(dict.fromkeys(stored))
+    machine.spend(len(machine.assigned_in_loop[node]))
+    for name in machine.assigned_in_loop[node]:
+        before = scope.names.get(name, MISSING)
+        is_forgotten = isinstance(before, Unknown) and before.operation == "loop"
+        if before is not MISSING and not is_forgotten:
+            machine.store(scope.names, name, unknown("loop", before))
+    machine.branch(scope, [body, statements.do_nothing])

@@ -1,0 +1,224 @@
+"""What a name or an attribute stands for. Another file is read only when `force` needs a value from it."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import posixpath
+
+from schemacheck.readers.python.interpreter.machine import ImportKey, Machine
+from schemacheck.readers.python.interpreter.operations import numeric
+from schemacheck.readers.python.interpreter.syntax import statements
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Arguments,
+    Binding,
+    Choice,
+    Class,
+    Function,
+    Imported,
+    Instance,
+    Partial,
+    Scope,
+    Super,
+    Unknown,
+    Value,
+    either,
+    is_put_off,
+    put_off,
+    unknown,
+)
+
+_BUILTINS = {name: Imported("builtins", (name,)) for name in vars(builtins) if not name.startswith("_")}
+
+
+def look_up(machine: Machine, scope: Scope, name: str) -> Value:
+    home = scope.outer_homes.get(name, scope)
+    while name not in home.names and home.parent:
+        home = home.parent
+    if name in home.names:
+        return home.names[name]
+    if name in _BUILTINS:
+        return _BUILTINS[name]
+    value = _from_star_imports(machine, home, name)
+    if value is not MISSING:
+        return value
+    for star in home.star_imports:
+        guess = Imported(star.module, (name,))
+        if machine.host.is_modelled(guess):
+            return guess
+    return Unknown(name)
+
+
+def _from_star_imports(machine: Machine, module: Scope, name: str) -> Value:
+    for star in reversed(module.star_imports):
+        machine.spend()
+        value = _import(machine, Imported(star.module, (name,), star.importer))
+        if value is not MISSING:
+            return value
+    return MISSING
+
+
+def module_named(machine: Machine, scope: Scope, module: str, level: int) -> Imported:
+    """The module of an import statement. `level` counts its leading dots."""
+    importer = scope.source.path
+    if not level:
+        return Imported(module, (), importer)
+    folder = importer
+    for _ in range(level):
+        folder = posixpath.dirname(folder)
+    place = posixpath.join(folder, *module.split(".")).rstrip("/")
+    if place.partition("/")[0] == machine.host.package:
+        return Imported(place.replace("/", "."), (), importer)
+    return Imported(f"/{place}", (), importer)
+
+
+def force(machine: Machine, value: Value) -> Value:
+    if isinstance(value, Imported):
+        found = _import(machine, value)
+        if found is MISSING:
+            found = machine.host.constant(value)
+        if found is MISSING:
+            found = numeric.NAMED_NUMBERS.get(value.dotted, value)
+        return found
+    if isinstance(value, Unknown) and value.work_out:
+        if value.result is MISSING:
+            # Set first, so that a value that depends on itself comes to an end.
+            value.result = Unknown(value.operation, value.parts, from_caller=value.from_caller)
+            with machine.isolated():
+                value.result = force(machine, value.work_out())
+        return value.result
+    if isinstance(value, Choice):
+        return either(force(machine, option) for option in value.options)
+    return value
+
+
+def _import(machine: Machine, name: Imported) -> Value:
+    """The value of an imported name, or MISSING if no file of the tree has it."""
+    if not name.names or machine.host.is_modelled(name):
+        return MISSING
+    key = ImportKey(name, posixpath.dirname(name.importer), machine.project.sys_path_words(name.importer))
+    if key not in machine.imports:
+        # Marked first, so that files that import the name from each other come to an end.
+        machine.imports[key] = MISSING
+        with machine.isolated():
+            for place in machine.project.places(name.module, name.importer):
+                value = _find_in(machine, place, name.names)
+                if value is not MISSING:
+                    machine.imports[key] = value
+                    break
+    return machine.imports[key]
+
+
+def _find_in(machine: Machine, place: str, names: tuple[str, ...]) -> Value:
+    """`a.b.c` in a module or a package. Each name may be a submodule or a global."""
+    machine.spend()
+    first, others = names[0], names[1:]
+    submodule = machine.project.child(place, first)
+    if submodule is not None and others:
+        value = _find_in(machine, submodule, others)
+        if value is not MISSING:
+            return value
+    value = force(machine, _global_of(machine, place, first))
+    if submodule is not None and (value is MISSING or isinstance(value, Imported)):
+        return MISSING if others else Imported(f"/{submodule}")
+    if value is MISSING:
+        return MISSING
+    for name in others:
+        value = force(machine, attribute(machine, value, name))
+    return value
+
+
+def _global_of(machine: Machine, place: str, name: str) -> Value:
+    path = machine.project.file_of(place)
+    if path is None:
+        return MISSING
+    source = machine.source(path)
+    if not source.text.offsets(name) and not source.text.has_star_import:
+        return MISSING
+    if path not in machine.modules:
+        machine.modules[path] = Scope(source, is_entry=True)
+        if isinstance(source.text.syntax, ast.Module):
+            statements.run_module(machine, machine.modules[path], source.text.syntax)
+    module = machine.modules[path]
+    if name in module.names:
+        return module.names[name]
+    return _from_star_imports(machine, module, name)
+
+
+def attribute(machine: Machine, value: Value, name: str) -> Value:
+    if isinstance(value, Imported):
+        modelled = machine.host.object_named(value)
+        if modelled is MISSING:
+            return Imported(value.module, (*value.names, name), value.importer)
+        value = modelled
+    if isinstance(value, Choice):
+        # None has no attributes, so that option is the one that the code has ruled out.
+        return either(attribute(machine, option, name) for option in value.options if option is not None)
+    if is_put_off(value):
+        return put_off(f".{name}", [value], lambda: attribute(machine, force(machine, value), name))
+    found = _known_attribute(machine, value, name)
+    if found is not MISSING:
+        return found
+    missing = unknown(f".{name}", value)
+    missing.from_caller |= isinstance(value, Instance) and value.is_sample
+    return missing
+
+
+def _known_attribute(machine: Machine, value: Value, name: str) -> Value:
+    if isinstance(value, (Function, Instance)) and name in value.attributes:
+        return value.attributes[name]
+    if isinstance(value, Function):
+        if name == "__name__":
+            return value.name or "<lambda>"
+        return value if name == "__call__" else machine.host.function_attribute(value, name)
+    if isinstance(value, Instance):
+        if name == "__class__":
+            return value.of
+        return _class_member(machine, lineage(machine, value.of), value, name)
+    if isinstance(value, Class):
+        if name == "__name__":
+            return value.name
+        return _class_member(machine, lineage(machine, value), value, name)
+    if isinstance(value, Super):
+        return _class_member(machine, lineage(machine, value.owner)[1:], value.receiver, name)
+    if name == "value" and isinstance(value, (int, float, str)):
+        # Only the member of an enum has this attribute, and a member is held as its value.
+        return value
+    return MISSING
+
+
+def lineage(machine: Machine, start: Class) -> list[Class]:
+    """A class and those of its ancestors that are known, nearest first."""
+    found: dict[Class, None] = {}
+    waiting: list[Value] = [start]
+    while waiting:
+        machine.spend()
+        ancestor = machine.host.as_class(force(machine, waiting.pop()))
+        if isinstance(ancestor, Class) and ancestor not in found:
+            found[ancestor] = None
+            waiting += reversed(ancestor.bases)
+    return list(found)
+
+
+def _class_member(machine: Machine, classes: list[Class], receiver: Value, name: str) -> Value:
+    """An attribute of the first class that has it, bound to the instance or class through which it was reached."""
+    member = next((owner.attributes[name] for owner in classes if name in owner.attributes), MISSING)
+    binding = _binding_of(machine, member)
+    if not isinstance(receiver, Instance):
+        return Partial(member, Arguments([receiver])) if binding is Binding.CLASS else member
+    if isinstance(member, str):
+        receiver.class_strings_read += 1
+    if binding is Binding.STATIC:
+        return member
+    if binding is Binding.CLASS:
+        return Partial(member, Arguments([receiver.of]))
+    if binding is Binding.PROPERTY:
+        return machine.call(member, Arguments([receiver]))
+    return Partial(member, Arguments([receiver]))
+
+
+def _binding_of(machine: Machine, member: Value) -> Binding:
+    if isinstance(member, Function):
+        return member.binding
+    return Binding.INSTANCE if machine.host.is_method(member) else Binding.STATIC

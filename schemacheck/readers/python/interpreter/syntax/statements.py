@@ -1,0 +1,297 @@
+"""The effect of a statement."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from schemacheck.readers.python.interpreter.machine import Flow, Machine
+from schemacheck.readers.python.interpreter.operations import containers, operators
+from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
+from schemacheck.readers.python.interpreter.syntax import definitions, expressions, loops, names
+from schemacheck.readers.python.interpreter.values import (
+    Arguments,
+    Choice,
+    Container,
+    Imported,
+    Instance,
+    Items,
+    Scope,
+    Unknown,
+    Value,
+    either,
+    is_constant,
+    is_put_off,
+    items,
+    options,
+    put_off,
+    unknown,
+)
+
+
+def run_module(machine: Machine, scope: Scope, module: ast.Module) -> None:
+    entry_function = machine.entry_function
+    machine.entry_function = None
+    try:
+        # Each statement is run alone, so that a `raise` at the top level does not hide what follows it.
+        for statement in module.body:
+            run(machine, scope, [statement])
+    finally:
+        machine.entry_function = entry_function
+
+
+def run(machine: Machine, scope: Scope, body: Sequence[ast.stmt]) -> Flow:
+    for statement in body:
+        if scope.source.path == machine.path:
+            machine.line = statement.lineno
+        machine.spend()
+        flow = _HANDLERS.get(type(statement), _other)(machine, scope, statement)
+        if flow is not None and flow is not Flow.NEXT:
+            return flow
+    return Flow.NEXT
+
+
+def do_nothing() -> Flow:
+    """The arm of a branch that is left out, as `else` may be."""
+    return Flow.NEXT
+
+
+def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
+    home = scope.outer_homes.get(name, scope)
+    outlives_calls = home.parent is None or home.body_of is not None
+    if isinstance(value, Container) and outlives_calls and name in scope.source.text.grown_in_functions:
+        value.rest = value.rest or Unknown(f"added to {name}")
+    machine.store(home.names, name, value)
+
+
+def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> None:
+    if isinstance(target, ast.Name):
+        bind(machine, scope, target.id, value)
+    elif isinstance(target, ast.Starred):
+        assign(machine, scope, target.value, value)
+    elif isinstance(target, (ast.Tuple, ast.List)):
+        row = for_each_option(machine, lambda option: items("tuple", _unpacked(machine, target.elts, option)), value)
+        for index, part in enumerate(target.elts):
+            assign(machine, scope, part, for_each_option(machine, containers.subscript, row, index))
+    elif isinstance(target, ast.Attribute):
+        for owner in options(expressions.evaluate(machine, scope, target.value)):
+            machine.set_attribute(owner, target.attr, value)
+    elif isinstance(target, ast.Subscript):
+        key = expressions.evaluate(machine, scope, target.slice)
+        for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
+            containers.set_item(machine, owner, key, value)
+
+
+def _unpacked(machine: Machine, targets: Sequence[ast.expr], value: Value) -> list[Value]:
+    """One value for each of the targets in `a, *b, c = value`."""
+    members = containers.members(machine, value)
+    values = members.values
+    star = next((index for index, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+    if members.exact and star is None and len(values) == len(targets):
+        return values
+    if members.exact and star is not None and len(values) >= len(targets) - 1:
+        machine.spend(len(values))
+        end = len(values) - (len(targets) - star - 1)
+        return [*values[:star], items("list", values[star:end], machine.branch_depth), *values[end:]]
+    return [unknown("[]", value, index) for index in range(len(targets))]
+
+
+def _other(machine: Machine, scope: Scope, node: ast.stmt) -> Flow | None:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.expr):
+            expressions.evaluate(machine, scope, child)
+    return _JUMPS.get(type(node))
+
+
+def _assignment(machine: Machine, scope: Scope, node: ast.Assign) -> None:
+    value = expressions.evaluate(machine, scope, node.value)
+    for target in node.targets:
+        assign(machine, scope, target, value)
+
+
+def _annotated_assignment(machine: Machine, scope: Scope, node: ast.AnnAssign) -> None:
+    if node.value:
+        assign(machine, scope, node.target, expressions.evaluate(machine, scope, node.value))
+
+
+def _augmented_assignment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
+    before = expressions.evaluate(machine, scope, node.target)
+    operand = expressions.evaluate(machine, scope, node.value)
+    if isinstance(before, Items) and before.kind == "list" and isinstance(node.op, ast.Add):
+        containers.extend(machine, before, operand)
+    else:
+        operation = partial(operators.binary, machine, type(node.op).__name__)
+        assign(machine, scope, node.target, for_each_option(machine, operation, before, operand))
+
+
+def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Subscript):
+            owner = expressions.evaluate(machine, scope, target.value)
+            if isinstance(owner, Container):
+                owner.rest = unknown(ast.dump(target), owner.rest)
+
+
+def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
+    scope.returned.append(expressions.evaluate(machine, scope, node.value) if node.value else None)
+    return Flow.LEAVE
+
+
+def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
+    if _is_main_guard(node.test) and not scope.source.is_relevant(node):
+        return Flow.NEXT
+    # A chain of `elif`s is one branch with many arms, so that a long one needs no recursion.
+    undecided: list[Sequence[ast.stmt]] = []
+    otherwise: Sequence[ast.stmt] = [node]
+    while len(otherwise) == 1 and isinstance(otherwise[0], ast.If):
+        link = otherwise[0]
+        verdict = expressions.decide(machine, scope, link.test)
+        if verdict is None or _is_switch(scope, link):
+            undecided.append(link.body)
+        elif verdict:
+            otherwise = link.body
+            break
+        otherwise = link.orelse
+    if not undecided:
+        return run(machine, scope, otherwise)
+    return machine.branch(scope, [partial(run, machine, scope, arm) for arm in (*undecided, otherwise)])
+
+
+def _is_switch(scope: Scope, node: ast.If) -> bool:
+    """A flag can be set from elsewhere, so it never hides a relevant line. A loop's or a call's own values may."""
+    if isinstance(node.test, ast.Constant) or scope.loop_depth:
+        return False
+    if not scope.source.is_relevant(_guarded_by(scope, node)):
+        return False
+    return scope.is_entry or not any(map(scope.is_local, expressions.names_in(node.test)))
+
+
+def _guarded_by(scope: Scope, node: ast.If) -> ast.stmt | ast.expr:
+    """The code that a test decides on. If an arm leaves the function, that is the rest of the function too."""
+    leaves = any(isinstance(arm[-1], (ast.Return, ast.Raise)) for arm in (node.body, node.orelse) if arm)
+    return scope.function.node if leaves and scope.function else node
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
+        return False
+    right = test.comparators[0]
+    is_main = isinstance(right, ast.Constant) and right.value == "__main__"
+    return is_main and expressions.last_name(test.left) == "__name__"
+
+
+def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:
+    arms = [[*node.body, *node.orelse], *(handler.body for handler in node.handlers)]
+    flow = machine.branch(scope, [partial(run, machine, scope, arm) for arm in arms])
+    final_flow = run(machine, scope, node.finalbody)
+    return flow if final_flow is Flow.NEXT else final_flow
+
+
+def _match(machine: Machine, scope: Scope, node: ast.Match) -> Flow:
+    subject = expressions.evaluate(machine, scope, node.subject)
+    arms: list[Callable[[], Flow]] = []
+    for case in node.cases:
+        fits = _fits(case.pattern, subject)
+        if fits is not False:
+            arms.append(partial(_run_case, machine, scope, case, subject))
+        if fits and not case.guard:
+            return machine.branch(scope, arms)
+    return machine.branch(scope, [*arms, do_nothing])
+
+
+def _run_case(machine: Machine, scope: Scope, case: ast.match_case, subject: Value) -> Flow:
+    for pattern in ast.walk(case.pattern):
+        captured = getattr(pattern, "name", None) or getattr(pattern, "rest", None)
+        if captured:
+            bind(machine, scope, captured, unknown("match", subject))
+    return run(machine, scope, case.body)
+
+
+def _fits(pattern: ast.pattern, subject: Value) -> bool | None:
+    if isinstance(pattern, ast.MatchValue) and isinstance(pattern.value, ast.Constant) and is_constant(subject):
+        return pattern.value.value == subject
+    if isinstance(pattern, ast.MatchAs) and not pattern.pattern:
+        return True
+    return None
+
+
+def _with(machine: Machine, scope: Scope, node: ast.With | ast.AsyncWith) -> Flow:
+    for item in node.items:
+        manager = expressions.evaluate(machine, scope, item.context_expr)
+        if not item.optional_vars:
+            continue
+        if is_put_off(manager):
+            entered: Value = put_off("with", [manager], partial(_entered, machine, manager))
+        else:
+            entered = _entered(machine, manager)
+        assign(machine, scope, item.optional_vars, entered)
+    flow = run(machine, scope, node.body)
+    # The manager may swallow an exception, so the code after it is always reached.
+    return Flow.NEXT if isinstance(node.body[-1], ast.Raise) else flow
+
+
+def _entered(machine: Machine, manager: Value) -> Value:
+    """What `with manager as name` binds."""
+    manager = names.force(machine, manager)
+    if isinstance(manager, Choice):
+        return either([_entered(machine, option) for option in manager.options])
+    if isinstance(manager, Items) and manager.values:
+        # A function under `contextlib.contextmanager` gives what it yields.
+        return either(manager.values)
+    enter = names.attribute(machine, manager, "__enter__")
+    if isinstance(manager, Instance) and not isinstance(enter, Unknown):
+        return machine.call(enter, Arguments())
+    return manager
+
+
+def _import(machine: Machine, scope: Scope, node: ast.Import) -> None:
+    for alias in node.names:
+        module = alias.name if alias.asname else alias.name.partition(".")[0]
+        bind(machine, scope, alias.asname or module, names.module_named(machine, scope, module, level=0))
+
+
+def _import_from(machine: Machine, scope: Scope, node: ast.ImportFrom) -> None:
+    module = names.module_named(machine, scope, node.module or "", node.level)
+    for alias in node.names:
+        if alias.name == "*":
+            scope.module.star_imports.append(module)
+        else:
+            bind(machine, scope, alias.asname or alias.name, Imported(module.module, (alias.name,), module.importer))
+
+
+def _global_or_nonlocal(machine: Machine, scope: Scope, node: ast.Global | ast.Nonlocal) -> None:
+    for name in node.names:
+        home = scope.module if isinstance(node, ast.Global) else scope.parent or scope
+        while name not in home.names and home.parent:
+            home = home.parent
+        scope.outer_homes[name] = home
+
+
+_JUMPS: dict[type, Flow] = {ast.Raise: Flow.LEAVE, ast.Break: Flow.BREAK, ast.Continue: Flow.CONTINUE}
+
+# A lambda puts off the look-up of a function in a module that may still be loading.
+_HANDLERS: dict[type, Callable[[Machine, Scope, Any], Flow | None]] = {
+    ast.Assign: _assignment,
+    ast.AnnAssign: _annotated_assignment,
+    ast.AugAssign: _augmented_assignment,
+    ast.Delete: _delete,
+    ast.Return: _return,
+    ast.If: _if,
+    ast.Try: _try,
+    ast.TryStar: _try,
+    ast.Match: _match,
+    ast.With: _with,
+    ast.AsyncWith: _with,
+    ast.Import: _import,
+    ast.ImportFrom: _import_from,
+    ast.Global: _global_or_nonlocal,
+    ast.Nonlocal: _global_or_nonlocal,
+    ast.While: lambda machine, scope, node: loops.run_while(machine, scope, node),
+    ast.For: lambda machine, scope, node: loops.run_for(machine, scope, node),
+    ast.AsyncFor: lambda machine, scope, node: loops.run_for(machine, scope, node),
+    ast.ClassDef: lambda machine, scope, node: definitions.define_class(machine, scope, node),
+    ast.FunctionDef: lambda machine, scope, node: definitions.define_function(machine, scope, node),
+    ast.AsyncFunctionDef: lambda machine, scope, node: definitions.define_function(machine, scope, node),
+}

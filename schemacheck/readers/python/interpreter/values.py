@@ -1,0 +1,299 @@
+"""The values that expressions have. Strings, numbers and None stand for themselves; the rest are described here."""
+
+from __future__ import annotations
+
+import ast
+import enum
+import os.path
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+import attrs
+
+from schemacheck.readers.python.interpreter.source import Source
+
+Value: TypeAlias = object
+FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+CONSTANTS = (str, int, float, type(None))
+# No value at all, where None would be Python's own None.
+MISSING: Value = object()
+# More alternatives than this are given up as one unknown value, which keeps a run of `if`s from multiplying.
+MOST_OPTIONS = 16
+INTEGER_BITS = 256
+# A longer chain of put-off steps is worked out at once, to keep the stack short.
+_LONGEST_DELAY = 12
+
+
+@attrs.define(eq=False)
+class Unknown:
+    """What the text does not tell, kept as the operation and the operands that made it."""
+
+    # A bare name, `.attribute`, `call`, `[]`, an operator such as `Add`, and so on.
+    operation: str
+    parts: tuple[Value, ...] = ()
+    # It comes from a parameter, so a caller may know it.
+    from_caller: bool = attrs.field(kw_only=True, default=False)
+    # How it starts, if it is a string.
+    prefix: str = attrs.field(kw_only=True, default="")
+    # The limit that it passed. That is an error only if the value turns out to be needed.
+    limit: str = attrs.field(kw_only=True, default="")
+    # How to work it out after all, which was put off because it costs, and the result once that is done.
+    work_out: Callable[[], Value] | None = attrs.field(init=False, default=None)
+    result: Value = attrs.field(init=False, default=MISSING)
+    put_off_steps: int = attrs.field(init=False, default=0)
+    spelling: str = attrs.field(init=False, default="")
+
+
+@attrs.frozen
+class Imported:
+    """`module.names...`, not looked up yet, or not in the tree. A `module` that starts with `/` is a place."""
+
+    module: str
+    names: tuple[str, ...] = ()
+    importer: str = attrs.field(default="", eq=False)
+
+    @property
+    def dotted(self) -> str:
+        return ".".join((self.module, *self.names))
+
+
+@attrs.define(eq=False)
+class Choice:
+    """One of several values, after a branch that could go either way."""
+
+    options: tuple[Value, ...]
+
+
+@attrs.define(eq=False, kw_only=True)
+class Container:
+    # How many undecided branches enclosed its making. A change under more than that may not happen.
+    branch_depth: int = 0
+    # Stands for the members that were not seen.
+    rest: Unknown | None = None
+    # Some of the members that were seen may be absent, or in another order.
+    unsure: bool = False
+    from_caller: bool = False
+
+    @property
+    def exact(self) -> bool:
+        return self.rest is None and not self.unsure
+
+
+@attrs.define(eq=False)
+class Items(Container):
+    """`kind` is `list`, `tuple`, `set` or `generator`."""
+
+    kind: str
+    values: list[Value]
+
+
+@attrs.define(eq=False)
+class Table(Container):
+    entries: dict[Value, Value]
+
+
+@attrs.define(eq=False)
+class Scope:
+    """The names of a module, a class body or one call."""
+
+    source: Source
+    parent: Scope | None = None
+    names: dict[str, Value] = attrs.field(kw_only=True, factory=dict)
+    # The code is read for its own sake, with no caller.
+    is_entry: bool = attrs.field(kw_only=True, default=False)
+    body_of: Class | None = attrs.field(kw_only=True, default=None)
+    function: Function | None = attrs.field(kw_only=True, default=None)
+    # Where each name lives that `global` or `nonlocal` has named.
+    outer_homes: dict[str, Scope] = attrs.field(init=False, factory=dict)
+    star_imports: list[Imported] = attrs.field(init=False, factory=list)
+    returned: list[Value] = attrs.field(init=False, factory=list)
+    yielded: Items | None = attrs.field(init=False, default=None)
+    loop_depth: int = attrs.field(init=False, default=0)
+
+    @property
+    def module(self) -> Scope:
+        return self.parent.module if self.parent else self
+
+    def is_local(self, name: str) -> bool:
+        return self.parent is not None and (name in self.names or self.parent.is_local(name))
+
+
+class Binding(enum.Enum):
+    """What a function is given first when it is reached through a class or an instance."""
+
+    INSTANCE = enum.auto()
+    STATIC = enum.auto()
+    CLASS = enum.auto()
+    PROPERTY = enum.auto()
+
+
+@attrs.define(eq=False)
+class Function:
+    node: FunctionNode
+    # The scope that it was defined in.
+    scope: Scope
+    defaults: dict[str, Value]
+    owner: Class | None = None
+    binding: Binding = Binding.INSTANCE
+    attributes: dict[str, Value] = attrs.Factory(dict)
+
+    @property
+    def name(self) -> str:
+        """Empty for a lambda."""
+        return "" if isinstance(self.node, ast.Lambda) else self.node.name
+
+    @property
+    def parameters(self) -> list[ast.arg]:
+        """All but `*args` and `**kwargs`."""
+        signature = self.node.args
+        return [*signature.posonlyargs, *signature.args, *signature.kwonlyargs]
+
+    @property
+    def return_annotation(self) -> ast.expr | None:
+        return None if isinstance(self.node, ast.Lambda) else self.node.returns
+
+
+@attrs.define(eq=False)
+class Class:
+    name: str
+    node: ast.ClassDef | None = None
+    bases: tuple[Value, ...] = ()
+    attributes: dict[str, Value] = attrs.Factory(dict)
+
+
+@attrs.define(eq=False)
+class Instance:
+    of: Class
+    attributes: dict[str, Value] = attrs.field(kw_only=True, factory=dict)
+    # It stands in for `self` while methods are read that nothing calls.
+    is_sample: bool = attrs.field(kw_only=True, default=False)
+    # How often a string was read from its class. A subclass may replace those.
+    class_strings_read: int = attrs.field(init=False, default=0)
+
+
+@attrs.define(eq=False)
+class Super:
+    owner: Class
+    receiver: Value
+
+
+@attrs.define(eq=False)
+class Arguments:
+    positional: list[Value] = attrs.Factory(list)
+    keywords: dict[str, Value] = attrs.Factory(dict)
+    # A `*` or `**` argument whose members are not known.
+    rest: Value | None = None
+
+    def get(self, index: int | None, keyword: str = "", default: Value = MISSING) -> Value:
+        if index is not None and index < len(self.positional):
+            return self.positional[index]
+        return self.keywords.get(keyword, default)
+
+    def get_or_unknown(self, index: int | None, keyword: str, default: Value = None) -> Value:
+        """Like `get`, but an argument that may hide in `rest` is unknown."""
+        if self.rest is not None:
+            default = unknown(keyword, self.rest)
+        return self.get(index, keyword, default)
+
+    def values(self) -> list[Value]:
+        values = [*self.positional, *self.keywords.values()]
+        if self.rest is not None:
+            values.append(self.rest)
+        return values
+
+    def values_and_keywords(self) -> list[Value]:
+        """All that tells this call from another."""
+        return [*self.values(), *self.keywords]
+
+
+@attrs.define(eq=False)
+class Partial:
+    """A callable with some arguments given: a bound method, `functools.partial`, or a decorator with its options."""
+
+    callee: Value
+    arguments: Arguments
+
+
+def is_constant(value: Value) -> bool:
+    """Whether it is a string, None, or a number small enough to compute with."""
+    if isinstance(value, int):
+        return value.bit_length() <= INTEGER_BITS
+    return isinstance(value, CONSTANTS)
+
+
+def from_caller(value: Value) -> bool:
+    if isinstance(value, Choice):
+        return any(map(from_caller, value.options))
+    return isinstance(value, (Unknown, Container)) and value.from_caller
+
+
+def unknown(operation: str, *parts: Value, prefix: str = "") -> Unknown:
+    return Unknown(operation, parts, from_caller=any(map(from_caller, parts)), prefix=prefix)
+
+
+def put_off(operation: str, parts: Sequence[Value], work_out: Callable[[], Value]) -> Unknown:
+    """A value that is worked out only when `Machine.force` asks for it."""
+    value = unknown(operation, *parts)
+    value.work_out = work_out
+    value.put_off_steps = 1 + max((part.put_off_steps for part in parts if isinstance(part, Unknown)), default=0)
+    return value
+
+
+def is_put_off(value: Value) -> bool:
+    """Whether `Machine.force` may know more about it."""
+    return isinstance(value, Imported) or (isinstance(value, Unknown) and value.work_out is not None)
+
+
+def is_pending(value: Value) -> bool:
+    """Whether it has not been worked out yet, and what is made from it can be put off too."""
+    if not isinstance(value, Unknown) or value.work_out is None:
+        return False
+    return value.result is MISSING and value.put_off_steps < _LONGEST_DELAY
+
+
+def items(kind: str, values: Iterable[Value], branch_depth: int = 0) -> Items:
+    members = list(values)
+    return Items(kind, members, branch_depth=branch_depth, from_caller=any(map(from_caller, members)))
+
+
+def name_of(value: Value) -> str:
+    """The last name by which a value is known, whatever alias the code at hand uses."""
+    if isinstance(value, Imported):
+        return value.dotted.rpartition(".")[2]
+    if isinstance(value, (Function, Class)):
+        return value.name
+    if isinstance(value, Unknown):
+        return value.operation.removeprefix(".")
+    return ""
+
+
+def known_start(value: Value) -> str:
+    """A string, or as much of its start as is known."""
+    if isinstance(value, str):
+        return value
+    return value.prefix if isinstance(value, Unknown) else ""
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, Choice) else (value,)
+
+
+def blurred(values: Sequence[Value]) -> Unknown:
+    """One unknown value for several alternatives. It keeps the start that they share, which may be a name."""
+    shared_start = os.path.commonprefix([known_start(value) for value in values])  # noqa: RUF071 (they are no paths)
+    return unknown("either", *values, prefix=shared_start)
+
+
+def either(values: Iterable[Value]) -> Value:
+    """One value that stands for any of these, or MISSING if there is none."""
+    # The type is in the key because 1 == 1.0 == True.
+    distinct = {(type(option), option): option for value in values for option in options(value)}
+    found = tuple(option for option in distinct.values() if option is not MISSING)
+    if not found:
+        return MISSING
+    if len(found) == 1:
+        return found[0]
+    if len(found) > MOST_OPTIONS:
+        return blurred(found)
+    return Choice(found)

@@ -1,0 +1,135 @@
+"""The functions of PyTorch that declare operators, and what each does with its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.interpreter.operations import strings
+from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Arguments,
+    Function,
+    Imported,
+    Instance,
+    Partial,
+    Unknown,
+    Value,
+    options,
+    unknown,
+)
+from schemacheck.readers.python.torch_api import configured, names
+from schemacheck.readers.python.torch_api.declarations import inference, recording, suspects
+from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
+from schemacheck.readers.python.torch_api.model import TorchSearch
+
+# A file that declares an operator without a project's wrapper has one of these words.
+_SIGNS = ("define", "custom_op", "triton_op", "mutates_args", "direct_register_custom_op")
+
+
+class DeclarationSearch(TorchSearch[DeclarationSighting]):
+    @property
+    def signs(self) -> Collection[str]:
+        return (*_SIGNS, *(wrapper.last_name for wrapper in self.wrappers))
+
+    def is_api(self, value: Value) -> bool:
+        if isinstance(value, Unknown):
+            return value.operation == ".define"
+        return names.dotted_name(value) in names.DECLARING
+
+    def must_follow(self, callee: Value, arguments: Arguments) -> bool:
+        return "mutates_args" in arguments.keywords or super().must_follow(callee, arguments)
+
+    def note_unknown_call(self, callee: Value, arguments: Arguments) -> None:
+        suspects.examine(self, callee, arguments)
+
+    def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
+        if function.node in self.wrapper_nodes:
+            parts = [function, *arguments.values_and_keywords()]
+            recording.record_lost_trail(self, "the calls that lead to it are too deep to follow", parts)
+
+    def note_wrapper_call(self, wrapper: Wrapper, call: configured.WrapperCall) -> None:
+        tags = call.arguments.keywords.get("tags")
+        mutates = call.arguments.get_or_unknown(2, wrapper.mutates)
+        schema = inference.infer(self.machine, call.function, mutates, tags)
+        recording.declare_named(self, call.namespace, call.name, schema, tags)
+
+    def call_api(self, callee: Value, arguments: Arguments) -> Value:
+        name = names.dotted_name(callee)
+        if name == names.LIBRARY_DEFINE.dotted:
+            return self._library_define(arguments)
+        if name == names.DEFINE:
+            return self._define(arguments)
+        if name in names.CUSTOM_OPS:
+            return self._custom_op(Imported(name), arguments)
+        if name in names.OLD_CUSTOM_OPS:
+            return self._old_custom_op(Imported(name), arguments)
+        if name in names.INFER_SCHEMA:
+            return self._infer_schema(arguments)
+        return MISSING
+
+    def _library_define(self, arguments: Arguments) -> Value:
+        namespace = self.machine.attribute(arguments.get_or_unknown(0, "self"), "ns")
+        schema = arguments.get_or_unknown(1, "schema")
+        recording.declare(self, namespace, schema, arguments.keywords.get("tags"))
+        return for_each_option(self.machine, _name_in, schema)
+
+    def _define(self, arguments: Arguments) -> Value:
+        """`define("ns::f", "(...) -> ...")`, or the older decorator `define(library, "f(...) -> ...")`."""
+        machine = self.machine
+        schema = arguments.get_or_unknown(1, "schema")
+        for first in options(machine.force(arguments.get_or_unknown(0, "qualname"))):
+            text = machine.force(schema)
+            starts_with_name = isinstance(text, str) and not text.lstrip().startswith("(")
+            if isinstance(first, Instance) or (starts_with_name and not isinstance(first, str)):
+                recording.declare(self, machine.attribute(first, "ns"), schema, tags=None)
+            else:
+                recording.declare_named(self, None, first, schema, arguments.keywords.get("tags"))
+        return unknown("define")
+
+    def _custom_op(self, itself: Imported, arguments: Arguments) -> Value:
+        name = arguments.get_or_unknown(0, "name")
+        function = arguments.get(1, "fn", None)
+        if function is None:
+            if not arguments.positional and arguments.rest is not None:
+                recording.record_unresolved(self, "its arguments are not known", [arguments.rest])
+            keywords = {key: value for key, value in arguments.keywords.items() if key not in ("name", "fn")}
+            return Partial(itself, Arguments([name], keywords, arguments.rest))
+        tags = arguments.keywords.get("tags")
+        mutates = arguments.get_or_unknown(None, "mutates_args", MISSING)
+        for schema in options(self.machine.force(arguments.get_or_unknown(None, "schema"))):
+            if schema is None:
+                schema = inference.infer(self.machine, function, mutates, tags)
+            recording.declare_named(self, None, name, schema, tags)
+        return function
+
+    def _old_custom_op(self, itself: Imported, arguments: Arguments) -> Value:
+        """Its second argument is a schema or a function, and nothing is mutated."""
+        name = arguments.get_or_unknown(0, "qualname")
+        keyword = "manual_schema" if "manual_schema" in arguments.keywords else "func_or_schema"
+        second = self.machine.force(arguments.get(1, keyword, None))
+        if second is None:
+            return Partial(itself, Arguments([name]))
+        if isinstance(second, str):
+            recording.declare_named(self, None, name, second, tags=None)
+            return unknown("custom_op")
+        schema = inference.infer(self.machine, second, mutates=MISSING, tags=None)
+        recording.declare_named(self, None, name, schema, tags=None)
+        return second
+
+    def _infer_schema(self, arguments: Arguments) -> Value:
+        machine = self.machine
+        mutates = arguments.get_or_unknown(1, "mutates_args", MISSING)
+        function = arguments.get_or_unknown(0, "prototype_function")
+        schema = inference.infer(machine, function, mutates, arguments.keywords.get("tags"))
+
+        def with_name(name: Value, text: Value) -> Value:
+            return text if name is None else strings.concatenate(machine, name, text)
+
+        return for_each_option(machine, with_name, arguments.get_or_unknown(None, "op_name"), schema)
+
+
+def _name_in(schema: Value) -> Value:
+    """What `Library.define` returns."""
+    return schema.partition("(")[0] if isinstance(schema, str) else unknown("name", schema)

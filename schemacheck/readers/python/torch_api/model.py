@@ -1,0 +1,126 @@
+"""What every search knows of PyTorch: `Library` objects, devices, dtypes and the configured wrappers."""
+
+from __future__ import annotations
+
+import abc
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Arguments,
+    Class,
+    Function,
+    Imported,
+    Instance,
+    Partial,
+    Value,
+    unknown,
+)
+from schemacheck.readers.python.search import Search, SightingT
+from schemacheck.readers.python.torch_api import configured, dtypes, names
+
+_NUMBERS: dict[str, Value] = {f"torch.{name}": getattr(math, name) for name in ("inf", "nan", "pi", "e")}
+_DISTINCT_TYPES = {f"torch.{name}" for name in ("Tensor", "dtype", "device", "Generator", "SymInt")}
+_LIBRARY_METHODS: dict[str, Value] = {"__init__": names.LIBRARY_INIT, "define": names.LIBRARY_DEFINE}
+
+
+class TorchSearch(Search[SightingT]):
+    """A subclass adds the functions that it looks for. `Host` says what each method here is asked."""
+
+    def __init__(self, project: Project, wrappers: Sequence[Wrapper]) -> None:
+        super().__init__(project)
+        self.wrappers = wrappers
+        self._libraries: dict[str, Instance] = {}
+
+    @abc.abstractmethod
+    def call_api(self, callee: Value, arguments: Arguments) -> Value:
+        """The result of a call that this search looks for, or MISSING."""
+
+    @abc.abstractmethod
+    def note_wrapper_call(self, wrapper: Wrapper, call: configured.WrapperCall) -> None: ...
+
+    @property
+    def package(self) -> str:
+        return "torch"
+
+    def skips(self, path: str) -> bool:
+        return path in names.OWN_FILES
+
+    def is_modelled(self, value: Value) -> bool:
+        return names.is_modelled(value)
+
+    def is_configured_wrapper(self, value: Value) -> bool:
+        return configured.wrapper_for(self.wrappers, value) is not None
+
+    def constant(self, name: Imported) -> Value:
+        return _NUMBERS.get(name.dotted, MISSING)
+
+    def object_named(self, name: Imported) -> Value:
+        # Other projects add operators to this library of PyTorch's.
+        if name.names[-1:] == ("quantized_decomposed_lib",) and name.dotted.startswith("torch.ao."):
+            return _new_library("quantized_decomposed")
+        return MISSING
+
+    def as_class(self, value: Value) -> Value:
+        # `Library` is a class like any other, so that a project can derive from it.
+        return _library_class() if names.dotted_name(value) in names.LIBRARY_CLASSES else value
+
+    def is_method(self, value: Value) -> bool:
+        return any(value is method for method in _LIBRARY_METHODS.values())
+
+    def is_distinct_type(self, name: Imported) -> bool:
+        return name.dotted in _DISTINCT_TYPES
+
+    def surely_exists(self, value: Value) -> bool:
+        # Schemas are inferred as today's PyTorch does it, so a wrapper's way round an older one is not taken.
+        return names.dotted_name(value) in names.INFER_SCHEMA
+
+    def function_attribute(self, function: Function, name: str) -> Value:
+        # What `custom_op` returns is held as the function that it was given.
+        return function if name == "_init_fn" else MISSING
+
+    def intercept(self, callee: Value, arguments: Arguments) -> Value:
+        wrapper = configured.wrapper_for(self.wrappers, callee)
+        if wrapper is None:
+            return MISSING
+        call = configured.read_call(self.machine, wrapper, callee, arguments)
+        if isinstance(call, Partial):
+            return call
+        self.note_wrapper_call(wrapper, call)
+        return call.function
+
+    def call(self, callee: Value, arguments: Arguments) -> Value:
+        machine = self.machine
+        name = names.dotted_name(callee)
+        if name in names.LIBRARY_CLASSES:
+            return self._library(arguments)
+        if name == names.LIBRARY_INIT.dotted:
+            machine.set_attribute(arguments.get(0, "self"), "ns", arguments.get_or_unknown(1, "ns"))
+            return None
+        if name == names.DEVICE:
+            return unknown(names.DEVICE, *map(machine.force, arguments.values()))
+        if name in dtypes.LIMITS and len(arguments.positional) == len(arguments.values()) == 1:
+            return for_each_option(machine, partial(dtypes.limits_of, name), arguments.positional[0])
+        return self.call_api(callee, arguments)
+
+    def _library(self, arguments: Arguments) -> Value:
+        """One value serves for every `Library` of a namespace, so that making it again in a branch adds no option."""
+        namespace = self.machine.force(arguments.get(0, "ns"))
+        if not isinstance(namespace, str):
+            return MISSING
+        if namespace not in self._libraries:
+            self._libraries[namespace] = _new_library(namespace)
+        return self._libraries[namespace]
+
+
+def _library_class() -> Class:
+    return Class("Library", attributes=dict(_LIBRARY_METHODS))
+
+
+def _new_library(namespace: str) -> Instance:
+    return Instance(_library_class(), attributes={"ns": namespace})

@@ -1,0 +1,56 @@
+"""The functions of PyTorch that the reader models, under all the names that they have had."""
+
+from __future__ import annotations
+
+from schemacheck.readers.python.interpreter.values import Imported, Value
+
+LIBRARY_CLASSES = ("torch.library.Library", "torch.library._scoped_library")
+LIBRARY_INIT = Imported("torch.library", ("Library", "__init__"))
+LIBRARY_DEFINE = Imported("torch.library", ("Library", "define"))
+DEFINE = "torch.library.define"
+CUSTOM_OPS = (
+    "torch.library.custom_op",
+    "torch.library.triton_op",
+    "torch._library.custom_op",
+    "torch._library.triton_op",
+    "torch._library.custom_ops.custom_op",
+    "torch._library.triton.triton_op",
+)
+OLD_CUSTOM_OPS = ("torch._custom_ops.custom_op", "torch._custom_op.impl.custom_op")
+DECLARING = frozenset({LIBRARY_DEFINE.dotted, DEFINE, *CUSTOM_OPS, *OLD_CUSTOM_OPS})
+INFER_SCHEMA = (
+    "torch.library.infer_schema",
+    "torch._library.infer_schema.infer_schema",
+    "torch._custom_op.impl.infer_schema",
+)
+DEVICE = "torch.device"
+
+# Where PyTorch itself is the tree, these files are the functions that are modelled here, and declare nothing.
+OWN_FILES = (
+    "torch/library.py",
+    "torch/_library/custom_ops.py",
+    "torch/_library/triton.py",
+    "torch/_custom_ops.py",
+    "torch/_custom_op/impl.py",
+)
+_NEVER_IN_THE_TREE = ("torch.library.", "torch.types.", "torch.Tag.", "torch._C.", "torch.ops.")
+_GENERICS = ("Optional", "Union", "List", "Sequence", "Tuple")
+
+
+def dotted_name(value: Value) -> str:
+    """The full name of something imported, and empty for any other value."""
+    return value.dotted if isinstance(value, Imported) else ""
+
+
+def is_modelled(value: Value) -> bool:
+    """Whether a name keeps the meaning that it has here, even where PyTorch's own source is the tree."""
+    if not isinstance(value, Imported):
+        return False
+    if value.module == "typing":
+        return len(value.names) == 1 and value.names[0] in _GENERICS
+    if not value.module.startswith("torch"):
+        return False
+    dotted = value.dotted
+    if dotted in DECLARING or dotted in INFER_SCHEMA or dotted.startswith(_NEVER_IN_THE_TREE):
+        return True
+    return dotted.startswith("torch.") and dotted.count(".") == 1
