@@ -1,0 +1,5 @@
+"""The old place of `Project`."""
+
+from schemacheck.readers.python.files.project import Project
+
+__all__ = ["Project"]
