@@ -10,6 +10,7 @@ from schemacheck.rules.problems.declarations import (
     WRITE_MARK_MISSING,
 )
 from schemacheck.rules.problems.kernels import KERNEL_MISMATCH
+from schemacheck.rules.problems.models.rules import MODEL_DIFFERS, MODEL_FORMAT
 from schemacheck.rules.problems.undefined import OPERATOR_UNDEFINED
 from schemacheck.rules.rule import Rule
 
@@ -21,4 +22,6 @@ PROBLEM_RULES: tuple[Rule, ...] = (
     KERNEL_MISMATCH,
     CALL_MISMATCH,
     OPERATOR_UNDEFINED,
+    MODEL_DIFFERS,
+    MODEL_FORMAT,
 )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from schemacheck.library.side import Side
 from schemacheck.rules.problems.declarations import DECLARATIONS_DIFFER, declaration_faults
 from schemacheck.rules.problems.faults import Fault
-from schemacheck.rules.problems.judging import KINDS, judge, reachable
+from schemacheck.rules.problems.judging import judge, kind_of, reachable
 from schemacheck.rules.problems.subject import Subject
 
 Likeness = Callable[[Fault, Fault], bool]
@@ -75,7 +75,7 @@ def _found_against(fault: Fault, baseline: Side, subject: Subject) -> Iterable[F
         if fault.rule is DECLARATIONS_DIFFER and len({one.text for one in declarations}) > 1:
             return [fault]
         return declaration_faults(declarations)
-    if not KINDS[type(fault.use)].names_operator:
+    if not kind_of(fault.use).names_operator:
         return []
     declarations = reachable(fault.use, subject.overloads_of(baseline))
     return judge(fault.use, declarations, subject).faults if declarations else []

@@ -14,7 +14,7 @@ from schemacheck.library.uses.use import Use
 from schemacheck.rules.levels import Levels
 from schemacheck.rules.problems.declarations import declaration_faults, is_judged
 from schemacheck.rules.problems.faults import Fault
-from schemacheck.rules.problems.judging import KINDS, judge, reachable
+from schemacheck.rules.problems.judging import judge, kind_of, reachable
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import ERROR, OFF, WARNING
 from schemacheck.schema.names import namespace_of
@@ -52,9 +52,17 @@ def every_operator(name: str) -> bool:
     return True
 
 
-def inspect(subject: Subject, levels: Levels, in_scope: Callable[[str], bool] = every_operator) -> Inspection:
-    """`in_scope` is `--only` and `--ignore`. Pass the sides whole: a use may fit an overload that is out of scope."""
-    inspector = _Inspector(levels, in_scope)
+def inspect(
+    subject: Subject,
+    levels: Levels,
+    in_scope: Callable[[str], bool] = every_operator,
+    levels_for: Callable[[Fault], Levels] | None = None,
+) -> Inspection:
+    """`in_scope` is `--only` and `--ignore`. Pass the sides whole: a use may fit an overload that is out of scope.
+
+    `levels_for` gives the levels that hold for one fault, where overrides make them differ from the run's.
+    """
+    inspector = _Inspector(levels_for or (lambda fault: levels), in_scope)
     inspector.inspect_declarations(subject.library)
     inspector.inspect_uses(subject.library.uses, subject.library, subject)
     if subject.used_by is not None:
@@ -67,8 +75,8 @@ def inspect(subject: Subject, levels: Levels, in_scope: Callable[[str], bool] = 
 
 
 class _Inspector:
-    def __init__(self, levels: Levels, in_scope: Callable[[str], bool]) -> None:
-        self._levels = levels
+    def __init__(self, levels_for: Callable[[Fault], Levels], in_scope: Callable[[str], bool]) -> None:
+        self._levels_for = levels_for
         self._in_scope = in_scope
         self.inspection = Inspection()
 
@@ -83,11 +91,11 @@ class _Inspector:
             if isinstance(use, UnreadFile):
                 message = f"The calls in this file were not checked. {use.unchecked}."
                 self.inspection.notices.append(Notice("uses-unread", message, use.location, WARNING))
-            elif not use.op or not KINDS[type(use)].names_operator or self._in_scope(use.op):
+            elif not use.op or not kind_of(use).names_operator or self._in_scope(use.op):
                 self._inspect_use(use, side, subject)
 
     def _inspect_use(self, use: Use, side: Side, subject: Subject) -> None:
-        inspection, kind = self.inspection, KINDS[type(use)]
+        inspection, kind = self.inspection, kind_of(use)
         declarations = reachable(use, subject.declared)
         judgement = judge(use, declarations, subject)
         self._report(judgement.faults, side)
@@ -104,7 +112,7 @@ class _Inspector:
 
     def _report(self, faults: Iterable[Fault], side: Side) -> None:
         for fault in faults:
-            level = self._levels.of[fault.rule.id]
+            level = self._levels_for(fault).of[fault.rule.id]
             if level == ERROR and not fault.certain:
                 level = WARNING
             if level != OFF and fault.rule.id not in side.ignores.get(fault.location, ()):

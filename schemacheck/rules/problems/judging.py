@@ -17,22 +17,31 @@ from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.subject import Overloads, Subject
 from schemacheck.rules.problems.undefined import is_pytorch_operator, judge_missing
 
-KINDS: dict[type[Use], UseKind] = {
+_KINDS: dict[type[Use], UseKind] = {
     CallSite: CALL,
     PythonKernel: PYTHON_KERNEL,
 }
 
 
+def kind_of(use: Use) -> UseKind:
+    if type(use) in _KINDS:
+        return _KINDS[type(use)]
+    # Most runs have no model, and need not pay for importing their checks.
+    from schemacheck.rules.problems.models.kinds import MODEL_KINDS
+
+    return MODEL_KINDS[type(use)]
+
+
 def reachable(use: Use, overloads: Overloads) -> list[Declaration]:
     """The declarations that the use names: those of one overload, or of all where torch picks among them."""
-    if KINDS[type(use)].takes_any_overload(use):
+    if kind_of(use).takes_any_overload(use):
         return overloads.of_family(use.op)
     return overloads.of_overload(use.op)
 
 
 def judge(use: Use, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
     """Whether the use fits one of `declarations`, which are what `reachable` gave. Levels are not applied."""
-    kind = KINDS[type(use)]
+    kind = kind_of(use)
     if not kind.names_operator:
         return _about(use, kind.check(use, (), subject))
     if use.under_version_test and is_pytorch_operator(use.op):
@@ -58,6 +67,6 @@ def _about(use: Use, judgement: Judgement) -> Judgement:
     """Puts the use into its faults, so that no check has to."""
     if not judgement.faults:
         return judgement
-    text = KINDS[type(use)].show(use)
+    text = kind_of(use).show(use)
     faults = tuple(attrs.evolve(fault, use=use, use_text=text) for fault in judgement.faults)
     return attrs.evolve(judgement, faults=faults)

@@ -18,7 +18,7 @@ def names_one_overload(use: object) -> bool:
 
 @attrs.frozen(kw_only=True)
 class UseKind:
-    """One row of `judging.KINDS`. Each function takes a use of that row's class."""
+    """One row of the table in `judging`. Each function takes a use of that row's class."""
 
     # As in "call" or "C++ kernel".
     noun: str

@@ -8,6 +8,7 @@ import attrs
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
+from schemacheck.readers.builtin import is_builtin
 from schemacheck.schema.names import family, namespace_of
 
 _ATEN = "aten"
@@ -50,7 +51,8 @@ class Subject:
     def has_pytorch(self) -> bool:
         """Whether the schemas of a built PyTorch were given. Its source lacks many of them."""
         built = [one for one in self.declared.in_namespace(_ATEN) if not one.origin.is_source]
-        return len(built) >= _MANY_OPERATORS
+        # `supports` reads only the part of a built-in release that it needs.
+        return len(built) >= _MANY_OPERATORS or any(is_builtin(one.origin.path) for one in built)
 
     def knows_namespace(self, namespace: str) -> bool:
         """Whether the schemas of this namespace were given, so that one which is missing is worth a word."""
@@ -58,7 +60,8 @@ class Subject:
         if namespace not in PYTORCH_NAMESPACES or not declared:
             return bool(declared)
         # A back end may declare a few of these itself.
-        return len(self.declared.in_namespace(_ATEN)) >= _MANY_OPERATORS or namespace in self._of_dependencies
+        is_pytorch_source = len(self.declared.in_namespace(_ATEN)) >= _MANY_OPERATORS
+        return self.has_pytorch or is_pytorch_source or namespace in self._of_dependencies
 
     @cached_property
     def _of_dependencies(self) -> set[str]:

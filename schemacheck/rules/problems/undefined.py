@@ -48,10 +48,14 @@ def judge_missing(use: Use, kind: UseKind, subject: Subject) -> Judgement:
     evidence = _weigh(use, kind, subject)
     if evidence is None:
         return Judgement(unchecked=use.unchecked or f"the schemas of `{namespace_of(use.op)}` were not given")
+    user = f"The {kind.noun} names"
+    if kind.is_model:
+        # A model has no line, so only the message can say where in it the use is.
+        user = f"At {kind.show(use)}, the model needs"
     fault = Fault(
         rule=OPERATOR_UNDEFINED,
         op=use.op,
-        message=f"The {kind.noun} names {_describe(use.op, subject)}{evidence.clause}.",
+        message=f"{user} {_describe(use.op, subject)}{evidence.clause}.",
         fix=evidence.fix,
         location=use.location,
         cause=kind.noun,

@@ -1,8 +1,8 @@
 """What a search of a file's bytes says about its calls to operators. Most files need nothing more.
 
-A *lead* is a word that may stand for an operator or for a way to one: `ops` itself, a name that is assigned from a
-lead, and a lead that another file offers. The search may find too much, which only costs time. What it misses is
-never looked at again.
+A *lead* is a name that may stand for an operator or for a way to one: `torch.ops` itself, a name that is assigned or
+imported from a lead, and a lead that another file offers. The search may find too much, which only costs time. What
+it misses is never looked at again.
 """
 
 from __future__ import annotations
@@ -19,7 +19,10 @@ OPS = "ops"
 _CHAIN = rb"(?:\s*+\.\s*+\w++)*+"
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(_CHAIN + rb"(?:\s*+\))?[ \t]*+\(")
-_RENAMED = re.compile(rb"[ \t]+as[ \t]+(\w+)")
+_RENAMED = re.compile(_CHAIN + rb"[ \t]+as[ \t]+(\w+)")
+_IMPORTED_FROM = re.compile(_CHAIN + rb" +import\b *(\([^)]*|.*)")
+_TORCH_RENAMED = re.compile(rb"torch as (\w+)")
+_OPS_IMPORTED = re.compile(rb"from torch(?:\._ops)? import (?:\([^)]*?|.*?)\bops\b")
 _ASSIGNED_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
 _OPENS_CONTAINER = re.compile(rb"[\[{]|(?<!getattr)(?<=\w)\(")
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
@@ -35,6 +38,9 @@ class Clues:
     # Where a lead is called, and where one is given another name.
     call_offsets: tuple[int, ...]
     assignment_offsets: tuple[int, ...]
+
+
+_NO_CLUES = Clues(frozenset(), frozenset(), (), ())
 
 
 class _Outline:
@@ -54,8 +60,10 @@ class _Outline:
 
 def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
     """`imported` are the leads that the file may get from other files."""
-    leads = {OPS, *imported}
-    exported: set[str] = set()
+    exported = {OPS} if _imports_ops(data) else set()
+    leads = {*_spellings_of_torch_ops(data), *exported, *imported}
+    if not leads:
+        return _NO_CLUES
     calls, assignments = [], []
     outline = _Outline(data)
     waiting = sorted(leads)
@@ -76,6 +84,18 @@ def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
             if not outline.is_in_definition(found.start()):
                 exported |= names
     return Clues(frozenset(leads), frozenset(exported), tuple(calls), tuple(assignments))
+
+
+def _spellings_of_torch_ops(data: bytes) -> list[str]:
+    modules = ["torch"]
+    if b"torch as " in data:
+        modules += [name.decode() for name in _TORCH_RENAMED.findall(data)]
+    return [f"{module}.{OPS}" for module in modules if f"{module}.{OPS}".encode() in data]
+
+
+def _imports_ops(data: bytes) -> bool:
+    start = data.find(b"from torch")
+    return start >= 0 and _OPS_IMPORTED.search(data, start) is not None
 
 
 def occurrences(word: str, data: bytes) -> Iterator[re.Match[bytes]]:
@@ -102,6 +122,9 @@ def _names_given(found: re.Match[bytes], before: bytes, data: bytes) -> set[str]
     renamed = _RENAMED.match(data, found.end())
     if renamed:
         return {renamed[1].decode()}
+    imported = _IMPORTED_FROM.match(data, found.end())
+    if imported:
+        return {name.decode() for name in _ASSIGNED_NAME.findall(imported[1])} - {"as"}
     targets, equals, value = before.rpartition(b"=")
     if not equals or targets.endswith((b"=", b"!", b"<", b">")) or _OPENS_CONTAINER.search(value):
         return set()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import CallSite
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.guards import NO_GUARD, Guard
+from schemacheck.readers.python.call_sites.imports import place_of
 from schemacheck.readers.python.call_sites.meanings import COMPUTED, THIS_FILE
 from schemacheck.readers.python.call_sites.scopes import Reference
 from schemacheck.readers.python.call_sites.summary import Candidate, PossibleCall, Summary
@@ -68,8 +68,8 @@ class Linker:
             return [Target(after_ops, NO_GUARD)]
         if reference.module == THIS_FILE:
             return self._through_star_imports(reference.attributes, importer)
-        places = self._project.places(_absolute(reference.module, importer), importer)
-        return self._in_module(places[0], reference.attributes) if places else []
+        place = place_of(reference.module, importer, self._project)
+        return [] if place is None else self._in_module(place, reference.attributes)
 
     def _in_module(self, place: str, attributes: tuple[str, ...]) -> list[Target]:
         if not attributes:
@@ -113,17 +113,6 @@ def _after_torch_ops(reference: Reference) -> tuple[str, ...] | None:
     if reference.attributes[:2] == ("torch", OPS):
         return reference.attributes[2:]
     return None
-
-
-def _absolute(module: str, importer: str) -> str:
-    """A relative module as `Project.places` takes it: a slash, and its path in the tree."""
-    name = module.lstrip(".")
-    if name == module:
-        return module
-    folder = importer
-    for _ in range(len(module) - len(name)):
-        folder = posixpath.dirname(folder)
-    return "/" + posixpath.join(folder, *name.split(".")).rstrip("/")
 
 
 def _imports_own_submodule(summary: Summary, name: str) -> bool:
