@@ -45,24 +45,34 @@ def pointer(text: str, offset: int, reach: int = 60) -> list[str]:
         return []
     offset = min(offset, len(text.rstrip()))
     start = text.rfind("\n", 0, offset) + 1
-    end = text.find("\n", offset)
-    before, after = text[start:offset], text[offset : end if end >= 0 else len(text)].rstrip()
+    before = text[start:offset]
+    after = text[offset:].partition("\n")[0].rstrip()
     if len(before) > reach:
         before = "..." + before[-reach:]
     if len(after) > reach:
         after = after[:reach] + "..."
-    shown = "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in before + after)
+    shown = "".join(map(_visible, before + after))
     return [f"  | {shown}", f"  | {' ' * len(before)}^"]
+
+
+def _visible(character: str) -> str:
+    """One printable character in its place, so that the caret stays under its spot."""
+    if character.isprintable():
+        return character
+    return " " if character.isspace() else "?"
 
 
 def raise_all(errors: Sequence[Error]) -> None:
     """Report every problem of a run at once, up to a number that people will read."""
-    distinct = list({str(error): error for error in errors}.items())
-    if len(distinct) == 1:
-        raise distinct[0][1]
-    if distinct:
-        shown = [message for message, _ in distinct[: limits.PROBLEMS_SHOWN]]
-        raise Error("\n".join([*shown, *(["... and more"] if len(distinct) > len(shown) else [])]))
+    by_message = {str(error): error for error in errors}
+    if not by_message:
+        return
+    if len(by_message) == 1:
+        raise errors[-1]
+    messages = list(by_message)[: limits.PROBLEMS_SHOWN]
+    if len(by_message) > limits.PROBLEMS_SHOWN:
+        messages.append("... and more")
+    raise Error("\n".join(messages))
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

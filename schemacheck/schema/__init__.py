@@ -1,1 +1,1 @@
-"""Signatures and types: their values, parser, printer and subtyping."""
+"""The schema language: its values, parser and printer, subtyping, and binding a call to a schema."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from schemacheck.schema.values import LIST, Alias, Argument, Type
+from schemacheck.schema.parts import LIST, Alias, Argument, Type
 
 
 @lru_cache(maxsize=16384)

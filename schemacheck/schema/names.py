@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from schemacheck.schema.values import CLASS_PREFIX
+from schemacheck.schema.parts import CLASS_PREFIX
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_]*+"
+_OPERATOR_HEAD = rf"(?P<operator>{_WORD}::{_WORD}(?:\.(?!default\(){_WORD})?)\("
+_METHOD_HEAD = rf"(?P<method>{_WORD})\({re.escape(CLASS_PREFIX)}(?P<class>{_WORD}\.{_WORD}) \w"
+_UP_TO_THE_ARROW = r"(?>.*?\) -> )"
+_RETURNS = r"(?:\(.*\)|[\w.].*)"
 # The usual layout only. Whatever this does not match goes to the parser.
-_OUTLINE = re.compile(
-    rf"(?:({_WORD}::{_WORD}(?:\.(?!default\(){_WORD})?)\("
-    rf"|({_WORD})\({re.escape(CLASS_PREFIX)}({_WORD}\.{_WORD}) \w)"
-    r"(?>.*?\) -> )(?:\(.*\)|[\w.].*)"
-)
+_OUTLINE = re.compile(f"(?:{_OPERATOR_HEAD}|{_METHOD_HEAD}){_UP_TO_THE_ARROW}{_RETURNS}")
+
+
+class NameParts(NamedTuple):
+    # `ns.Class` for a method. It may be empty, and so may the overload.
+    namespace: str
+    base: str
+    overload: str
 
 
 @lru_cache(maxsize=1 << 17)
@@ -22,23 +30,26 @@ def outline(text: str) -> str | None:
     match = _OUTLINE.fullmatch(text)
     if match is None:
         return None
-    return match[1] or f"{match[3]}::{match[2]}"
+    return match["operator"] or f"{match['class']}::{match['method']}"
 
 
 def is_name(text: str) -> bool:
     return re.fullmatch(rf"(?:{_WORD}(?:\.{_WORD})?::)?{_WORD}(?:\.{_WORD})?", text) is not None
 
 
-def split_name(name: str) -> tuple[str, str, str]:
-    """Namespace (`ns.Class` for a method), base name and overload. The first and last may be empty."""
+def split_name(name: str) -> NameParts:
     namespace, _, rest = name.rpartition("::")
     base, _, overload = rest.partition(".")
-    return namespace, base, overload
+    return NameParts(namespace, base, overload)
 
 
 def namespace_of(name: str) -> str:
     """The namespace, less the class of a method."""
-    return split_name(name)[0].partition(".")[0]
+    return split_name(name).namespace.partition(".")[0]
+
+
+def is_method(name: str) -> bool:
+    return "." in split_name(name).namespace
 
 
 def family(name: str) -> str:
@@ -49,4 +60,6 @@ def family(name: str) -> str:
 
 def exact_pattern(name: str) -> str:
     """The pattern that matches this overload and no other."""
-    return f"{name}.default" if family(name) == name else name
+    if family(name) == name:
+        return f"{name}.default"
+    return name

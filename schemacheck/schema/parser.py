@@ -1,4 +1,8 @@
-"""Parses schema text into a signature, with Lark and `grammar/schema.lark`."""
+"""Parses schema text into a signature.
+
+Lark is slow beside the number of schemas, and schemas share most of their arguments. So a schema of the usual layout
+is cut into pieces, and Lark sees each distinct piece once. Any other text goes to Lark whole.
+"""
 
 from __future__ import annotations
 
@@ -8,19 +12,10 @@ from typing import Any
 
 from schemacheck import limits
 from schemacheck.errors import SchemaError, SchemaLimitError
-from schemacheck.schema.builder import PastLimit, Refusal, assemble
+from schemacheck.schema.builder import BuildError, assemble
 from schemacheck.schema.values import Argument, Signature
 
-_HEAD = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?", re.ASCII)
-_TERMINALS = {
-    "IDENT": "a name",
-    "GENERIC": "a name",
-    "NUMBER": "a number",
-    "STRING": "a string",
-    "FRESH": "a name",
-    "$END": "the end of the schema",
-    "<END-OF-FILE>": "the end of the schema",
-}
+_NAME = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?", re.ASCII)
 
 
 def parse(text: str) -> Signature:
@@ -36,89 +31,63 @@ def _parse_cached(text: str) -> Signature:
 
 
 def parse_whole(text: str) -> Signature:
-    signature: Signature = _run(text, "schema")
+    signature: Signature = _run_lark(text, "schema")
     return signature
 
 
 def parse_by_pieces(text: str) -> Signature | None:
-    """Cut a schema of the usual layout at its commas, and have Lark parse each distinct piece once.
-
-    If every piece parses alone, the whole means their sum. If not, the answer is None.
-    """
-    head, _, rest = text.partition("(")
-    inside, arrow, results = rest.rpartition(") -> ")
-    if not arrow or "#" in text or not _HEAD.fullmatch(head):
+    """If every piece parses alone, the whole means their sum. If not, the answer is None."""
+    name, _, rest = text.partition("(")
+    inside, arrow, returns = rest.rpartition(") -> ")
+    if not arrow or "#" in text or not _NAME.fullmatch(name):
         return None
+    # `Tensor(a!)` accounts for nearly every `!`, so this spares most schemas a search for bare ones.
+    may_have_bare_marks = text.count("!") > text.count("Tensor(a!)")
     try:
-        parameters = list(map(_parameter, _cut(inside)))
-        return assemble(head, parameters, _piece(results, "returns"), fresh=text.count("!") > text.count("Tensor(a!)"))
-    except (SchemaError, Refusal):
+        parameters = list(map(_parse_parameter, _split_parameters(inside)))
+        return assemble(name, parameters, _parse_piece(returns, "returns"), may_have_bare_marks=may_have_bare_marks)
+    except (SchemaError, BuildError):
         return None
 
 
-def _cut(inside: str) -> list[str]:
-    pieces = inside.split(", ") if inside else []
-    whole: list[str] = []
+def _split_parameters(inside: str) -> list[str]:
+    """Split at the commas that stand outside brackets."""
+    if not inside:
+        return []
+    fragments = inside.split(", ")
+    parameters = []
     start = depth = 0
-    for end, piece in enumerate(pieces, 1):
-        depth += _opened(piece)
-        if depth == 0 or end == len(pieces):
-            whole.append(piece if end - start == 1 else ", ".join(pieces[start:end]))
+    for end, fragment in enumerate(fragments, 1):
+        depth += _brackets_opened(fragment)
+        if depth == 0 or end == len(fragments):
+            parameters.append(", ".join(fragments[start:end]))
             start = end
-    return whole
+    return parameters
 
 
 @lru_cache(maxsize=1 << 16)
-def _opened(piece: str) -> int:
-    return piece.count("(") + piece.count("[") - piece.count(")") - piece.count("]")
+def _brackets_opened(fragment: str) -> int:
+    return fragment.count("(") + fragment.count("[") - fragment.count(")") - fragment.count("]")
 
 
 @lru_cache(maxsize=1 << 16)
-def _parameter(text: str) -> Any:
-    """Arguments that differ in their name alone are parsed once, under one name."""
+def _parse_parameter(text: str) -> Any:
+    """An argument, or the marker `*` or `...`. Arguments that differ in their name alone are parsed once, as `_`."""
     declared, equals, default = text.partition("=")
     type_, _, name = declared.rpartition(" ")
     if not type_ or not (name.isidentifier() and name.isascii()):
-        return _piece(text, "parameter")
-    model = _piece(f"{type_} _{equals}{default}", "parameter")
-    return Argument(name, model.type, model.default)
+        return _parse_piece(text, "parameter")
+    nameless = _parse_piece(f"{type_} _{equals}{default}", "parameter")
+    return Argument(name, nameless.type, nameless.default)
 
 
 @lru_cache(maxsize=1 << 16)
-def _piece(text: str, start: str) -> Any:
-    return _run(text, start)
+def _parse_piece(text: str, start: str) -> Any:
+    return _run_lark(text, start)
 
 
-def _run(text: str, start: str) -> Any:
-    # Lark is imported here because a run in which no line differs never needs it.
-    from lark import UnexpectedCharacters, UnexpectedToken
+def _run_lark(text: str, start: str) -> Any:
+    # Imported here because a run in which no line differs never needs Lark.
+    from schemacheck.schema.lark_parser import parse_from
 
-    from schemacheck.schema.tables import parser
-
-    try:
-        return parser().parse(text, start=start)
-    except PastLimit as refusal:
-        raise SchemaLimitError(str(refusal), text, refusal.offset) from None
-    except Refusal as refusal:
-        raise SchemaError(str(refusal), text, refusal.offset) from None
-    except UnexpectedCharacters as error:
-        raise SchemaError(_stray(error.char), text, error.pos_in_stream or 0) from None
-    except UnexpectedToken as error:
-        ended = error.token.type == "$END"
-        found = "the schema ends here" if ended else f"found {error.token[:30]!r}"
-        names = error.accepts or error.expected or {"$END"}
-        expected = sorted({_TERMINALS.get(name) or repr(parser().get_terminal(name).pattern.value) for name in names})
-        choices = " or ".join(filter(None, [", ".join(expected[:-1]), expected[-1]]))
-        offset = len(text) if ended else error.token.start_pos or 0
-        raise SchemaError(f"expected {choices}, but {found}", text, offset) from None
-
-
-def _stray(character: str) -> str:
-    if character in "\"'":
-        return "expected a closing quote for this string"
-    if character.isascii():
-        return f"expected a schema, in which {character!r} has no place"
-    import unicodedata
-
-    name = unicodedata.name(character, "unnamed").lower()
-    return f"expected a schema, in which U+{ord(character):04X} ({name}) has no place"
+    return parse_from(start, text)

@@ -1,84 +1,88 @@
-"""Prints values in one spelling, the one that authors type."""
+"""Prints the parts of a schema in one spelling, the one that authors type."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
-from schemacheck.schema.defaults import ESCAPES, items, repeated
-from schemacheck.schema.parser import parse
-from schemacheck.schema.values import (
-    LIST,
-    OPTIONAL,
-    TUPLE,
-    WILDCARD,
-    Alias,
-    Argument,
-    Default,
-    Signature,
-    Type,
-    full_name,
-)
-
-_LETTERS = {byte: f"\\{chr(letter)}" for letter, byte in ESCAPES.items() if chr(letter) not in "'r"}
+from schemacheck.schema.defaults import items, repeated
+from schemacheck.schema.parts import LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
+from schemacheck.schema.strings import quote
 
 
-def show_signature(signature: Signature) -> str:
-    bare = _fresh_in_order(signature)
+def join_parameters(arguments: Sequence[Argument], show: Callable[[Argument], str], *, ends_in_dots: bool) -> str:
     parameters = []
-    starred = False
-    for argument in signature.arguments:
-        if argument.keyword_only and not starred:
+    has_star = False
+    for argument in arguments:
+        if argument.keyword_only and not has_star:
             parameters.append("*")
-            starred = True
-        parameters.append(show_argument(argument, bare))
-    parameters += ["..."] * signature.more_arguments
-    returns = show_returns(signature, partial(show_argument, bare=bare))
-    return f"{full_name(signature)}({', '.join(parameters)}) -> {returns}"
+            has_star = True
+        parameters.append(show(argument))
+    if ends_in_dots:
+        parameters.append("...")
+    return ", ".join(parameters)
 
 
-def show_returns(signature: Signature, show: Callable[[Argument], str]) -> str:
-    results = [*map(show, signature.returns), *["..."] * signature.more_returns]
-    return results[0] if len(results) == 1 and not results[0].startswith("(") else f"({', '.join(results)})"
+def join_returns(returns: Sequence[Argument], show: Callable[[Argument], str], *, ends_in_dots: bool) -> str:
+    results = [show(result) for result in returns]
+    if ends_in_dots:
+        results.append("...")
+    # A lone tuple needs a second pair of brackets, or it would read as the list of returns.
+    if len(results) == 1 and not results[0].startswith("("):
+        return results[0]
+    return f"({', '.join(results)})"
+
+
+def can_print_bare_marks(types: Iterable[Type]) -> bool:
+    """Whether printing each of a schema's fresh sets as `!` would give it its number again on parsing."""
+    fresh_sets = [type_.alias.before for type_ in types if type_.alias and _is_bare(type_.alias)]
+    return all(sets == {f"${number}"} for number, sets in enumerate(fresh_sets))
 
 
 def _is_bare(alias: Alias) -> bool:
     return alias.fresh and alias.write and len(alias.before) == 1 and not alias.after
 
 
-def _fresh_in_order(signature: Signature) -> bool:
-    """Whether printing each fresh set as `!` would give it its number again."""
-    parts = (part for item in signature.arguments + signature.returns for part in item.type.walk())
-    fresh = [part.alias.before for part in parts if part.alias and _is_bare(part.alias)]
-    return all(sets == {f"${number}"} for number, sets in enumerate(fresh))
-
-
-def show_argument(argument: Argument, bare: bool = True) -> str:
-    text = f"{show_type(argument.type, bare)} {argument.name}".rstrip()
-    if argument.default is None:
+def show_argument(argument: Argument, *, bare: bool = True) -> str:
+    """With `bare`, a write to a fresh set is printed as `!`, and otherwise as PyTorch's `($0! -> )`."""
+    text = f"{show_type(argument.type, bare=bare)} {argument.name}".rstrip()
+    default = argument.default
+    if default is None:
         return text
-    one = repeated(argument.default) if len(items(argument.default)) == argument.type.size else None
-    return f"{text}={show_default(one if one and one.kind != 'none' else argument.default)}"
+    # `int[2] x=[1, 1]` is usually written `int[2] x=1`.
+    element = repeated(default)
+    if element and element.kind != "none" and len(items(default)) == argument.type.size:
+        default = element
+    return f"{text}={show_default(default)}"
 
 
-def show_type(type_: Type, bare: bool = True) -> str:
-    args = ", ".join(show_type(arg, bare) for arg in type_.args)
+def show_type(type_: Type, *, bare: bool = True) -> str:
+    args = ", ".join(show_type(arg, bare=bare) for arg in type_.args)
     if type_.name == OPTIONAL:
         return f"{args}?"
     if type_.name == LIST:
-        text = f"{args}[{'' if type_.size is None else type_.size}]"
+        size = "" if type_.size is None else type_.size
+        text = f"{args}[{size}]"
     elif type_.name == TUPLE:
         text = f"({args})"
+    elif args:
+        text = f"{type_.name}({args})"
     else:
-        text = f"{type_.name}({args})" if args else type_.name
-    return text if type_.alias is None else text + _show_alias(type_.alias, bare)
+        text = type_.name
+    if type_.alias is None:
+        return text
+    if bare and _is_bare(type_.alias):
+        return f"{text}!"
+    return f"{text}({_show_alias(type_.alias)})"
 
 
-def _show_alias(alias: Alias, bare: bool) -> str:
-    if bare and _is_bare(alias):
-        return "!"
-    after = "" if alias.after == alias.before else f" -> {_show_sets(alias.after)}"
-    return f"({_show_sets(alias.before)}{'!' * alias.write}{after})"
+def _show_alias(alias: Alias) -> str:
+    text = _show_sets(alias.before)
+    if alias.write:
+        text += "!"
+    if alias.after != alias.before:
+        text += f" -> {_show_sets(alias.after)}"
+    return text
 
 
 def _show_sets(sets: frozenset[str]) -> str:
@@ -90,20 +94,28 @@ def show_default(default: Default) -> str:
     value = default.value
     if default.kind == "list":
         return f"[{', '.join(map(show_default, items(default)))}]"
+    if default.kind == "nan":
+        return "nan"
     if isinstance(value, Default):
         return show_default(value)
     if isinstance(value, str):
-        return '"' + "".join(map(_show_byte, value.encode("utf-8", "surrogateescape"))) + '"'
+        return quote(value)
     if isinstance(value, complex):
-        text = f"{value.real!r}{value.imag:+}j" if value.real else f"{value.imag!r}j"
-        return text.replace("inf", "1e999")
-    return "nan" if default.kind == "nan" else repr(value)
+        return _show_complex(value)
+    return repr(value)
 
 
-def _show_byte(byte: int) -> str:
-    return _LETTERS.get(byte) or (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}")
+def _show_complex(value: complex) -> str:
+    text = f"{value.imag!r}j"
+    if value.real:
+        text = f"{value.real!r}{value.imag:+}j"
+    # The grammar has no `infj`, but a number that overflows reads back as infinity.
+    return text.replace("inf", "1e999")
 
 
 def one_line(text: str) -> str:
-    """A schema as it was written if that is one printable line with no comment, else as we print it."""
-    return text.strip() if text.isprintable() and "#" not in text else show_signature(parse(text))
+    return str(__import__("schemacheck.schema.readable", fromlist=["one_line"]).one_line(text))
+
+
+def show_returns(signature: Any, show: Callable[[Argument], str]) -> str:
+    return join_returns(signature.returns, show, ends_in_dots=signature.more_returns)

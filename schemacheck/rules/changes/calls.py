@@ -9,7 +9,7 @@ from schemacheck.rules.changes.samples import samples
 from schemacheck.schema.binding import Binding, Call, bind
 from schemacheck.schema.call_values import Value
 from schemacheck.schema.conversion import convert
-from schemacheck.schema.names import split_name
+from schemacheck.schema.names import is_method, split_name
 from schemacheck.schema.values import Argument, Signature
 
 
@@ -74,10 +74,9 @@ def show_call(name: str, call: Call, comment: str, *, names_overload: bool = Tru
     """The call as a line of Python, or None for an operator that Python cannot reach."""
     namespace, base, overload = split_name(name)
     arguments = _show_arguments(call)
-    is_method = "." in namespace
-    if is_method and call.positional:
+    if is_method(name) and call.positional:
         target, attributes = arguments.pop(0), [base]
-    elif namespace and not is_method:
+    elif namespace and not is_method(name):
         target, attributes = "torch.ops", [namespace, base]
         if names_overload:
             attributes.append(overload or "default")

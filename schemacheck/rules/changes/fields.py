@@ -15,8 +15,8 @@ from schemacheck.rules.changes.operators import CORE
 from schemacheck.rules.changes.pairing import signatures
 from schemacheck.rules.changes.returns import return_pairs, same_return_count
 from schemacheck.schema.defaults import same_default
-from schemacheck.schema.printer import show_argument, show_default, show_signature, show_type
-from schemacheck.schema.values import Argument, Signature
+from schemacheck.schema.printer import show_argument, show_default, show_type
+from schemacheck.schema.values import Argument, Signature, show_returns
 
 _Fields = dict[str, str | None]
 # The fields of each argument and return. An argument that one side lacks has only its text, under `+name` or `-name`.
@@ -80,7 +80,7 @@ def _describe_declarations(old: Declaration, new: Declaration) -> tuple[_Descrip
     old_whole |= {"order": _format_order(was, alignment.kept), "varargs": str(was.more_arguments)}
     new_whole |= {"order": _format_order(was, in_new_order), "varargs": str(now.more_arguments)}
     if not same_return_count(was, now):
-        old_whole["returns"], new_whole["returns"] = _format_returns(was), _format_returns(now)
+        old_whole["returns"], new_whole["returns"] = show_returns(was), show_returns(now)
     before[_WHOLE], after[_WHOLE] = old_whole, new_whole
     for number, (old_return, new_return) in enumerate(return_pairs(was, now), 1):
         before[return_title(number)] = _describe(old_return)
@@ -108,10 +108,6 @@ def _describe_arguments(alignment: Alignment) -> tuple[_Description, _Descriptio
 def _format_order(old: Signature, order: list[Places]) -> str:
     """Always by the old names, so that a rename is no change of order."""
     return ", ".join(old.arguments[places.old].name for places in order)
-
-
-def _format_returns(signature: Signature) -> str:
-    return show_signature(attrs.evolve(signature, arguments=())).partition(") -> ")[2]
 
 
 def _describe(argument: Argument) -> _Fields:

@@ -20,7 +20,7 @@ from schemacheck.rules.changes.successors import successor_hints
 from schemacheck.rules.levels import Levels
 from schemacheck.rules.rule import OFF
 from schemacheck.rules.verdicts import Verdict
-from schemacheck.schema.names import family, split_name
+from schemacheck.schema.names import family, is_method
 
 
 def differing(one: Side, other: Side) -> list[Declaration]:
@@ -73,8 +73,7 @@ class _SideComparer:
         if name in self._new.operators:
             return self._new.operators[name]
         # A method whose first argument was widened has a bare name now. A static method always has one in a dump.
-        is_method = "." in split_name(name)[0]
-        if is_method:
+        if is_method(name):
             return self._new.operators.get(name.rpartition("::")[2], [])
         return []
 

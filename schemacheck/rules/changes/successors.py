@@ -50,7 +50,7 @@ def _renamed_to(name: str, added: list[str], removed_count: int) -> str | None:
     if not added:
         return None
     best = max(_nearest(added, name), key=lambda candidate: _likeness(name, candidate))
-    is_only_pair = len(added) == removed_count == 1 and split_name(best)[0] == split_name(name)[0]
+    is_only_pair = len(added) == removed_count == 1 and split_name(best).namespace == split_name(name).namespace
     if is_only_pair or _likeness(name, best) >= _ALIKE:
         return best
     return None
@@ -89,7 +89,7 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _words(name: str) -> set[str]:
-    return set(split_name(name)[1].lower().split("_")) - {""}
+    return set(split_name(name).base.lower().split("_")) - {""}
 
 
 def _nearest(sorted_names: list[str], name: str) -> list[str]:
