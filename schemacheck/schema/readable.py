@@ -35,7 +35,7 @@ def one_line(text: str) -> str:
     return str(parse(text))
 
 
-def readable_by_torch(text: str, *, respell: bool) -> str | None:
+def readable_by_torch(text: str, respell: bool) -> str | None:
     """The text itself where that will do and `respell` is off, else another spelling, or None where there is none."""
     signature = parse(text)
     if not all(is_known_type(type_) or is_variable(type_) for type_ in all_types(signature)):

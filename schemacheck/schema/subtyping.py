@@ -14,6 +14,8 @@ INTEGERS = ENUMS | {"int", "SymInt"}
 # `Scalar` is the union of these.
 NUMBERS = ("int", "float", "complex")
 NONE = Type("NoneType")
+# The name that every type variable has once it is erased.
+VARIABLE = "t"
 _LOWER_CASE_TYPES = frozenset({*NUMBERS, "bool", "str"})
 # These follow their element types. Lists, `Dict` and `RRef` need equal ones.
 _COVARIANT = frozenset({TUPLE, "Future", "Await"})
@@ -66,7 +68,7 @@ def erase(type_: Type) -> Type:
     if type_.name in INTEGERS:
         return Type("int")
     if is_variable(type_):
-        return Type("t")
+        return Type(VARIABLE)
     return rebuilt(type_.name, tuple(map(erase, type_.args)))
 
 
