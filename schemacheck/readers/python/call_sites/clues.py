@@ -19,6 +19,8 @@ OPS = "ops"
 _CHAIN = rb"(?:\s*+\.\s*+\w++)*+"
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(_CHAIN + rb"(?:\s*+\))?[ \t]*+\(")
+_NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
+_IN_GETATTR = re.compile(rb"getattr\([\w.]*\Z")
 _RENAMED = re.compile(_CHAIN + rb"[ \t]+as[ \t]+(\w+)")
 _IMPORTED_FROM = re.compile(_CHAIN + rb" +import\b *(\([^)]*|.*)")
 _TORCH_RENAMED = re.compile(rb"torch as (\w+)")
@@ -70,8 +72,10 @@ def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
     while waiting:
         for found in occurrences(waiting.pop(), data):
             before = _statement_before(found.start(), data)
+            if _is_irrelevant(found, before, imported):
+                continue
             is_called = _CALLED.match(data, found.end())
-            if is_called or b"getattr(" in before:
+            if is_called or _IN_GETATTR.search(before):
                 calls.append(found.start())
             if is_called:
                 continue
@@ -117,6 +121,16 @@ def _statement_before(offset: int, data: bytes) -> bytes:
     return line
 
 
+def _is_irrelevant(found: re.Match[bytes], before: bytes, imported: frozenset[str]) -> bool:
+    """These are common enough that parsing their files would cost a third more."""
+    is_comment = before.lstrip().startswith(b"#")
+    # Of other objects' attributes, only those of a module can be operators that we can follow.
+    is_attribute = before.endswith(b".") and not before.endswith((b"self.", b"cls.", b"torch."))
+    if is_comment or (is_attribute and found[0].decode() not in imported):
+        return True
+    return bool(_NO_OPERATOR.match(found.string, found.end()))
+
+
 def _names_given(found: re.Match[bytes], before: bytes, data: bytes) -> set[str]:
     """The names that this occurrence of a lead is assigned to, or imported as."""
     renamed = _RENAMED.match(data, found.end())
@@ -132,6 +146,6 @@ def _names_given(found: re.Match[bytes], before: bytes, data: bytes) -> set[str]
         return {name.decode() for name in _ASSIGNED_NAME.findall(targets)[-1:]}
     rest_of_line = data[found.end() : found.end() + _LONGEST_LINE].partition(b"\n")[0]
     is_keyword_argument = rest_of_line.endswith(b",") or targets.count(b"(") > targets.count(b")")
-    if is_keyword_argument or b"#" in targets:
+    if is_keyword_argument:
         return set()
     return {name.decode() for name in _ASSIGNED_NAME.findall(targets)}

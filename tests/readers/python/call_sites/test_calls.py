@@ -1,0 +1,309 @@
+"""Which calls the reader finds, and what it knows about each."""
+
+import textwrap
+
+import pytest
+
+from schemacheck.library.uses.calls import UnreadFile
+from schemacheck.readers.python.call_sites.reader import CallReader
+from schemacheck.readers.python.project import Project
+from tests.support.memory_tree import MemoryTree
+
+
+def read(files, selected=None, reader=None):
+    files = {path: text if isinstance(text, bytes) else textwrap.dedent(text) for path, text in files.items()}
+    selected = selected or list(files)
+    return (reader or CallReader()).read(Project(MemoryTree(files), selected, [], {}), selected)
+
+
+def calls(source):
+    return read({"a.py": "import torch\n" + textwrap.dedent(source)})
+
+
+def named(uses):
+    """A call that may reach something else has a `?`."""
+    return [use.op + ("?" if use.doubt else "") for use in uses]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("torch.ops.m.f(x)", ["m::f"]),
+        ("torch.ops.m.f.out(x)", ["m::f.out"]),
+        ("torch.ops.m.f.default(x)", ["m::f"]),
+        ("torch.ops.m.__and__.Tensor(x)", ["m::__and__.Tensor"]),
+        ("torch.ops.m.f(torch.ops.m.g(x))", ["m::f", "m::g"]),
+        ("torch.ops.m.f(x).sum()", ["m::f"]),
+        ("y = (torch.ops.m\n  .f(x))", ["m::f"]),
+        ("y = f'{torch.ops.m.f(x)}'", ["m::f"]),
+        ("y = [torch.ops.m.f(x) for x in torch.ops.m.g(z)]", ["m::g", "m::f"]),
+        ("y = {k: torch.ops.m.f(x)}", ["m::f"]),
+        ("y[torch.ops.m.f(x)] = 1", ["m::f"]),
+        ("torch.ops.m.f(x).data = 1", ["m::f"]),
+        ("def f(y=torch.ops.m.f(x)): pass", ["m::f"]),
+        ("@wrap(torch.ops.m.f(x))\ndef f(): pass", ["m::f"]),
+        ("async def f():\n  async with a as b:\n    return await torch.ops.m.f(x)", ["m::f"]),
+        ("class A:\n  def f(self):\n    assert torch.ops.m.f(x)", ["m::f"]),
+        ("match x:\n  case 1 if torch.ops.m.g(x):\n    torch.ops.m.f(x)", ["m::g", "m::f"]),
+        ("from torch import ops\nops.m.f(x)", ["m::f"]),
+        ("from torch import (\n  nn,\n  ops as o,\n)\no.m.f(x)", ["m::f"]),
+        ("from torch._ops import ops\nops.m.f(x)", ["m::f"]),
+        ("from torch.ops import m\nm.f(x)", ["m::f"]),
+        ("import torch.ops as o\no.m.f(x)", ["m::f"]),
+        ("import torch as t\nt.ops.m.f(x)", ["m::f"]),
+        ("import pytest\ntorch = pytest.importorskip('torch')\ntorch.ops.m.f(x)", ["m::f"]),
+        ("m = torch.ops.m\nf = m.f\nout = f.out\ndef g(): out(x)", ["m::f.out"]),
+        ("f: Op = torch.ops.m.f\nf(x)", ["m::f"]),
+        ("f = (\n    torch.ops.m.f.out\n)\nf(x)", ["m::f.out"]),
+        ("f = g = torch.ops.m.f\nf(x)\ng(x)", ["m::f", "m::f"]),
+        ("f, g = torch.ops.m.f, torch.ops.m.g\nf(x)\ng(x)", ["m::f", "m::g"]),
+        ("if (f := torch.ops.m.f):\n  f(x)", ["m::f"]),
+        ("getattr(torch.ops.m, 'from')(x)", ["m::from"]),
+        ("f = getattr(torch.ops.m, 'f').out\nf(x)", ["m::f.out"]),
+    ],
+)
+def test_a_call_is_found(source, expected):
+    assert named(calls(source)) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "node.target == torch.ops.m.f.default",
+        "'torch.ops.m.f(x)'  # torch.ops.m.f(x)",
+        "torch.ops.load_library('x.so')",
+        "torch.ops.higher_order.cond(a, b, c)",
+        "torch.ops.m.f.overloads()",
+        "torch.ops.m.f.default.py_impl(key)",
+        "y = torch.ops.m.f\nother.y(x)",
+        "from elsewhere import ops\nops.m.f(x)",
+        "def f(torch): torch.ops.m.f(x)",
+        "if False:\n  torch.ops.m.f(x)",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n  torch.ops.m.f(x)",
+    ],
+)
+def test_what_is_no_call_to_an_operator(source):
+    assert calls(source) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("def g(f): f(x)", []),
+        ("def g(*f): f(x)", []),
+        ("g = lambda f: f(x)", []),
+        ("[f(x) for f in fs]", []),
+        ("[f for f in fs]\nf(x)", ["m::f"]),
+        ("def g():\n  for f in fs:\n    f(x)", []),
+        ("def g():\n  with a as f:\n    f(x)", []),
+        ("def g():\n  from other import f\n  f(x)", []),
+        ("def g():\n  def f(): pass\n  f(x)", []),
+        ("def g():\n  f = other\n  def h(): f(x)", []),
+        ("match y:\n  case [f]:\n    f(x)", []),
+        ("class A:\n  f = other\n  def g(self): f(x)", ["m::f"]),
+        ("class A:\n  f = f.out\n  f(x)", ["m::f.out"]),
+        ("f = wrap(f)\nf(x)", []),
+        ("f(x)\nf = torch.ops.m.g\nf(x)", ["m::f", "m::g"]),
+        ("f = f.out\nf(x)", ["m::f.out"]),
+        ("if a:\n  f = torch.ops.m.g\n  f(x)", ["m::g"]),
+        ("if a:\n  f = torch.ops.m.g\nf(x)", ["m::f?", "m::g?"]),
+        ("if a:\n  f = other\nf(x)", ["m::f?"]),
+        ("if a:\n  f = None\nf(x)", ["m::f"]),
+        ("g = f if a else other\ng(x)", ["m::f?"]),
+        ("for i in r:\n  f(x)\n  f = other", ["m::f?"]),
+        ("for i in r:\n  f = torch.ops.m.g\n  f(x)\n  f = other", ["m::g"]),
+        ("def g(): f(x)\nf = other", ["m::f?"]),
+        ("def g():\n  global f\n  f = other\nf(x)", ["m::f?"]),
+        ("def g():\n  h = f\n  def i():\n    nonlocal h\n    h = other\n  h(x)", ["m::f?"]),
+        ("class A:\n  def __init__(self): self.op = f\n  def g(self): self.op(x)", ["m::f?"]),
+    ],
+)
+def test_names_follow_pythons_scopes(source, expected):
+    assert named(calls("f = torch.ops.m.f\n" + source)) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from pkg.names import f\nf(x)",
+        "from pkg.names import (\n  other,  # (why)\n  f as g,\n)\ng(x)",
+        "from .names import space\nspace.f(x)",
+        "from .names import ops\nops.m.f(x)",
+        "from . import names\nnames.f(x)",
+        "from . import f\nf(x)",
+        "from pkg import f\nf(x)",
+        "from pkg.names import *\nf(x)",
+        "from pkg.again import g\ng(x)",
+        "from pkg.starred import f\nf(x)",
+        "import pkg.names\npkg.names.f(x)",
+        "import pkg.names as n\nn.space.f(x)",
+        "import pkg\npkg.f(x)",
+        "def run():\n  from pkg.names import f\n  return f(x)",
+    ],
+)
+def test_a_name_is_followed_into_files_that_are_not_selected(source):
+    files = {
+        "pkg/__init__.py": "from .names import f",
+        "pkg/names.py": "from torch import ops\nspace = ops.m\nf = space.f",
+        "pkg/again.py": "from .names import f as g",
+        "pkg/starred.py": "from .names import *",
+        "pkg/use.py": source,
+    }
+    assert named(read(files, ["pkg/use.py"])) == ["m::f"]
+
+
+def test_a_name_of_another_module_is_not_taken_for_the_operator():
+    files = {
+        "a/names.py": "import torch\nf = torch.ops.m.f",
+        "b/names.py": "def f(): pass",
+        "use.py": "import a.names\nfrom b.names import f\nf(x)",
+    }
+    assert read(files) == []
+
+
+def test_a_circle_of_imports_ends():
+    files = {
+        "a.py": "import torch\nfrom b import *\nf = torch.ops.m.f\nfrom b import f",
+        "b.py": "from a import *\nfrom a import f\nf(x)",
+    }
+    assert read(files) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "may_be_missing"),
+    [
+        ("if hasattr(torch.ops.m, 'f'):\n  CALL", True),
+        ("if ready and hasattr(torch.ops, 'm'):\n  CALL", True),
+        ("y = CALL if hasattr(torch.ops.m, 'f') else None", True),
+        ("hasattr(torch.ops.m, 'f') and CALL", True),
+        ("def g():\n  if not hasattr(torch.ops.m, 'f'):\n    return\n  CALL", True),
+        ("HAS = hasattr(torch.ops.m, 'f')\ndef g():\n  if HAS:\n    CALL", True),
+        ("def has():\n  return hasattr(torch.ops.m, 'f')\ndef g():\n  if has():\n    CALL", True),
+        ("def g():\n  m = torch.ops.m\n  if hasattr(m, 'f'):\n    CALL", True),
+        ("@unittest.skipIf(not hasattr(torch.ops.m, 'f'), '')\ndef test():\n  CALL", True),
+        ("if hasattr(torch.ops.m, 'newer'):\n  pass\nelse:\n  CALL", True),
+        ("try:\n  CALL\nexcept AttributeError:\n  pass", True),
+        ("try:\n  f = torch.ops.m.f\nexcept Exception:\n  f = None\nf(x)", True),
+        ("f = getattr(torch.ops.m, 'f', None)\nf(x)", True),
+        ("with contextlib.suppress(AttributeError):\n  CALL", True),
+        ("if hasattr(torch.ops.m, 'other'):\n  CALL", False),
+        ("if hasattr(x, 'f'):\n  CALL", False),
+        ("if hasattr(torch.ops.m, 'f'):\n  pass\nCALL", False),
+        ("try:\n  CALL\nexcept ImportError:\n  pass", False),
+        ("try:\n  CALL\nfinally:\n  pass", False),
+        ("try:\n  def g(): CALL\nexcept AttributeError:\n  pass", False),
+    ],
+)
+def test_guards(source, may_be_missing):
+    (call,) = calls(source.replace("CALL", "torch.ops.m.f(x)"))
+    assert (call.may_be_missing, call.unchecked) == (may_be_missing, None)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_tested"),
+    [
+        ("if torch.__version__ >= '2.4':\n  CALL", True),
+        ("if torch.__version__ >= '2.4':\n  pass\nelse:\n  CALL", True),
+        ("NEW = Version(torch.__version__) > OLD\ndef g():\n  if NEW:\n    CALL", True),
+        ("def g():\n  if not torch_version_at_least('2.4'):\n    raise Error\n  CALL", True),
+        ("@pytest.mark.skipif(not TORCH_VERSION_AT_LEAST_2_5, reason='')\ndef test():\n  CALL", True),
+        ("if torch.version.hip:\n  CALL", False),
+        ("if numpy.__version__ > '2':\n  CALL", False),
+    ],
+)
+def test_tests_of_torchs_version(source, is_tested):
+    (call,) = calls(source.replace("CALL", "torch.ops.aten.f(x)"))
+    assert call.under_version_test == is_tested
+
+
+@pytest.mark.parametrize(
+    ("source", "is_judged"),
+    [
+        ("with pytest.raises(RuntimeError):\n  CALL", False),
+        ("with a, self.assertRaisesRegex(RuntimeError, 'x'):\n  CALL", False),
+        ("self.assertRaises(RuntimeError, lambda: CALL)", False),
+        ("@unittest.expectedFailure\ndef test():\n  CALL", False),
+        ("try:\n  CALL\n  assert False\nexcept RuntimeError:\n  pass", False),
+        ("def test():\n  try:\n    CALL\n  except Exception:\n    raised = True", False),
+        ("def test():\n  def run(): CALL\n  with pytest.raises(Error):\n    run()", False),
+        ("def test():\n  with pytest.raises(Error):\n    pass\n  CALL", True),
+        ("def test():\n  try:\n    CALL\n  except Exception:\n    self.fail()", True),
+        ("def run():\n  try:\n    CALL\n  except Exception:\n    y = None", True),
+    ],
+)
+def test_a_call_that_is_expected_to_raise(source, is_judged):
+    (call,) = calls(source.replace("CALL", "torch.ops.m.f(x)"))
+    assert (call.unchecked is None and call.doubt is None) == is_judged
+
+
+def test_a_call_keeps_the_condition_of_its_build_and_not_of_local_values():
+    (call,) = calls("def g(x):\n  if not torch.version.hip:\n    if x.dim():\n      torch.ops.m.f(x)")
+    assert str(call.condition) == "not torch.version.hip"
+
+
+def test_a_computed_name_is_found_and_unchecked():
+    (call,) = calls("getattr(torch.ops.m, name)(x)")
+    assert (call.op, call.unchecked) == ("", "the operator's name is computed")
+
+
+def test_the_arguments_and_the_text():
+    (call,) = calls("\ny = torch.ops.m.f(\n    x,\n    -1,\n    [2.5, n],\n    *rest,\n    z,\n    k='a',\n    **more,\n)")
+    assert (call.location.line, call.text) == (3, "torch.ops.m.f(x, -1, [2.5, n], *rest, z, k='a', **more)")
+    assert [value.kind for value in call.arguments.positional] == ["unknown", "int", "[]"]
+    assert [(name, value.code) for name, value in call.arguments.keywords] == [("k", '"a"')]
+    assert call.arguments[2:] == (True, 1, True)
+
+
+def test_lines_are_right_after_functions_that_are_not_parsed():
+    source = '''
+        def skipped(
+            a,
+        ):
+            """One.
+
+            Two.
+            """
+        # a comment at the margin
+            return a
+
+        def margin():
+            return """
+        def not_a_function():
+            text
+        """, (1,
+        2)
+
+        class A:
+            def skipped(self): pass
+            def run(self):
+                torch.ops.m.f(x)
+    '''
+    assert [call.location.line for call in calls(source)] == [23]
+
+
+@pytest.mark.parametrize(
+    "source", ["def f(:\n  torch.ops.m.f(x)", "torch.ops.m.f(x)\0", "torch.ops.m.f(" + "-" * 5000 + "x)"]
+)
+def test_a_file_with_calls_that_cannot_be_read_is_listed(source):
+    (use,) = calls(source)
+    assert isinstance(use, UnreadFile)
+
+
+def test_a_broken_file_with_no_calls_is_not_listed():
+    assert calls("def f(:\n  torch.ops.m.f") == []
+
+
+def test_bytes_that_are_not_utf8_do_not_hide_a_call():
+    (call,) = read({"a.py": b"import torch\ns = '\xe9'; torch.ops.m.f(x, 'caf\xe9')"})
+    assert call.text == "torch.ops.m.f(x, 'caf\ufffd')"
+
+
+def test_a_long_sum_is_read():
+    assert len(calls("y = " + " + ".join(["torch.ops.m.f(x)"] * 600))) == 600
+
+
+def test_an_unchanged_file_follows_an_alias_that_changed():
+    reader = CallReader()
+    for name in "f", "g":
+        files = {"names.py": f"import torch\nop = torch.ops.m.{name}", "use.py": "from names import op\nop(x)"}
+        assert named(read(files, reader=reader)) == [f"m::{name}"]
