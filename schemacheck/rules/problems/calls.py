@@ -12,9 +12,9 @@ from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import problem_rule
 from schemacheck.schema.binding import Reason, Refused, bind
+from schemacheck.schema.marks import is_out
 from schemacheck.schema.names import namespace_of
 from schemacheck.schema.printer import show_type
-from schemacheck.schema.subtyping import is_out
 from schemacheck.schema.values import Signature
 from schemacheck.wording import format_count, format_names
 

@@ -12,9 +12,9 @@ from schemacheck.library.declarations import Declaration
 from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.registration import Flaw, argument_flaws, type_flaws
 from schemacheck.rules.rule import WARNING, problem_rule
-from schemacheck.schema.names import split_name
+from schemacheck.schema.names import is_method, split_name
 from schemacheck.schema.printer import show_argument
-from schemacheck.schema.values import Alias, Argument, Signature, Type, map_types
+from schemacheck.schema.values import Alias, Argument, Signature, Type, map_types, operator_name
 from schemacheck.wording import format_count
 
 SCHEMA_INVALID = problem_rule(
@@ -125,9 +125,8 @@ def _flaws_of_schema(signature: Signature, *, is_yaml: bool) -> tuple[Flaw, ...]
 
 @lru_cache(maxsize=1 << 14)
 def _lacks_write_mark(signature: Signature) -> bool:
-    is_method = "::" not in signature.name
     returns_something = signature.more_returns or any(one.type.name != "NoneType" for one in signature.returns)
-    if is_method or returns_something:
+    if returns_something or is_method(operator_name(signature)):
         return False
     parts = [part for argument in signature.arguments for part in argument.type.walk()]
     is_marked = any(part.alias is not None and part.alias.write for part in parts)
@@ -158,7 +157,7 @@ def _redefined(declarations: Sequence[Declaration]) -> Iterator[Fault]:
         if first is None:
             in_block.append(declaration)
             continue
-        _, name, _ = split_name(declaration.name)
+        name = split_name(declaration.name).base
         yield Fault(
             rule=OPERATOR_REDEFINED,
             op=declaration.name,

@@ -97,17 +97,17 @@ def _weigh(use: Use, kind: UseKind, subject: Subject) -> _Evidence | None:
 
 
 def _describe(op: str, subject: Subject) -> str:
-    siblings = dict.fromkeys(split_name(one.name)[2] or "default" for one in subject.declared.of_family(op))
+    siblings = dict.fromkeys(split_name(one.name).overload or "default" for one in subject.declared.of_family(op))
     if not siblings:
         return f"{op}, which is not declared"
-    overload = split_name(op)[2] or "default"
+    overload = split_name(op).overload or "default"
     return f"the overload `{overload}` of {family(op)}, which is not declared beside {format_names(siblings)}"
 
 
 def _suggestion(op: str, subject: Subject) -> str:
     if subject.declared.of_family(op):
         return ""
-    name = split_name(op)[1]
+    name = split_name(op).base
     # Comparing with every name is slow in a large namespace, and a slip rarely changes the length by much.
-    known = {split_name(one.name)[1] for one in subject.declared.in_namespace(namespace_of(op))}
+    known = {split_name(one.name).base for one in subject.declared.in_namespace(namespace_of(op))}
     return nearest(name, sorted(other for other in known if abs(len(other) - len(name)) <= 2))

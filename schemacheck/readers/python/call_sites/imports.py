@@ -7,7 +7,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from schemacheck.readers.python.project import Project
+from schemacheck.readers.python.files.project import Project
 
 _STATEMENT = re.compile(rb"\n[ \t]*+(?:from +([\w.]++) +)?import\b[ \t]*+(\((?:[^)#]++|#.*+)*+|(?:.*\\\n)*+.*+)")
 _NAME = re.compile(r"#.*|\bas\s+\w+|([\w.]+|\*)")
@@ -32,11 +32,7 @@ class Imports:
     """The imports of one file. Few files need more than `words`, so the statements are taken apart lazily."""
 
     def __init__(self, data: bytes) -> None:
-        # Most imports stand at the top, so there is little left to search once the last one is found.
-        last = data.rfind(b"import ")
-        closed = max(data.find(b")", last), data.find(b"\n\n", last))
-        header = b"\n" + data[: closed + 1 or None] if last >= 0 else b""
-        self._found: list[tuple[bytes, bytes]] = _STATEMENT.findall(header)
+        self._found: list[tuple[bytes, bytes]] = _STATEMENT.findall(b"\n" + _up_to_last_import(data))
         text = b" ".join([part for statement in self._found for part in statement])
         self.words = set(text.translate(_BLANK_PUNCTUATION).split())
         if b". " in text:
@@ -52,6 +48,16 @@ class Imports:
             else:
                 statements += map(Import, names)
         return statements
+
+
+def _up_to_last_import(data: bytes) -> bytes:
+    """Most imports stand at the top, so this leaves little to search."""
+    last = data.rfind(b"import ")
+    if last < 0:
+        return b""
+    # The statement is surely over at the first blank line after its closing bracket.
+    end = data.find(b"\n\n", max(last, data.find(b")", last)))
+    return data if end < 0 else data[:end]
 
 
 def place_of(module: str, importer: str, project: Project) -> str | None:

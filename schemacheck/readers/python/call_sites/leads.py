@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from schemacheck.readers.python.call_sites.clues import Clues
 from schemacheck.readers.python.call_sites.imports import STAR, UNNAMED, Import, Imports, place_of
-from schemacheck.readers.python.project import Project
+from schemacheck.readers.python.files.project import Project
 
 _PACKAGE_FILE = "__init__.py"
 _NOTHING: frozenset[str] = frozenset()

@@ -13,7 +13,7 @@ from schemacheck.readers.python.call_sites.imports import place_of
 from schemacheck.readers.python.call_sites.meanings import COMPUTED, THIS_FILE
 from schemacheck.readers.python.call_sites.scopes import Reference
 from schemacheck.readers.python.call_sites.summary import Candidate, PossibleCall, Summary
-from schemacheck.readers.python.project import Project
+from schemacheck.readers.python.files.project import Project
 
 # These live under `torch.ops` and are Python objects with no schema.
 _OTHER_NAMESPACES = {"higher_order", "loaded_libraries"}

@@ -14,7 +14,7 @@ from schemacheck.readers.python.call_sites.imports import Imports
 from schemacheck.readers.python.call_sites.leads import Leads
 from schemacheck.readers.python.call_sites.linking import Linker
 from schemacheck.readers.python.call_sites.summary import Summary, summarise
-from schemacheck.readers.python.project import Project
+from schemacheck.readers.python.files.project import Project
 
 
 class CallReader:

@@ -6,14 +6,15 @@ import pytest
 
 from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.readers.python.call_sites.reader import CallReader
-from schemacheck.readers.python.project import Project
+from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.files.text import TextCache
 from tests.support.memory_tree import MemoryTree
 
 
 def read(files, selected=None, reader=None):
     files = {path: text if isinstance(text, bytes) else textwrap.dedent(text) for path, text in files.items()}
     selected = selected or list(files)
-    return (reader or CallReader()).read(Project(MemoryTree(files), selected, [], {}), selected)
+    return (reader or CallReader()).read(Project(MemoryTree(files), selected, TextCache()), selected)
 
 
 def calls(source):
@@ -166,7 +167,7 @@ def test_a_circle_of_imports_ends():
         "a.py": "import torch\nfrom b import *\nf = torch.ops.m.f\nfrom b import f",
         "b.py": "from a import *\nfrom a import f\nf(x)",
     }
-    assert read(files) == []
+    assert named(read(files)) == ["m::f?"]
 
 
 @pytest.mark.parametrize(
@@ -247,7 +248,7 @@ def test_a_computed_name_is_found_and_unchecked():
 
 
 def test_the_arguments_and_the_text():
-    (call,) = calls("\ny = torch.ops.m.f(\n    x,\n    -1,\n    [2.5, n],\n    *rest,\n    z,\n    k='a',\n    **more,\n)")
+    (call,) = calls("\ny = torch.ops.m.f(\n  x,\n  -1, [2.5, n],\n  *rest, z,\n  k='a',\n  **more,\n)")
     assert (call.location.line, call.text) == (3, "torch.ops.m.f(x, -1, [2.5, n], *rest, z, k='a', **more)")
     assert [value.kind for value in call.arguments.positional] == ["unknown", "int", "[]"]
     assert [(name, value.code) for name, value in call.arguments.keywords] == [("k", '"a"')]
