@@ -13,6 +13,7 @@ from schemacheck import files
 from schemacheck.errors import Error
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
+from schemacheck.readers.reading import Reading, Request
 from schemacheck.readers.snapshot import read_snapshot
 from schemacheck.schema.names import family, namespace_of
 
@@ -81,6 +82,14 @@ def release_named(spec: str) -> Release:
             message += f" The nearest is {release.spec}, which is {release.version}."
     names = ", ".join(release.name for release in releases())
     raise Error(f"{message}\nThese are: {names}. The source '{_PREFIX}' alone reads the torch that is installed")
+
+
+class BuiltinReader:
+    def read(self, request: Request) -> Reading:
+        side = Side("built-in releases")
+        for spec in request.selected:
+            read_builtin(spec, side)
+        return Reading(recorded=side)
 
 
 def read_builtin(spec: str, side: Side) -> None:

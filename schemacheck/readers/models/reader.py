@@ -17,9 +17,19 @@ from schemacheck.readers.models.exported import ExportedGraphs, schema_version
 from schemacheck.readers.models.json_data import JsonEntries
 from schemacheck.readers.models.recognition import ZIP_START, foreign_format
 from schemacheck.readers.models.script import CODE_FOLDER, read_script
+from schemacheck.readers.reading import Reading, Request
 
 _FLAT_GRAPH = "serialized_exported_program.json"
 _WHAT_IS_READ = "schemacheck reads .pt2 archives from torch.export.save, and TorchScript from torch.jit.save"
+
+
+class ModelReader:
+    def read(self, request: Request) -> Reading:
+        reading = Reading()
+        for path in request.selected:
+            with request.tree.open(path) as file:
+                reading.uses += read_model(file, request.tree.locate(path))
+        return reading
 
 
 def read_model(file: BinaryIO, location: Location) -> list[Use]:
