@@ -6,16 +6,23 @@ All three list files by one rule: regular files only, with no symlinks and nothi
 from __future__ import annotations
 
 import hashlib
+import io
 import os
+import posixpath
 import stat
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from schemacheck import files
-from schemacheck.errors import Error
-from schemacheck.trees.git import Repository
+from schemacheck.errors import Error, LimitError
+from schemacheck.trees import lfs
+from schemacheck.trees.git import Listing, Repository
 from schemacheck.trees.revisions import resolve
+
+# As many links as Linux follows in one path.
+_MOST_LINKS = 40
 
 
 class Folder:
@@ -71,6 +78,13 @@ class Folder:
             self._contents[path] = self._fetch(path)
         return self._contents[path]
 
+    def is_remote(self, path: str) -> bool:
+        """Whether a partial clone would have to fetch this file."""
+        return False
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """Fetch in one batch those of the files that are remote."""
+
     def already_read(self, path: str) -> bytes | None:
         return self._contents.get(path)
 
@@ -78,12 +92,38 @@ class Folder:
         return files.read_bytes(self.absolute(path))
 
 
-class WorkTree(Folder):
-    """A checkout: tracked and untracked files, less the ignored ones. What a sparse one omits is read from git."""
+class _GitFolder(Folder):
+    """A folder of which some files, or all, are read from git's objects."""
 
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository.root)
         self.repository = repository
+
+    def _object_id(self, path: str) -> str | None:
+        """None for a file that is read from disk."""
+        raise NotImplementedError
+
+    def _commit(self) -> str | None:
+        raise NotImplementedError
+
+    @cached_property
+    def _missing_objects(self) -> set[str]:
+        commit = self._commit()
+        return set() if commit is None else self.repository.missing_objects(commit)
+
+    def is_remote(self, path: str) -> bool:
+        object_id = self._object_id(path)
+        return object_id is not None and object_id in self._missing_objects
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        wanted = self._missing_objects.intersection(map(self._object_id, paths))
+        if wanted:
+            self.repository.fetch_objects(wanted)
+            self._missing_objects.difference_update(wanted)
+
+
+class WorkTree(_GitFolder):
+    """A checkout: tracked and untracked files, less the ignored ones. What a sparse one omits is read from git."""
 
     @cached_property
     def _listed(self) -> dict[str, str | None]:
@@ -94,59 +134,139 @@ class WorkTree(Folder):
         present = [path for path, omitted in self._listed.items() if omitted or _is_regular(self.absolute(path))]
         return dict.fromkeys(sorted(present))
 
-    def _fetch(self, path: str) -> bytes:
+    def _object_id(self, path: str) -> str | None:
         object_id = self._listed.get(path)
-        if object_id and not os.path.exists(self.absolute(path)):
+        if object_id is None or os.path.exists(self.absolute(path)):
+            return None
+        return object_id
+
+    def _commit(self) -> str | None:
+        return resolve(self.repository, "HEAD")
+
+    def _fetch(self, path: str) -> bytes:
+        if object_id := self._object_id(path):
             return self.repository.blob(object_id, path)
         return super()._fetch(path)
 
 
-class Revision(Folder):
-    """The files at one commit. A file that the work tree has read already, unchanged, is not fetched again."""
+class Revision(_GitFolder):
+    """The files at one commit. A file that the work tree has read already, unchanged, is not fetched again.
 
-    def __init__(self, work_tree: WorkTree, revision: str) -> None:
-        super().__init__(work_tree.root)
-        self.revision = revision
+    `revision` is the user's name for it. `commit` is None for HEAD before the first commit.
+    """
+
+    def __init__(self, work_tree: WorkTree, revision: str, commit: str | None) -> None:
+        super().__init__(work_tree.repository)
         self.work_tree = work_tree
-        self._blobs: dict[str, str] = {}
-        # None for HEAD before the first commit.
-        self.commit = resolve(work_tree.repository, revision)
-        if self.commit is not None:
-            self._blobs = work_tree.repository.blobs_at(self.commit)
+        self.revision = revision
+        self.commit = commit
+        self._listing = Listing({}, {}, {}) if commit is None else self.repository.listing(commit)
+
+    @cached_property
+    def paths(self) -> Collection[str]:
+        return dict.fromkeys(sorted(self._listing.files))
+
+    def is_file(self, path: str) -> bool:
+        return path in self._listing.files
+
+    def has(self, path: str) -> bool:
+        """Whether there is a file or a folder at the path."""
+        return self.is_file(path) or bool(self.under(path))
+
+    def submodule_holding(self, path: str) -> str | None:
+        """The submodule that a path is, or is in."""
+        for folder in self._listing.submodules:
+            if f"{path}/".startswith(f"{folder}/"):
+                return folder
+        return None
+
+    def submodule_commit(self, folder: str) -> str:
+        return self._listing.submodules[folder]
 
     def is_ancestor_of_head(self) -> bool:
         """False where that is not known."""
         if self.commit is None:
             return False
         try:
-            return self.work_tree.repository.ask("merge-base", "--is-ancestor", self.commit, "HEAD") is not None
+            return self.repository.ask("merge-base", "--is-ancestor", self.commit, "HEAD") is not None
         except Error:
             return False
 
-    @cached_property
-    def paths(self) -> Collection[str]:
-        return dict.fromkeys(sorted(self._blobs))
+    def is_tag(self) -> bool:
+        return self.repository.ask("show-ref", "--verify", "--quiet", f"refs/tags/{self.revision}") is not None
 
-    def is_file(self, path: str) -> bool:
-        return path in self._blobs
-
-    def has(self, path: str) -> bool:
-        """Whether there is a file or a folder at the path."""
-        return self.is_file(path) or bool(self.under(path))
+    def is_same_in(self, other: Folder, path: str) -> bool:
+        """Whether another tree has this file, with the same contents."""
+        if path not in other.paths:
+            return False
+        if isinstance(other, _GitFolder) and (object_id := other._object_id(path)):
+            return object_id == self._object_id(path)
+        try:
+            return _has_object_id(other.raw(path), self._listing.files[path])
+        except LimitError:
+            return False
 
     def relative(self, path: Path) -> str | None:
-        """Where an absolute path is in this repository, if it is inside it."""
+        """Where an absolute path is in this repository, if it is inside it.
+
+        The revision's own links are followed, since a folder may have become a link since then, or a link a folder.
+        """
+        spelt = self._as_spelt(path)
+        then = None if spelt is None else self._follow_links(spelt)
+        if then is not None and (self.has(then) or self.submodule_holding(then)):
+            return then
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(self.root):
             return None
         return real.relative_to(self.root).as_posix()
 
+    def _as_spelt(self, path: Path) -> str | None:
+        """The part of a path after the repository's root, which may itself be reached through a link."""
+        absolute = Path(os.path.abspath(path))
+        for start in (*reversed(absolute.parents), absolute):
+            real = Path(os.path.realpath(start))
+            if real.is_relative_to(self.root):
+                return (real / absolute.relative_to(start)).relative_to(self.root).as_posix()
+        return None
+
+    def _follow_links(self, path: str) -> str | None:
+        for _ in range(_MOST_LINKS):
+            link = next((link for link in self._listing.links if f"{path}/".startswith(f"{link}/")), None)
+            if link is None:
+                return path
+            target = os.fsdecode(self.repository.blob(self._listing.links[link], self._name(link)))
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(link), target + path[len(link) :]))
+        return None
+
+    def open(self, path: str) -> BinaryIO:
+        """A file of any size. For a Git LFS pointer, the file that it stands for."""
+        try:
+            data = self.raw(path)
+        except LimitError:
+            return self.repository.open_blob(self._listing.files[path], self._name(path))
+        pointer = lfs.read_pointer(data)
+        if pointer is None:
+            return io.BytesIO(data)
+        contents = lfs.find_contents(self.repository, pointer, path)
+        if contents is None:
+            raise lfs.not_fetched(self.repository, self._name(path), str(self.commit), path)
+        return files.open_bytes(contents)
+
+    def _object_id(self, path: str) -> str | None:
+        return self._listing.files.get(path)
+
+    def _commit(self) -> str | None:
+        return self.commit
+
+    def _name(self, path: str) -> str:
+        return f"{path} at {self.revision}"
+
     def _fetch(self, path: str) -> bytes:
-        object_id = self._blobs[path]
+        object_id = self._listing.files[path]
         current = self.work_tree.already_read(path)
         if current is not None and _has_object_id(current, object_id):
             return current
-        return self.work_tree.repository.blob(object_id, f"{path} at {self.revision}")
+        return self.repository.blob(object_id, self._name(path))
 
 
 def _has_object_id(data: bytes, object_id: str) -> bool:

@@ -1,10 +1,14 @@
-"""Reads a git repository through git's plumbing. Nothing is checked out, and nothing is written."""
+"""Reads a git repository through git's plumbing. Nothing is checked out, and only a partial clone is written to."""
 
 from __future__ import annotations
 
 import os
 import subprocess
+import tempfile
+from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
+from typing import IO, BinaryIO, NamedTuple
 
 from schemacheck import files
 from schemacheck.errors import Error
@@ -13,7 +17,16 @@ from schemacheck.errors import Error
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _FILE_MODES = ("100644", "100755")
 _LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
+
+
+class Listing(NamedTuple):
+    """What a commit holds: the object id at each path."""
+
+    files: dict[str, str]
+    links: dict[str, str]
+    submodules: dict[str, str]
 
 
 def find_root(path: Path) -> Path | None:
@@ -33,10 +46,10 @@ class Repository:
         self.root = root
         self._blob_server: subprocess.Popen[bytes] | None = None
 
-    def ask(self, *arguments: str) -> str | None:
+    def ask(self, *arguments: str, stdin: str = "") -> str | None:
         """What git prints, or None when it says no with status 1."""
         with self._start(*arguments) as process:
-            output, complaint = process.communicate()
+            output, complaint = process.communicate(stdin.encode())
         if process.returncode == 0:
             return os.fsdecode(output).rstrip("\n")
         if process.returncode == 1:
@@ -47,8 +60,22 @@ class Repository:
         """The names that git lists."""
         return (self.ask(*arguments) or "").split()
 
+    @cached_property
+    def shared_folder(self) -> Path:
+        """The `.git` folder, which linked work trees share."""
+        return self.root / (self.ask("rev-parse", "--git-common-dir") or ".git")
+
     def is_shallow(self) -> bool:
-        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+        return bool(self.shallow_commits())
+
+    def shallow_commits(self) -> set[str]:
+        """The commits at which a shallow clone's history is cut off."""
+        path = self.shared_folder / "shallow"
+        return set(files.read_text(path).split()) if path.is_file() else set()
+
+    def has_submodule(self, path: str) -> bool:
+        records = self._records("ls-files", "-z", "--stage", "--", f":(literal){path}")
+        return any(record.startswith(_SUBMODULE_MODE) for record in records)
 
     def ignores(self, path: str) -> bool:
         return self.ask("check-ignore", "--quiet", "--", f"./{path}") is not None
@@ -65,17 +92,23 @@ class Repository:
         if any(branch.startswith("origin/") for branch in branches):
             # A clone of one topic branch must not be compared with itself. This guess fails, and says what to fetch.
             return "origin/main"
+        configured = self.ask("config", "init.defaultBranch")
+        if configured in branches:
+            return configured
         return self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
 
-    def blobs_at(self, commit: str) -> dict[str, str]:
-        """Each regular file's object id. Symlinks and submodules are left out."""
-        blobs = {}
+    def listing(self, commit: str) -> Listing:
+        listing = Listing({}, {}, {})
         for record in self._records("ls-tree", "-r", "-z", "--full-tree", commit):
             description, _, path = record.partition("\t")
             mode, _, object_id = description.split()
             if mode in _FILE_MODES:
-                blobs[path] = object_id
-        return blobs
+                listing.files[path] = object_id
+            elif mode == _LINK_MODE:
+                listing.links[path] = object_id
+            elif mode == _SUBMODULE_MODE:
+                listing.submodules[path] = object_id
+        return listing
 
     def work_files(self) -> dict[str, str | None]:
         """Tracked and untracked files, less the ignored. One that a sparse checkout omits comes with its object id."""
@@ -109,11 +142,52 @@ class Repository:
                 raise ValueError(object_id)
         except (OSError, IndexError, ValueError):
             self.close()
-            raise Error(f"{name}: git cannot read this file; the clone may be partial or damaged") from None
+            raise _unreadable(name) from None
         except Error:
             self.close()
             raise
         return data[:-1]
+
+    def open_blob(self, object_id: str, name: str) -> BinaryIO:
+        """The contents of a file of any size, in a temporary file that has no name."""
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        with self._start("cat-file", "blob", object_id, stdout=copy) as process:
+            process.communicate()
+        if process.returncode != 0:
+            copy.close()
+            raise _unreadable(name)
+        copy.seek(0)
+        return copy
+
+    def missing_objects(self, commit: str) -> set[str]:
+        """The objects of a commit that a partial clone has not fetched yet."""
+        if self._promisor is None:
+            return set()
+        listed = self.ask("rev-list", "--objects", "--no-object-names", "--no-walk", "--missing=print", commit) or ""
+        return {line[1:] for line in listed.splitlines() if line.startswith("?")}
+
+    def fetch_objects(self, object_ids: Collection[str]) -> None:
+        """Fetch in one batch what git would fetch one object at a time, with the command that git uses itself."""
+        assert self._promisor is not None
+        options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin"]
+        command = ["-c", "fetch.negotiationAlgorithm=noop", "-c", "gc.auto=0", "fetch", *options, "--", self._promisor]
+        with self._start(*command) as process:
+            _, complaint = process.communicate("".join(f"{object_id}\n" for object_id in object_ids).encode())
+        if process.returncode != 0:
+            cause = complaint.decode("utf-8", "replace").strip()
+            raise Error(f"{self.root} is a partial clone, and git could not fetch the files that it lacks: {cause}")
+
+    @cached_property
+    def _promisor(self) -> str | None:
+        """The remote that a partial clone gets its missing objects from."""
+        settings = self.ask("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$") or ""
+        for line in settings.splitlines():
+            key, _, value = line.partition(" ")
+            if key == "extensions.partialclone":
+                return value
+            if value == "true":
+                return key.removeprefix("remote.").removesuffix(".promisor")
+        return None
 
     def close(self) -> None:
         if self._blob_server is not None:
@@ -127,13 +201,19 @@ class Repository:
             raise Error(f"git {arguments[0]} failed in {self.root}: the repository may be damaged")
         return output.split("\0")[:-1]
 
-    def _start(self, *arguments: str, stderr: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
+    def _start(
+        self, *arguments: str, stdout: int | IO[bytes] = subprocess.PIPE, stderr: int = subprocess.PIPE
+    ) -> subprocess.Popen[bytes]:
         env = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
         # A file system monitor is a command that the repository's own configuration names.
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
         try:
             return subprocess.Popen(
-                command, cwd=self.root, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr
+                command, cwd=self.root, env=env, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr
             )
         except OSError as error:
             raise Error(f"cannot run git, which is needed to read {self.root}: {error.strerror}") from None
+
+
+def _unreadable(name: str) -> Error:
+    return Error(f"{name}: git cannot read this file; the clone may be partial or damaged")

@@ -4,9 +4,55 @@ from __future__ import annotations
 
 import re
 import shlex
+from fnmatch import fnmatchcase
 
 from schemacheck.errors import Error
 from schemacheck.trees.git import Repository
+
+_WILDCARD = re.compile(r"[*?]|\[[^\]]*\]")
+# A final release. Anything else after the numbers, such as `rc1` or `.dev0`, makes a pre-release.
+_RELEASE = re.compile(
+    r"[-_/]?[vV]?(?P<numbers>[0-9]{1,20}(?:\.[0-9]{1,20})*)(?:[-.]?post(?P<post>[0-9]{1,20}))?(?:\+.*)?"
+)
+
+
+def is_tag_pattern(name: str) -> bool:
+    """No branch or tag can have a wildcard in its name. Within braces one is part of a search of the log."""
+    return "{" not in name and _WILDCARD.search(name) is not None
+
+
+def version_tags(repository: Repository, pattern: str) -> list[str]:
+    """The tags that match a pattern such as `v*` and name a final release, from the lowest version to the highest."""
+    literal_parts = _WILDCARD.split(pattern)
+    # The version is what is left of a tag without these, as in `mylib-v1.2-release` for `mylib-v1.*-release`.
+    prefix, suffix = literal_parts[0].rstrip("0123456789."), literal_parts[-1].lstrip("0123456789.")
+    versions = {}
+    for tag in repository.words("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags"):
+        release = _RELEASE.fullmatch(tag.removeprefix(prefix).removesuffix(suffix))
+        if release and fnmatchcase(tag, pattern):
+            numbers = [int(number) for number in release["numbers"].split(".")]
+            while numbers and numbers[-1] == 0:
+                numbers.pop()
+            versions[tag] = (numbers, int(release["post"] or -1))
+    return sorted(versions, key=lambda tag: (versions[tag], tag))
+
+
+def require_version_tags(repository: Repository, pattern: str) -> list[str]:
+    tags = version_tags(repository, pattern)
+    if tags:
+        return tags
+    message = f"git:{pattern}: no tag that matches '{pattern}' names a release (pre-releases do not count)"
+    if remotes := repository.words("remote"):
+        depth = ["--unshallow"] if repository.is_shallow() else []
+        command = ["git", "fetch", "--tags", *depth, _remote_of(pattern, remotes)]
+        message += f". This clone may lack the tags. Run: {shlex.join(command)}"
+    raise Error(message)
+
+
+def with_tags_chosen(repository: Repository, revision: str) -> str:
+    """The revision with the highest tag in place of each pattern, as in `v1.2...` for `v*...`."""
+    names = revision.split("...")
+    return "...".join(require_version_tags(repository, name)[-1] if is_tag_pattern(name) else name for name in names)
 
 
 def resolve(repository: Repository, revision: str) -> str | None:
@@ -24,7 +70,20 @@ def resolve(repository: Repository, revision: str) -> str | None:
         if repository.is_shallow():
             message += ". This clone is shallow. Run: git fetch --unshallow"
         raise Error(message)
+    if not _is_certain(repository, merge_base, left_commit, right_commit):
+        raise Error(
+            f"git:{revision}: the history of '{left}' and '{right}' is cut off, so their merge base is not certain. "
+            "This clone is shallow. Run: git fetch --unshallow"
+        )
     return merge_base
+
+
+def _is_certain(repository: Repository, merge_base: str, left: str, right: str) -> bool:
+    """Behind a commit at which a shallow clone is cut off, there may be a later common ancestor than git can see."""
+    if merge_base in (left, right):
+        return True
+    cut_off = repository.shallow_commits()
+    return not cut_off or cut_off.isdisjoint(repository.words("rev-list", left, right, f"^{merge_base}"))
 
 
 def _commit(repository: Repository, name: str) -> str | None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -31,26 +32,38 @@ class Glob:
 
     def matches(self, absolute: str, inside_source: str) -> bool:
         """A file that is outside `base` is matched by its path inside the source that was named."""
-        prefix, pattern = self._anchored
-        if absolute.startswith(prefix):
-            path = absolute[len(prefix) :]
-        elif pattern == self.pattern:
-            path = inside_source
-        else:
-            return False
-        return _compile(pattern).search(path) is not None
+        for prefix in self._prefixes:
+            if absolute.startswith(prefix):
+                return self._regex.search(absolute[len(prefix) :]) is not None
+        return self._start.is_relative and self._regex.search(inside_source) is not None
 
     @cached_property
-    def _anchored(self) -> tuple[str, str]:
-        """The folder that the pattern starts in, and the pattern less any leading `../` or absolute path."""
-        base, pattern = self.base, self.pattern
+    def _start(self) -> _Start:
+        base, pattern = self.base, self.pattern.replace(os.sep, "/")
         if base != base.parent and pattern.startswith(_as_prefix(base)):
-            return _as_prefix(base), "/" + pattern.removeprefix(_as_prefix(base))
+            return _Start(base, "/" + pattern.removeprefix(_as_prefix(base)), is_relative=False)
+        if not pattern.startswith("../"):
+            return _Start(base, pattern, is_relative=True)
         while pattern.startswith("../"):
             base, pattern = base.parent, pattern.removeprefix("../")
-        if pattern != self.pattern:
-            pattern = "./" + pattern
-        return _as_prefix(base), pattern
+        return _Start(base, "/" + pattern, is_relative=False)
+
+    @cached_property
+    def _prefixes(self) -> list[str]:
+        """Files have their real paths, and the base may have been reached through a link."""
+        return [_as_prefix(self._start.folder), _as_prefix(Path(os.path.realpath(self._start.folder)))]
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        return _compile(self._start.pattern)
+
+
+class _Start(NamedTuple):
+    """The folder that a pattern starts in, and the pattern less any leading `../` or absolute path."""
+
+    folder: Path
+    pattern: str
+    is_relative: bool
 
 
 def _as_prefix(folder: Path) -> str:
@@ -104,12 +117,13 @@ class Selection:
     def excludes(self, absolute: str, inside_source: str) -> bool:
         return any(glob.matches(absolute, inside_source) for glob in self.exclude)
 
-    def defines(self, absolute: str, inside_source: str) -> dict[str, str]:
+    def defines(self, absolute_paths: Sequence[str], inside_source: str) -> dict[str, str]:
+        """The macros for one file, which has several paths if it was reached through a link."""
         values: dict[str, str] = {}
         if self.fallback is not None:
-            values |= self.fallback.defines(absolute, inside_source)
+            values |= self.fallback.defines(absolute_paths, inside_source)
         values |= self.define
         for glob, defines in self.path_defines:
-            if glob.matches(absolute, inside_source):
+            if any(glob.matches(absolute, inside_source) for absolute in absolute_paths):
                 values |= defines
         return values
