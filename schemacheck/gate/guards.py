@@ -45,14 +45,27 @@ class _EarlierFiles(NamedTuple):
 
 
 def require_still_parsing(checked: Side, earlier: Sequence[Side]) -> None:
-    """Text that does not parse is an error if its file used to parse, or was named itself and cannot be passed over."""
-    known_digests = {gap.digest for side in earlier for gap in side.unresolved or ()}
+    """Text that does not parse is an error if its file used to parse, or was named itself and cannot be passed over.
+
+    A Python file that has changed always is. It may be fine, in syntax that is newer than the Python that runs us.
+    """
+    recording = [side for side in earlier if side.unresolved is not None]
+    unchanged = set()
+    for side in recording:
+        digests = {gap.digest for gap in side.unresolved or ()}
+        unchanged |= {gap.location for gap in _gaps_as_spelt_by(side, checked) if gap.failure and gap.digest in digests}
     earlier_files = [_EarlierFiles(side.file_keys, _unparsed_files(side)) for side in earlier]
     errors = []
     for gap in checked.unresolved or ():
-        if gap.failure and gap.digest not in known_digests and _must_parse(gap, earlier_files):
+        if not gap.failure or gap.location in unchanged:
+            continue
+        if _must_parse(gap, earlier_files) or (recording and _is_whole_python_file(gap)):
             errors.append(Error(gap.failure))
     raise_all(errors)
+
+
+def _is_whole_python_file(gap: Unresolved) -> bool:
+    return gap.name is None and gap.location.path.lower().endswith(".py")
 
 
 def _unparsed_files(side: Side) -> set[str]:
@@ -84,19 +97,29 @@ def unresolved_changes(checked: Side, earlier: Sequence[Side], strict: bool) -> 
     else:
         notices = []
     if strict:
-        raise_all([Error(f"{notice.location}: {notice.message} --strict refuses that.") for notice in notices])
+        refuse_under_strict(notices)
     return notices
 
 
+def refuse_under_strict(notices: Sequence[Notice]) -> None:
+    raise_all([Error(f"{notice.location}: {notice.message} --strict refuses that.") for notice in notices])
+
+
+def _gaps_as_spelt_by(earlier: Side, checked: Side) -> list[Unresolved]:
+    """The checked side's unresolved declarations, with digests that can be held against the earlier side's."""
+    if earlier.has_earlier_digests and checked.earlier_unresolved is not None:
+        return checked.earlier_unresolved
+    return checked.unresolved or []
+
+
 def _differences(checked: Side, earlier: Sequence[Side]) -> list[Notice]:
-    now = checked.unresolved or []
     added = []
     for side in earlier:
-        added += _lacking_in(side.unresolved or [], now)
+        added += _lacking_in(side.unresolved or [], _gaps_as_spelt_by(side, checked))
     # Of those that several sides have, the first side's is shown.
     gone: dict[str, Unresolved] = {}
     for side in reversed(earlier):
-        gone |= {gap.digest: gap for gap in _lacking_in(now, side.unresolved or [])}
+        gone |= {gap.digest: gap for gap in _lacking_in(_gaps_as_spelt_by(side, checked), side.unresolved or [])}
 
     notices = [_warning(gap, "was added or changed") for gap in added]
     edited = {gap.name or gap.location.path for gap in added}

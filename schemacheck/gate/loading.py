@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
 from schemacheck.allowlist.patterns import scope
-from schemacheck.config.history import selection_at
+from schemacheck.config.history import config_at, selection_at
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error, raise_all
 from schemacheck.gate import guards
+from schemacheck.library.notices import Notice
+from schemacheck.library.places import Location
 from schemacheck.library.side import Side
+from schemacheck.readers.inputs import NOT_COMPARED, Inputs
 from schemacheck.readers.loader import Loader
 from schemacheck.readers.reading import RegistryOptions
 from schemacheck.readers.specs import GIT, is_path, split_git
 from schemacheck.rules.changes.sides import require_parsed
 from schemacheck.trees.selection import Selection
+
+if TYPE_CHECKING:
+    from schemacheck.trees.folders import Revision
 
 
 class Wanted(NamedTuple):
@@ -78,23 +84,11 @@ def _default_paths(settings: Settings) -> tuple[str, ...]:
     return (".",)
 
 
-@overload
-def load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) -> Sides: ...
-@overload
-def load_sides(
-    wanted: Sequence[tuple[str, Sequence[str]]], settings: Settings, loader: Loader
-) -> tuple[list[Side], set[str]]: ...
-def load_sides(wanted: Sequence[Any], settings: Settings, loader: Loader) -> Any:
-    if isinstance(wanted[0], Wanted):
-        return _load_sides(wanted, settings, loader)
-    sides = _load_sides([Wanted(*pair) for pair in wanted], settings, loader)
-    return [sides.checked, *sides.earlier], sides.out_of_scope
-
-
-def _load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) -> Sides:
+def load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) -> Sides:
     """The first that is wanted is the checked side."""
     in_scope = scope(settings.only, settings.ignore)
     whole_sides = _load_each(wanted, loader)
+    _compare_what_one_side_did_not_read(whole_sides, settings, loader)
     scoped_sides = whole_sides
     out_of_scope: set[str] = set()
     if settings.only or settings.ignore:
@@ -104,6 +98,9 @@ def _load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) ->
     checked, *earlier = scoped_sides
 
     guards.require_still_parsing(checked, earlier)
+    # Only a gate refuses. `diff` and `allow` go on with what they have.
+    if settings.strict and not settings.scope_only_picks:
+        guards.refuse_under_strict([notice for notice in checked.notices if notice.kind == NOT_COMPARED])
     if not settings.allow_empty:
         for one, whole, scoped in zip(wanted, whole_sides, scoped_sides, strict=True):
             guards.require_operators(whole, whole if settings.scope_only_picks else scoped, one.role)
@@ -113,12 +110,84 @@ def _load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) ->
 
 def _load_each(wanted: Sequence[Wanted], loader: Loader) -> list[Side]:
     """Every side is tried, so that one run names all that is wrong."""
-    sides = []
-    errors = []
-    for one in wanted:
+    errors: dict[int, Error] = {}
+    inputs: dict[int, Inputs] = {}
+    for index, one in enumerate(wanted):
         try:
-            sides.append(loader.load(one.specs, wants_uses=one.wants_uses))
+            inputs[index] = loader.finder.find(one.specs)
         except Error as error:
-            errors.append(error)
-    raise_all(errors)
-    return sides
+            errors[index] = error
+    sides: dict[int, Side] = {}
+    # Snapshots come first, since the readers of source code must be told if one of them needs the earlier gaps.
+    for index in sorted(inputs, key=lambda index: bool(inputs[index].code)):
+        wants_earlier_gaps = index == 0 and any(side.has_earlier_digests for side in sides.values())
+        try:
+            sides[index] = loader.read(
+                inputs[index], wants_uses=wanted[index].wants_uses, wants_earlier_gaps=wants_earlier_gaps
+            )
+        except Error as error:
+            errors[index] = error
+    raise_all([errors[index] for index in sorted(errors)])
+    return [sides[index] for index in sorted(sides)]
+
+
+def _compare_what_one_side_did_not_read(sides: Sequence[Side], settings: Settings, loader: Loader) -> None:
+    """Follow the files that entered or left the checked sources, and pass on the warnings about the rest."""
+    checked, *earlier = sides
+    if not any(loader.inputs_of(side).revision for side in earlier):
+        return
+    from schemacheck.gate.moves import follow_moves
+
+    base = earlier[-1] if settings.base and len(earlier) > 1 else None
+    follow_moves(checked, earlier, loader, base=base)
+    # Several revisions say the same of one path.
+    warnings: dict[Location | None, Notice] = {}
+    for side in earlier:
+        warnings |= {notice.location: notice for notice in side.notices if notice.kind == NOT_COMPARED}
+    checked.notices += warnings.values()
+
+
+def load_used_by(settings: Settings, loader: Loader, specs: Sequence[str]) -> Side:
+    """The `used-by` paths of the side that `specs` names, less the files that the side has itself.
+
+    At a revision, today's paths are read too. The problems that stand in a newly named one are old ones.
+    """
+    revision = _revision_among(specs, loader)
+    used_by = settings.used_by
+    if revision is not None:
+        used_by = tuple(dict.fromkeys([*_value_at(revision, "used_by", settings), *used_by]))
+    if not used_by:
+        return Side("used-by")
+    return loader.read(loader.finder.find_users(used_by, specs, revision), wants_uses=True)
+
+
+def load_dependencies(settings: Settings, loader: Loader, specs: Sequence[str] = ()) -> Side:
+    """The `with` sources of the side that `specs` names.
+
+    A revision has its own. Otherwise the calls that a newer dependency breaks would all count as inherited.
+    """
+    revision = _revision_among(specs, loader)
+    dependencies = settings.dependencies
+    if revision is not None:
+        dependencies = _value_at(revision, "dependencies", settings) or dependencies
+    if not dependencies:
+        return Side("with")
+    side = loader.read(loader.finder.find_dependencies(dependencies, revision))
+    if revision is None and not settings.allow_empty:
+        guards.require_operators(side, side, "the source that --with names")
+    return side
+
+
+def _revision_among(specs: Sequence[str], loader: Loader) -> Revision | None:
+    for spec in specs:
+        if spec.startswith(GIT):
+            return loader.revision_of(spec)
+    return None
+
+
+def _value_at(revision: Revision, field: str, settings: Settings) -> tuple[str, ...]:
+    """The specs that a revision's configuration gives a field of `Settings`, unless a flag replaces them."""
+    earlier = config_at(settings, revision)
+    if earlier is None or field in settings.flagged:
+        return ()
+    return tuple(earlier.values.get(field, ()))

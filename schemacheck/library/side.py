@@ -46,6 +46,21 @@ class Side:
         for declaration in declarations:
             self.operators.setdefault(declaration.name, []).append(declaration)
 
+    def absorb(self, recorded: Side) -> None:
+        """Add all that a snapshot or a registry holds."""
+        for name, declarations in recorded.operators.items():
+            self.operators.setdefault(name, []).extend(declarations)
+        self.kinds |= recorded.kinds
+        self.credits += recorded.credits
+        self.notices += recorded.notices
+        self.has_earlier_digests |= recorded.has_earlier_digests
+        if recorded.upgraders is not None:
+            self.upgraders = (self.upgraders or set()) | recorded.upgraders
+        if recorded.unresolved is not None:
+            self.unresolved = (self.unresolved or []) + recorded.unresolved
+            if self.earlier_unresolved is not None:
+                self.earlier_unresolved += recorded.unresolved
+
     @cached_property
     def texts(self) -> set[str]:
         """Each schema as it is written, and the name of each operator that has only that."""

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Sequence
 
 from schemacheck.errors import SchemaError, SchemaLimitError, placed
 from schemacheck.library.declarations import Declaration, Unresolved
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location, Origin
 from schemacheck.library.side import Side
+from schemacheck.readers.ignores import ignored_rules
 from schemacheck.readers.reading import Found, Gap, Reading
-from schemacheck.readers.table import Kind
+from schemacheck.readers.table import EARLIER_SUFFIXES, Kind
 from schemacheck.readers.unknown_types import unknown_type_notices
 from schemacheck.readers.views import SourceTree
 from schemacheck.schema.parser import parse
@@ -30,6 +32,8 @@ class Assembly:
         if side.unresolved is None:
             side.unresolved = []
         self._unresolved = side.unresolved
+        # A kernel's function may stand in a file that is not chosen, and be silenced there.
+        self._paths_with_uses: set[str] = set()
 
     def add(self, reading: Reading, kind: Kind) -> None:
         for found in reading.names:
@@ -40,10 +44,30 @@ class Assembly:
             self._add_schema(found, kind)
         for found in reading.stand_ins:
             self._add_stand_in(found)
+        self._side.uses += [use.relocated(self._relocated) for use in reading.uses]
+        self._add_earlier_gaps(reading.gaps if reading.earlier_gaps is None else reading.earlier_gaps)
+
+    def add_ignores(self) -> None:
+        """The `schemacheck: ignore[...]` comments of every file that was chosen or holds a use."""
+        for path in sorted(self._paths_with_uses.union(self._tree.chosen)):
+            for line, rules in ignored_rules(self._tree.read(path)).items():
+                self._side.ignores[self._place(path, line)] = rules
+
+    def _add_earlier_gaps(self, gaps: Sequence[Gap]) -> None:
+        if self._side.earlier_unresolved is not None:
+            gaps = [gap for gap in gaps if gap.path.lower().endswith(EARLIER_SUFFIXES)]
+            self._side.earlier_unresolved += [self._as_unresolved(gap) for gap in gaps]
+
+    def _relocated(self, location: Location) -> Location:
+        self._paths_with_uses.add(location.path)
+        return self._place(location.path, location.line)
+
+    def _place(self, path: str, line: int | None) -> Location:
+        file = self._tree.locate(path)
+        return Location(file.path, line, file.revision)
 
     def _location(self, item: Found | Gap) -> Location:
-        file = self._tree.locate(item.path)
-        return Location(file.path, item.line, file.revision)
+        return self._place(item.path, item.line)
 
     def _declare(self, name: str, text: str | None, found: Found) -> None:
         if found.path not in self._origins:
@@ -55,7 +79,7 @@ class Assembly:
         location = self._location(gap)
         if gap.unparsed:
             failure = f"{location}: {gap.reason}"
-        digest = hashlib.sha256(gap.spelling.encode("utf-8", "replace")).hexdigest()[:16]
+        digest = hashlib.sha256(gap.spelling.encode("utf-8", "backslashreplace")).hexdigest()[:16]
         return Unresolved(location, gap.reason, digest, gap.name, failure, self._tree.file_keys(gap.path))
 
     def _add_schema(self, found: Found, kind: Kind) -> None:
@@ -79,7 +103,10 @@ class Assembly:
             name = start[0]
             self._declare(name, None, found)
         gap = Gap(found.path, found.line, f"the schema does not parse: {error.problem}", text, name=name)
-        self._unresolved.append(self._as_unresolved(gap, failure))
+        unresolved = self._as_unresolved(gap, failure)
+        self._unresolved.append(unresolved)
+        if self._side.earlier_unresolved is not None and found.path.lower().endswith(EARLIER_SUFFIXES):
+            self._side.earlier_unresolved.append(unresolved)
 
     def _add_stand_in(self, found: Found) -> None:
         if found.text in self._side.stand_ins:

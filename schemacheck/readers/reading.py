@@ -20,7 +20,7 @@ class Tree(Protocol):
     """Files to read: a work tree, a plain folder, a git revision or one file. Paths use `/` and start at its root."""
 
     def paths(self) -> Collection[str]:
-        """Every source file of the project, checked or not: what an include or an import can reach."""
+        """Every file of the project, of any kind and checked or not: what an include or an import can reach."""
 
     def read(self, path: str) -> bytes:
         """A file as UTF-8 with no byte order mark and `\\n` line ends. Stray bytes of other encodings remain."""

@@ -21,6 +21,8 @@ from schemacheck.schema.values import ENUMS, operator_name
 HEADER = "# schemacheck snapshot"
 FORMAT = 1
 END = "# end"
+# The record `reading` names the way in which the digests of unresolved declarations were made. The first had none.
+READING = 2
 
 _HEADER_LINE = re.compile(f"{HEADER} +([0-9]+)")
 # How some lines start that people find where they expected a snapshot, and what to tell them.
@@ -72,6 +74,7 @@ def read_snapshot(text: str, path: str, revision: str | None, side: Side) -> Non
     if "unresolved" in recorded:
         gaps = [_read_unresolved(value, Location(path, number, revision)) for number, value in records["unresolved"]]
         side.unresolved = (side.unresolved or []) + gaps
+        side.has_earlier_digests |= not records["reading"]
 
 
 def declare(lines: Lines, origin: Origin, tags: Mapping[str, frozenset[str]]) -> list[Declaration]:

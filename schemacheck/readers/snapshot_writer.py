@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from schemacheck.library.side import Side
-from schemacheck.readers.snapshot import END, FORMAT, HEADER
+from schemacheck.readers.snapshot import END, FORMAT, HEADER, READING
 from schemacheck.schema.printer import one_line
 from schemacheck.schema.readable import readable_by_torch
 from schemacheck.schema.spelling import Spelling
@@ -30,6 +30,7 @@ def snapshot_text(side: Side) -> str:
         *_records("credit", side.credits),
         f"# spelling: {spelling.name.lower()}",
         f"# records: {' '.join(_what_is_known(side)) or 'nothing else'}",
+        *_reading(side),
         *sorted(schemas),
         *_records("name-only", names_only),
         *_records("tags", _tags(side)),
@@ -61,6 +62,12 @@ def _what_is_known(side: Side) -> list[str]:
     if side.unresolved is not None:
         known.append("unresolved")
     return known
+
+
+def _reading(side: Side) -> list[str]:
+    if side.unresolved is None or side.has_earlier_digests:
+        return []
+    return [f"# reading: {READING}"]
 
 
 def _tags(side: Side) -> list[str]:

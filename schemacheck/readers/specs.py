@@ -42,7 +42,7 @@ def missing_path(spec: str) -> Error:
     if spec.startswith(("http://", "https://")):
         return Error(f"{spec}: schemacheck does not download. Pipe the file in, and name it as '-'")
     message = f"{files.shown(spec)}: no such file or folder"
-    if spec == "torch" or spec.startswith(TORCH):
+    if spec == "torch":
         message += ". The live registry is written 'torch:'"
     elif spec.startswith(("origin/", "HEAD")) or spec in ("main", "master"):
         message += f". A revision is written git:{spec}"

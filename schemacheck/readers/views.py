@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, BinaryIO
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from schemacheck import files
 from schemacheck.library.places import Location
@@ -16,55 +17,81 @@ from schemacheck.trees.selection import Selection
 if TYPE_CHECKING:
     from schemacheck.trees.folders import Folder
 
-_FILES_BETWEEN_REPORTS = 50
+
+class Choice(NamedTuple):
+    """How a file came to be chosen."""
+
+    # Its path inside the source that was named. Empty if it was named itself.
+    inside_source: str
+    # Its real absolute path, and the one through the user's link if the source was named through one.
+    absolute_paths: tuple[str, ...]
 
 
-def choose_files(folder: Folder, named: Collection[str], selection: Selection) -> dict[str, str]:
-    """Each source file that the named paths stand for, with its path inside the one that holds it.
-
-    That path is empty for a file that was named itself.
-    """
+def choose_files(folder: Folder, named: Mapping[str, str], selection: Selection) -> dict[str, Choice]:
+    """The source files that some paths of a folder stand for. `named` gives each path as the user spelt it."""
     chosen = {}
-    for path in named:
+    for path, spelt in named.items():
+        spelt = Path(os.path.abspath(spelt)).as_posix()
         if folder.is_file(path):
-            chosen[path] = ""
+            chosen[path] = _choice("", folder.absolute(path), spelt)
             continue
         prefix = "" if path == "." else f"{path}/"
         for found in filter(is_source_code, folder.under(path)):
-            chosen[found] = found.removeprefix(prefix)
-    return {path: inside for path, inside in chosen.items() if not selection.excludes(folder.absolute(path), inside)}
+            inside = found.removeprefix(prefix)
+            chosen[found] = _choice(inside, folder.absolute(found), f"{spelt}/{inside}")
+    return {path: choice for path, choice in chosen.items() if not _is_excluded(choice, selection)}
+
+
+def _choice(inside_source: str, real: str, spelt: str) -> Choice:
+    return Choice(inside_source, (real,) if real == spelt else (real, spelt))
+
+
+def _is_excluded(choice: Choice, selection: Selection) -> bool:
+    return any(selection.excludes(absolute, choice.inside_source) for absolute in choice.absolute_paths)
 
 
 class SourceTree:
-    """A folder or a revision with some files chosen, as `choose_files` gives them."""
+    """A folder or a revision with some files chosen."""
 
-    def __init__(
-        self, folder: Folder, chosen: Mapping[str, str], selection: Selection, progress: Callable[[str], None]
-    ) -> None:
+    def __init__(self, folder: Folder, chosen: Mapping[str, Choice], selection: Selection) -> None:
         self.folder = folder
         self.chosen = chosen
         self.selection = selection
-        self._progress = progress
+        # Called with the path whenever a reader asks for a file.
+        self.on_read: Callable[[str], None] | None = None
         self._texts: dict[str, bytes] = {}
         self._locations: dict[str, Location] = {}
 
-    def paths(self) -> Collection[str]:
-        return self._source_paths
+    def with_only(self, paths: Iterable[str]) -> SourceTree:
+        """The same tree with other files chosen, whatever its selection says of them."""
+        chosen = {path: self._choice(path) for path in paths}
+        return SourceTree(self.folder, chosen, self.selection)
 
-    @cached_property
-    def _source_paths(self) -> Collection[str]:
-        return dict.fromkeys(filter(is_source_code, self.folder.paths))
+    def _choice(self, path: str) -> Choice:
+        return self.chosen.get(path) or Choice(path, (self.folder.absolute(path),))
+
+    def paths(self) -> Collection[str]:
+        return self.folder.paths
 
     def read(self, path: str) -> bytes:
+        if self.on_read is not None:
+            self.on_read(path)
         if path not in self._texts:
+            if self.folder.is_remote(path):
+                self._fetch_with_others(path)
             self._texts[path] = files.as_utf8(self.folder.raw(path))
-            done = len(self._texts)
-            if done % _FILES_BETWEEN_REPORTS == 0:
-                self._progress(f"{done} of {max(len(self.chosen), done)} files")
         return self._texts[path]
 
+    def _fetch_with_others(self, path: str) -> None:
+        """A partial clone fetches the chosen files in one batch, and all other sources in a second if one is needed."""
+        if path in self.chosen:
+            self.folder.prefetch(self.chosen)
+        else:
+            self.folder.prefetch([path, *filter(is_source_code, self.folder.paths)])
+
     def defines(self, path: str) -> Mapping[str, str]:
-        return self.selection.defines(self.folder.absolute(path), self.chosen.get(path) or path)
+        choice = self._choice(path)
+        return self.selection.defines(choice.absolute_paths, choice.inside_source or path)
 
     def open(self, path: str) -> BinaryIO:
         return io.BytesIO(self.folder.raw(path))
@@ -76,7 +103,7 @@ class SourceTree:
 
     def file_keys(self, path: str) -> frozenset[str]:
         """The names by which another side's copy of a file is found, even in another folder."""
-        return frozenset({self.folder.absolute(path), self.chosen.get(path, path) or NAMED})
+        return frozenset({self.folder.absolute(path), self._choice(path).inside_source or NAMED})
 
 
 class OneFile:

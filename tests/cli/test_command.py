@@ -39,7 +39,7 @@ def test_a_long_scan_shows_progress_on_a_terminal_only(project, monkeypatch):
         monkeypatch.setattr(sys, "stderr", terminal)
         monkeypatch.setenv("TERM", "xterm")
         project.run("check src --against src")
-        assert b"Reading src: 50 of 60 files" in screen.read(4096)
+        assert b"Reading src: C++, 1 of 60 files" in screen.read(4096)
 
 
 @pytest.mark.parametrize(("new", "status"), [("m::a() -> ()", 1), (MANY, 0)], ids=["broken", "clean"])

@@ -110,7 +110,7 @@ def test_a_revision_is_read_with_its_own_configuration(project):
     project.write({"old/x.cpp": None, "new/x.cpp": cpp(A, namespace="NS"), "new/y.cpp": cpp(B)})
     assert project.write({"schemacheck.toml": config.format("new", "m", "")}).broken(HEAD) == set()
     assert project.write({"schemacheck.toml": config.format("new", "n", "")}).broken(HEAD) == {"m::a"}
-    assert project.write({"schemacheck.toml": config.format("new", "m", "'y.cpp'")}).broken(HEAD) == {"m::b"}
+    assert "newly-excluded" in project.write({"schemacheck.toml": config.format("new", "m", "'y.cpp'")}).notices(HEAD)
     assert project.notices(f"{HEAD} new --allow-empty")[-1] == "path-missing"
 
 

@@ -1,0 +1,24 @@
+"""Watches the templates that no other reader takes, such as `ops.py.in`. What they declare is known only to a build."""
+
+from __future__ import annotations
+
+import re
+
+from schemacheck.readers.reading import Gap, Reading, Request
+
+_SIGN_OF_A_DECLARATION = re.compile(
+    rb"TORCH_LIBRARY(?:_FRAGMENT)?\s*\(|\b(?:custom_op|triton_op|library\.define|library\.Library)\s*\("
+    rb"|(?:\.def(?:ine)?\s*+\(|\bfunc:)[^;]{0,2000}?\)\s*->"
+)
+
+
+class TemplateReader:
+    def read(self, request: Request) -> Reading:
+        reading = Reading()
+        for path in request.selected:
+            text = request.tree.read(path)
+            if sign := _SIGN_OF_A_DECLARATION.search(text):
+                line = text.count(b"\n", 0, sign.start()) + 1
+                spelling = " ".join(text.decode("utf-8", "backslashreplace").split())
+                reading.gaps.append(Gap(path, line, "it stands in a template, which the build fills in", spelling))
+        return reading
