@@ -12,12 +12,13 @@ __all__ = [
     "__version__",
     "check",
     "compare",
+    "lint",
     "parse",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from schemacheck.api import Comparison, Error, Finding, Result, SchemaError, Signature, check, compare, parse
+    from schemacheck.api import Comparison, Error, Finding, Result, SchemaError, Signature, check, compare, lint, parse
 else:
     # Loaded on first use, so that the command can set the process up before anything slow is imported.
     def __getattr__(name: str) -> object:

@@ -11,7 +11,7 @@ def test_the_public_surface():
     """Each of these is promised for good, so one that goes or changes here is a break of our own."""
     assert schemacheck.__all__ == [
         *("Comparison", "Error", "Finding", "Result", "SchemaError", "Signature", "__version__"),
-        *("check", "compare", "parse"),
+        *("check", "compare", "lint", "parse"),
     ]
     assert all(hasattr(schemacheck, name) for name in schemacheck.__all__)
     assert list(inspect.signature(schemacheck.compare).parameters) == ["old", "new", "profile"]

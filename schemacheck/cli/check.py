@@ -8,10 +8,12 @@ from typing import Any
 
 import click
 
+from schemacheck.allowlist.entry import PLACEHOLDER_REASON
 from schemacheck.cli.options import CHECKING, loading, options, settings_from, sources_argument
-from schemacheck.cli.publishing import publish, refuse_overwriting_input
+from schemacheck.cli.publishing import publish, reporting
 from schemacheck.gate.check import run_check
 from schemacheck.gate.result import Outcome
+from schemacheck.rules.findings import fails_gate
 
 _ABOUT_OUTPUT = ("format", "report", "verbose")
 
@@ -20,10 +22,11 @@ _ABOUT_OUTPUT = ("format", "report", "verbose")
 @sources_argument
 @options(CHECKING)
 def check(**given: Any) -> int:
-    """Check that no operator of a baseline is broken.
+    """Check that a change breaks no operator, and leaves no kernel, call or model behind.
 
     A SOURCE is a snapshot (also gzipped, or '-'), a YAML, C++ or Python file, a folder, git:REV, git:REV... for the
-    merge base, git:REV:PATH, or torch: for the live registry. With none, the current folder is checked.
+    merge base, git:REV:PATH, git:v* for the last release, torch:2.13 for a release of PyTorch, or torch: for the
+    live registry. With none, the current folder is checked.
 
     Exit status: 0 passed, 1 an operator is broken, 2 could not check.
 
@@ -39,14 +42,16 @@ def check(**given: Any) -> int:
         # The hook works with no set-up, yet a default in its `args` would replace the configured baselines.
         given["against"] = ("git:HEAD",)
         settings = settings_from(given)
-    refuse_overwriting_input(settings)
-    with loading(settings) as loader:
-        outcome = run_check(settings, loader)
-    return publish(outcome, settings, accept_command=_accept_command(given, outcome))
+    with reporting(settings):
+        with loading(settings) as loader:
+            outcome = run_check(settings, loader)
+        return publish(outcome, settings, _accept_command(given, outcome))
 
 
-def _accept_command(given: dict[str, Any], outcome: Outcome) -> str:
-    """This command line again, as an `allow add`."""
+def _accept_command(given: dict[str, Any], outcome: Outcome) -> str | None:
+    """This command line again, as an `allow add`. That accepts breaks and never problems, so it may be no help."""
+    if not any(map(fails_gate, outcome.result.findings)):
+        return None
     words = ["schemacheck", "allow", "add"]
     for source in given["sources"]:
         looks_like_option = source.startswith("-") and source != "-"
@@ -56,7 +61,7 @@ def _accept_command(given: dict[str, Any], outcome: Outcome) -> str:
             words += _option_words(name, given[name.replace("-", "_")])
     if outcome.breaks_protected_operator:
         words.append("--protected")
-    return shlex.join([*words, "--reason", "Why this break is acceptable"])
+    return shlex.join([*words, "--reason", PLACEHOLDER_REASON])
 
 
 def _option_words(name: str, value: str | bool | tuple[str, ...] | None) -> list[str]:

@@ -27,5 +27,5 @@ def explain(rule: str | None) -> int:
     if rule is None:
         streams.emit(rule_list())
     else:
-        streams.emit(explanation(find_rule(rule)))
+        streams.emit(explanation(find_rule(rule), streams.width()))
     return 0

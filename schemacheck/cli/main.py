@@ -14,7 +14,9 @@ from schemacheck.errors import Error, nearest
 from schemacheck.version import __version__
 
 COULD_NOT_CHECK = 2
-_COMMANDS = ("check", "diff", "snapshot", "allow", "explain", "init")
+_COMMANDS = ("check", "lint", "diff", "snapshot", "allow", "explain", "init")
+
+_WRITING_REPORTS = ("check", "lint")
 
 
 class _Commands(click.Group):
@@ -51,6 +53,7 @@ def cli() -> None:
     \b
     Examples:
       schemacheck check --against git:origin/main...     check this branch, with no build
+      schemacheck lint                                   find kernels and calls that do not fit
       schemacheck init                                   write a configuration
       schemacheck allow add --reason 'Never released.'   accept what broke
 
@@ -70,14 +73,29 @@ def _usage_message(error: click.ClickException) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+    status = _run(arguments)
+    if status == COULD_NOT_CHECK and arguments and arguments[0] in _WRITING_REPORTS:
+        from schemacheck.cli.stale_reports import remove_reports_named_in
+
+        remove_reports_named_in(arguments)
+    return status
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
-        return int(cli.main(arguments, "schemacheck", standalone_mode=False) or 0)
+        # On Windows click would expand `--exclude 'tests/*'` into file names, as no shell has done so there.
+        return int(cli.main(arguments, "schemacheck", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
         streams.complain(_usage_message(error))
     except Error as error:
         streams.complain(f"error: {error}")
     except click.Abort:
         raise KeyboardInterrupt from None
+    except MemoryError:
+        streams.complain("error: ran out of memory, so nothing was checked. Leave very large files out with --exclude")
     except OSError as error:
         streams.complain(f"error: {error.filename or 'the current folder or a stream'}: {error.strerror}")
     except Exception as error:

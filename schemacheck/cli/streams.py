@@ -11,7 +11,9 @@ from typing import TextIO
 from schemacheck import files
 from schemacheck.errors import Error
 from schemacheck.reports.safety import plain_lines, printable
+from schemacheck.reports.wrapping import DEFAULT_WIDTH
 
+_NARROWEST = 50
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -33,6 +35,13 @@ def wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     return _takes_escapes(sys.stdout) or os.environ.get("FORCE_COLOR", "") not in ("", "0")
+
+
+def width() -> int:
+    """The number of columns that text on stdout should fit."""
+    if sys.stdout is None or not sys.stdout.isatty():
+        return DEFAULT_WIDTH
+    return max(os.get_terminal_size(sys.stdout.fileno()).columns or DEFAULT_WIDTH, _NARROWEST)
 
 
 def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> None:

@@ -4,40 +4,62 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+import attrs
+
 from schemacheck.allowlist.entry import Entry
 from schemacheck.allowlist.reading import read_allowlist
 from schemacheck.config.settings import Settings
-from schemacheck.gate.comparison import compare
+from schemacheck.gate.comparison import Comparison, compare
 from schemacheck.gate.excuses import Judge
-from schemacheck.gate.result import JSON_FORMAT, Outcome, Result, Summary, list_unresolved
+from schemacheck.gate.outcomes import make_outcome
+from schemacheck.gate.problem_excuses import excuse_problems
+from schemacheck.gate.result import Outcome
 from schemacheck.library.notices import Notice
+from schemacheck.readers.builtin import is_builtin
 from schemacheck.readers.loader import Loader
 from schemacheck.readers.specs import GIT
 from schemacheck.rules.findings import fails_gate
+from schemacheck.rules.verdicts import Verdict
 
 
 def run_check(settings: Settings, loader: Loader) -> Outcome:
     entries = read_allowlist(settings.allowlist)
     comparison = compare(settings, loader)
     judge = Judge(comparison, entries)
-    failing = [verdict for verdict in judge.verdicts if fails_gate(verdict.finding)]
-    notices = [*judge.notices, *_for_review(settings, entries, loader), *comparison.notices]
-    result = Result(
-        format=JSON_FORMAT,
-        passed=not failing,
-        summary=Summary(
-            operators=comparison.baselines[0].count(), broken=len({verdict.finding.op for verdict in failing})
-        ),
-        findings=tuple(verdict.finding for verdict in judge.verdicts),
-        unresolved=list_unresolved(comparison.checked),
-        notices=tuple(dict.fromkeys(notices)),
+    excused = excuse_problems(comparison.search.problems, entries, settings)
+    outcome = make_outcome(
+        checked=comparison.checked,
+        operators=comparison.baselines[0].count(),
+        findings=[verdict.finding for verdict in judge.verdicts],
+        problems=excused.problems,
+        search=comparison.search,
+        notices=[*judge.notices, *excused.notices, *_for_review(settings, entries, loader), *comparison.notices],
     )
-    return Outcome(
-        result=result,
+    failing = [verdict for verdict in judge.verdicts if fails_gate(verdict.finding)]
+    return attrs.evolve(
+        outcome,
         baselines=tuple(baseline.label for baseline in comparison.baselines),
         base=comparison.base.label if comparison.base else None,
         breaks_protected_operator=any(verdict.protected for verdict in failing),
+        may_be_behind_baseline=_may_be_behind(comparison, failing, loader),
     )
+
+
+def _may_be_behind(comparison: Comparison, failing: Sequence[Verdict], loader: Loader) -> bool:
+    """Whether a break could come of the baseline having moved on, which `--base` would show."""
+    if comparison.base is not None:
+        return False
+    broken = {verdict.baseline for verdict in failing}
+    specs = dict.fromkeys(comparison.settings.against)
+    for spec, baseline in zip(specs, comparison.baselines, strict=True):
+        if baseline not in broken:
+            continue
+        if spec.startswith(GIT):
+            if not loader.revision_of(spec).is_ancestor_of_head():
+                return True
+        elif not is_builtin(spec):
+            return True
+    return False
 
 
 def _for_review(settings: Settings, entries: Sequence[Entry], loader: Loader) -> Iterable[Notice]:

@@ -7,28 +7,33 @@ import attrs
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
 from schemacheck.gate import guards
-from schemacheck.gate.blame import inheritance
-from schemacheck.gate.loading import Wanted, load_sides
+from schemacheck.gate.blame import Blame
+from schemacheck.gate.loading import Sides, Wanted, load_sides
+from schemacheck.gate.outcomes import notices_of
+from schemacheck.gate.overrides import Overrides
+from schemacheck.gate.problems import NamedSide, ProblemFinder, ProblemSearch, any_problem_rule_is_on
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
 from schemacheck.readers.loader import Loader
-from schemacheck.rules.changes.sides import compare_sides, require_parsed
-from schemacheck.rules.findings import INHERITED
+from schemacheck.rules.changes.sides import require_parsed
+from schemacheck.rules.findings import INHERITED, Finding
 from schemacheck.rules.levels import Levels, make_levels
 from schemacheck.rules.verdicts import Verdict
 
 
-@attrs.frozen
+@attrs.frozen(kw_only=True)
 class Comparison:
-    """The sides hold what is in scope. `out_of_scope` are the names that were left out."""
-
     settings: Settings
     levels: Levels
+    # The sides hold only what is in scope.
     checked: Side
     baselines: list[Side]
     base: Side | None
+    # The operators that `only` and `ignore` left out.
     out_of_scope: set[str]
+    # Each is open or inherited.
     verdicts: list[Verdict]
+    search: ProblemSearch
     notices: list[Notice]
 
 
@@ -39,57 +44,89 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
             "or run `schemacheck init`"
         )
     levels = make_levels(settings.profile, settings.level, settings.forward)
-    wanted = [Wanted("the checked side", settings.sources)]
+    finds_problems = any_problem_rule_is_on(levels)
+    wanted = [Wanted("the checked side", settings.sources, wants_uses=finds_problems)]
     wanted += [Wanted("the baseline", [spec]) for spec in dict.fromkeys(settings.against)]
     if settings.base:
         wanted.append(Wanted("the base", [settings.base]))
     sides = load_sides(wanted, settings, loader)
-    checked, earlier, out_of_scope = sides.checked, sides.earlier, sides.out_of_scope
-    baselines, base = (earlier[:-1], earlier[-1]) if settings.base else (earlier, None)
-    if base is not None:
+
+    checked, baselines, base = sides.checked, list(sides.earlier), None
+    if settings.base:
+        base = baselines.pop()
         guards.require_like_base(checked, base)
         require_parsed([(baseline, base) for baseline in baselines])
-    knowing = [base] if base is not None and base.unresolved is not None else baselines
+    overrides = Overrides(settings, levels, checked)
     notices = [
-        *guards.unresolved_changes(checked, knowing, settings.strict),
-        *checked.notices,
-        *(notice for side in earlier for notice in side.notices if notice.kind == "path-missing"),
-        *(guards.idle_protection(settings.protect, [checked, *baselines]) if not out_of_scope else ()),
+        *_unresolved_changes(checked, baselines, base, settings),
+        *notices_of(checked, levels),
+        *(notice for side in sides.earlier for notice in side.notices if notice.kind == "path-missing"),
+        *overrides.notices(baselines),
     ]
+    if not sides.out_of_scope:
+        notices += guards.idle_protection(settings.protect, [checked, *baselines])
+    search = ProblemSearch()
+    if finds_problems:
+        search = _search(ProblemFinder(settings, loader, levels), wanted, sides, has_base=base is not None)
     return Comparison(
-        settings, levels, checked, baselines, base, out_of_scope, _judge(checked, baselines, base, levels), notices
+        settings=settings,
+        levels=levels,
+        checked=checked,
+        baselines=baselines,
+        base=base,
+        out_of_scope=sides.out_of_scope,
+        verdicts=_blamed_verdicts(checked, baselines, base, overrides),
+        search=search,
+        notices=[*notices, *search.notices],
     )
 
 
-def _judge(checked: Side, baselines: list[Side], base: Side | None, levels: Levels) -> list[Verdict]:
+def _unresolved_changes(checked: Side, baselines: list[Side], base: Side | None, settings: Settings) -> list[Notice]:
+    """The base shows best what this change did, provided that it records its unresolved declarations."""
+    if base is not None and base.unresolved is not None:
+        return guards.unresolved_changes(checked, [base], settings.strict)
+    return guards.unresolved_changes(checked, baselines, settings.strict)
+
+
+def _search(finder: ProblemFinder, wanted: list[Wanted], sides: Sides, *, has_base: bool) -> ProblemSearch:
+    whole_sides = [sides.whole_checked, *sides.whole_earlier]
+    checked, *baselines = (NamedSide(one.specs, side) for one, side in zip(wanted, whole_sides, strict=True))
+    base = baselines.pop() if has_base else None
+    return finder.find_and_blame(checked, baselines, base)
+
+
+def _blamed_verdicts(checked: Side, baselines: list[Side], base: Side | None, overrides: Overrides) -> list[Verdict]:
+    blame = None if base is None else Blame(base, checked, overrides)
     verdicts = []
-    own: list[Verdict] | None = None
     for baseline in baselines:
-        found = compare_sides(baseline, checked, levels)
-        is_inherited = None
-        if base is not None and found:
-            own = compare_sides(base, checked, levels) if own is None else own
-            is_inherited = inheritance(baseline, base, own, levels)
-        for verdict in found:
-            message = verdict.finding.message + _who_has_it(verdict, baseline, baselines)
+        for verdict in overrides.compare(baseline, checked):
+            message = verdict.finding.message + _which_baselines_have_it(verdict, baselines)
             finding = attrs.evolve(verdict.finding, baseline=baseline.label, message=message)
-            if base and is_inherited and is_inherited(verdict):
+            if base and blame and blame.is_inherited(verdict):
                 finding = attrs.evolve(finding, status=INHERITED, excused_by=base.label)
             verdicts.append(attrs.evolve(verdict, finding=finding))
     return verdicts
 
 
-def _who_has_it(verdict: Verdict, baseline: Side, baselines: list[Side]) -> str:
+def _which_baselines_have_it(verdict: Verdict, baselines: list[Side]) -> str:
     """Removing what only the nightly has is the revert of something unreleased, which a reviewer wants to know."""
-    op, rule, argument = verdict.finding.op, verdict.change.rule, verdict.change.argument
-    if rule not in ("operator-removed", "argument-removed") or len(baselines) == 1:
+    if not verdict.change.rule.is_removal:
         return ""
+    having = [side for side in baselines if side is verdict.baseline or _has_what_was_removed(side, verdict.finding)]
+    lacking = [side for side in baselines if side not in having]
+    if not lacking:
+        return ""
+    return f" It is only in {_labels(having)}, not in {_labels(lacking)}."
 
-    def has_it(side: Side) -> bool:
-        found = side.operators.get(op, [])
-        if argument is None or side is baseline:
-            return bool(found)
-        return any(d.text is None or any(a.name == argument for a in d.signature.arguments) for d in found)
 
-    having, lacking = ([side.label for side in baselines if has_it(side) is wanted] for wanted in (True, False))
-    return f" It is only in {', '.join(having)}, not in {', '.join(lacking)}." if lacking else ""
+def _has_what_was_removed(side: Side, finding: Finding) -> bool:
+    for declaration in side.operators.get(finding.op, []):
+        if finding.argument is None or declaration.text is None:
+            return True
+        if any(argument.name == finding.argument for argument in declaration.signature.arguments):
+            return True
+    return False
+
+
+def _labels(sides: list[Side]) -> str:
+    return ", ".join(side.label for side in sides)

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import attrs
 
 from schemacheck.library.notices import Notice
-from schemacheck.library.side import Side
 from schemacheck.rules.findings import Finding
+from schemacheck.rules.problems.faults import Problem
+from schemacheck.rules.problems.inspection import UncheckedUse
 
 JSON_FORMAT = 1
 
 
 @attrs.frozen
-class Summary:
-    """`operators` counts the first baseline's schemas in scope, and `broken` the names with an open error."""
+class UseCounts:
+    """How many calls, kernels and nodes of models were found, and how many could be held to a schema."""
 
+    found: int = 0
+    checked: int = 0
+
+
+@attrs.frozen
+class Summary:
+    # The schemas in scope: those of the first baseline, or for `lint` the library's own.
     operators: int
+    # The names that have an open error, whether a finding or a problem.
     broken: int
+    uses: UseCounts = attrs.Factory(UseCounts)
 
 
 @attrs.frozen
@@ -36,6 +48,13 @@ class Result:
     findings: tuple[Finding, ...]
     unresolved: tuple[UnresolvedDeclaration, ...]
     notices: tuple[Notice, ...]
+    problems: tuple[Problem, ...] = ()
+
+
+@attrs.frozen
+class OperatorUses:
+    found: int
+    misfitting: int
 
 
 @attrs.frozen(kw_only=True)
@@ -43,15 +62,18 @@ class Outcome:
     """A result with the facts that only its wording needs. None of them is promised to programs."""
 
     result: Result
-    # The labels of the sides that were compared with.
+    # The labels of the sides that were compared with. `lint` has none.
     baselines: tuple[str, ...] = ()
     base: str | None = None
     breaks_protected_operator: bool = False
-
-
-def list_unresolved(side: Side) -> tuple[UnresolvedDeclaration, ...]:
-    """Those with no name come first: of a name-only operator, at least the removal would be found."""
-    gaps = sorted(
-        side.unresolved or (), key=lambda gap: (gap.name is not None, gap.location.path, gap.location.line or 0)
-    )
-    return tuple(UnresolvedDeclaration(gap.location.path, gap.location.line, gap.reason) for gap in gaps)
+    # Something is broken against a baseline that may be ahead of this branch, and there is no base to tell.
+    may_be_behind_baseline: bool = False
+    # Only snapshots could say which problems are old.
+    problems_dated_by_snapshots: bool = False
+    # Each problem's call or kernel, on one line.
+    use_texts: Mapping[Problem, str] = attrs.Factory(dict)
+    # For each operator with a finding. Empty if no uses were looked for.
+    uses_by_operator: Mapping[str, OperatorUses] = attrs.Factory(dict)
+    unchecked_uses: Sequence[UncheckedUse] = ()
+    # The namespace macros that have no value.
+    unset_macros: tuple[str, ...] = ()

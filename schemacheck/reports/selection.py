@@ -1,4 +1,4 @@
-"""Which findings a report shows, in which order, and which belong together."""
+"""Which findings and problems a report shows, in which order, and which belong together."""
 
 from __future__ import annotations
 
@@ -9,7 +9,15 @@ from schemacheck.gate.result import Result
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location
 from schemacheck.rules.findings import OPEN, Finding
+from schemacheck.rules.problems.faults import Problem
 from schemacheck.rules.rule import ERROR, FORWARD, LEVELS, WARNING
+
+# Both have an operator, a rule, a level, a message, a fix, a location and a status.
+Reported = Finding | Problem
+
+
+def is_open_error(reported: Reported) -> bool:
+    return reported.level == ERROR and reported.status == OPEN
 
 
 def distinct_findings(result: Result) -> list[Finding]:
@@ -38,6 +46,18 @@ def _without_needless_warnings(findings: Sequence[Finding]) -> list[Finding]:
 
 def open_findings(result: Result) -> list[Finding]:
     return [finding for finding in distinct_findings(result) if finding.status == OPEN]
+
+
+def open_problems(result: Result) -> list[Problem]:
+    """The worst first."""
+    problems = [problem for problem in result.problems if problem.status == OPEN]
+    return sorted(problems, key=lambda problem: LEVELS.index(problem.level))
+
+
+def everything_open(result: Result) -> list[Reported]:
+    """Findings and problems together, the worst first."""
+    everything: list[Reported] = [*open_findings(result), *open_problems(result)]
+    return sorted(everything, key=lambda reported: LEVELS.index(reported.level))
 
 
 def group_by_schemas(findings: Iterable[Finding]) -> list[list[Finding]]:

@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -85,7 +86,7 @@ def test_bad_usage(project, command, says):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "check", "diff", "snapshot", "explain", "init", "allow", "allow add", "allow import"]
+    "command", ["", "check", "lint", "diff", "snapshot", "explain", "init", "allow", "allow add", "allow import"]
 )
 def test_help_has_examples(project, command):
     assert "Examples:\n    schemacheck " in project.run(f"{command} --help").out
@@ -115,3 +116,15 @@ def test_a_check_of_snapshots_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 1 and "lark" in imported
     assert not imported & {"deepdiff", "yaml", "tomlkit", "torch", "subprocess"}
+
+
+def test_a_glob_is_not_expanded_on_windows(project, monkeypatch):
+    project.commit({"ops.cpp": cpp("f() -> ()"), "tests/a.cpp": cpp("a() -> ()"), "tests/b.cpp": cpp("b() -> ()")})
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["schemacheck", "check", "--against", "git:HEAD", "--exclude", "tests/*"])
+    assert project.run(None).out == "Passed: 1 operator checked against git:HEAD.\n"
+
+
+def test_running_out_of_memory_is_no_verdict(project, monkeypatch):
+    monkeypatch.setattr("schemacheck.cli.check.run_check", lambda *_: bytearray(2**62))
+    assert "ran out of memory" in project.refusal(CHECK)

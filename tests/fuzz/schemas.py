@@ -6,8 +6,9 @@ import sys
 import time
 from functools import cache
 
-from schemacheck import SchemaError, compare, parse
 from schemacheck.reports.marking import marked
+
+from schemacheck import SchemaError, compare, parse
 from schemacheck.schema.names import outline
 from schemacheck.schema.parser import parse_by_pieces, parse_whole
 from schemacheck.schema.values import operator_name

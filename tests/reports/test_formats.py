@@ -100,7 +100,7 @@ def test_sarif_has_what_github_requires(hostile):
         message=text,
         level={"enum": ["note", "warning", "error"]},
         locations={"items": place, "minItems": 1},
-        partialFingerprints=texts(["primaryLocationLineHash"]),
+        partialFingerprints=texts(["schemacheck/v1"]),
     )
     rule = nested(id={"minLength": 1}, shortDescription=text, fullDescription=text, help=text)
     run = nested(tool=nested(driver=nested(name={"minLength": 1}, rules={"items": rule})), results={"items": result})

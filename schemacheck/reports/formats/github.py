@@ -9,8 +9,8 @@ import attrs
 from schemacheck.library.places import Location
 from schemacheck.reports.report import Report
 from schemacheck.reports.safety import for_log, printable
-from schemacheck.reports.selection import open_findings
-from schemacheck.reports.sentences import ACCEPT_HINT, in_full, summary_line
+from schemacheck.reports.selection import everything_open
+from schemacheck.reports.sentences import ACCEPT_HINT, hints, in_full, summary_line
 from schemacheck.rules.rule import ERROR, NOTE, WARNING
 
 _COMMANDS = {ERROR: "error", WARNING: "warning", NOTE: "notice"}
@@ -35,14 +35,17 @@ def render(report: Report) -> str:
         of_level = [annotation for annotation in annotations if annotation.level == level]
         lines += [_command(annotation, report) for annotation in _within_limit(of_level)]
     lines.append(for_log(printable(summary_line(report))))
-    if not report.result.passed:
+    lines += hints(report)
+    if report.accept_command:
         lines.append(for_log(printable(f"{ACCEPT_HINT} {report.accept_command}")))
     return "".join(f"{line}\n" for line in lines)
 
 
 def _annotations(report: Report) -> Iterator[_Annotation]:
-    for finding in open_findings(report.result):
-        yield _Annotation(finding.level, f"{finding.op}: {finding.rule}", in_full(finding), finding.location)
+    for reported in everything_open(report.result):
+        yield _Annotation(
+            reported.level, f"{reported.op}: {reported.rule}", in_full(reported, report), reported.location
+        )
     for notice in report.result.notices:
         yield _Annotation(notice.level, notice.kind, printable(notice.message), notice.location)
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from schemacheck.library.notices import Notice
+from schemacheck.reports import selection, sentences
 from schemacheck.reports.markup import block, code, prose
 from schemacheck.reports.report import Report
 from schemacheck.reports.safety import for_log
-from schemacheck.reports.selection import distinct_findings, group_by_schemas, open_findings, sorted_notices
-from schemacheck.reports.sentences import ACCEPT_HINT, summary_line
-from schemacheck.rules.findings import ALLOWED, INHERITED, UPGRADED, Finding, fails_gate
+from schemacheck.reports.selection import Reported
+from schemacheck.rules.findings import ALLOWED, INHERITED, UPGRADED, Finding
+from schemacheck.rules.problems.faults import Problem
 
 # A comment may hold 65,536 characters, and a job summary more. The margin is for the lines that say what was cut.
 _ROOM = 62_000
@@ -30,10 +31,10 @@ class _Section:
 
 def render(report: Report) -> str:
     heading = "## schemacheck passed" if report.result.passed else "## schemacheck failed"
-    parts = [heading, _prose(summary_line(report))]
-    closing = []
-    if not report.result.passed:
-        closing = [ACCEPT_HINT, block("sh", [report.accept_command[: 4 * _LONGEST_LINE]])]
+    parts = [heading, _prose(sentences.summary_line(report))]
+    closing = [prose(hint) for hint in sentences.hints(report)]
+    if report.accept_command:
+        closing += [sentences.ACCEPT_HINT, block("sh", [report.accept_command[: 4 * _LONGEST_LINE]])]
     sections = [section for section in _sections(report) if section.items]
     for index, section in enumerate(sections):
         # Each later section keeps a little, so that a flood of breaks does not push the reviewer's notes out.
@@ -45,19 +46,26 @@ def render(report: Report) -> str:
 def _sections(report: Report) -> list[_Section]:
     result = report.result
     breaks, warnings = [], []
-    for group in group_by_schemas(open_findings(result)):
-        if any(map(fails_gate, group)):
+    for group in selection.group_by_schemas(selection.open_findings(result)):
+        if any(map(selection.is_open_error, group)):
             breaks.append(_operator(group, report))
         else:
             warnings.append(_operator(group, report))
+    problems = []
+    for problem in selection.open_problems(result):
+        if selection.is_open_error(problem):
+            problems.append(_problem(problem, report))
+        else:
+            warnings.append(_problem(problem, report))
     sections = [
         _Section("Introduced by this change" if report.outcome.base else "Breaks", breaks),
-        _Section("For the reviewer", [_notice(notice) for notice in sorted_notices(result)]),
+        _Section("Problems", problems),
+        _Section("For the reviewer", [_notice(notice) for notice in selection.sorted_notices(result)]),
         _Section("Warnings", warnings, folded=len(warnings) > _MOST_WARNINGS_UNFOLDED),
     ]
-    findings = distinct_findings(result)
+    everything: list[Reported] = [*selection.distinct_findings(result), *result.problems]
     for status, title in _EXCUSED_TITLES.items():
-        excused = [_excused(finding) for finding in findings if finding.status == status]
+        excused = [_excused(reported) for reported in everything if reported.status == status]
         sections.append(_Section(title, excused, folded=True))
     unresolved = [f"- {code(f'{gap.path}:{gap.line}')}: {_prose(gap.reason)}" for gap in result.unresolved]
     sections.append(_Section("Unresolved declarations", unresolved, folded=True))
@@ -82,13 +90,29 @@ def _operator(group: list[Finding], report: Report) -> str:
         lines.append(f"- {finding.level} {code(finding.rule)}: {_prose(finding.message)} {_prose(finding.fix)}")
         if finding.example:
             lines.append(f"  - Call: {_code(finding.example)}")
+    if uses := sentences.uses_of(first, report):
+        lines.append(f"- Uses: {uses}.")
     return "\n".join(lines) + "\n"
 
 
-def _excused(finding: Finding) -> str:
-    line = f"- {_code(finding.op)}: {_prose(finding.message)}"
-    if finding.status != INHERITED:
-        line += f" Excused by {_prose(finding.excused_by or '')}"
+def _problem(problem: Problem, report: Report) -> str:
+    lines = [f"**{_code(problem.op)}** in {code(str(problem.location))}", ""]
+    lines.append(f"- {problem.level} {code(problem.rule)}: {_prose(problem.message)}")
+    if use := report.outcome.use_texts.get(problem):
+        lines.append(f"  - Use: {_code(use)}")
+    if problem.schema:
+        lines.append(f"  - Schema, in {code(str(problem.declared_at))}: {_code(problem.schema)}")
+    lines.append(f"  - Fix: {_prose(problem.fix)}")
+    return "\n".join(lines) + "\n"
+
+
+def _excused(reported: Reported) -> str:
+    subject = _code(reported.op)
+    if isinstance(reported, Problem):
+        subject += f" in {code(str(reported.location))}"
+    line = f"- {subject}: {_prose(reported.message)}"
+    if reported.status != INHERITED:
+        line += f" Excused by {_prose(reported.excused_by or '')}"
     return line
 
 

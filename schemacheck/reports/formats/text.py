@@ -1,25 +1,48 @@
-"""The report for people: one line when clean, and otherwise what broke, why, where, and what to do."""
+"""The report for people: one line when clean, and otherwise what is wrong, why, where, and what to do."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-import click
+import attrs
 
+from schemacheck.reports import selection, sentences
 from schemacheck.reports.report import Report
 from schemacheck.reports.safety import for_log, printable
-from schemacheck.reports.selection import distinct_findings, excused_operators, group_by_schemas, open_findings
-from schemacheck.reports.sentences import summary_line
-from schemacheck.rules.findings import INHERITED, OPEN, Finding, fails_gate
+from schemacheck.reports.selection import Reported
+from schemacheck.reports.terminal import Terminal
+from schemacheck.rules.findings import INHERITED, OPEN, Finding
+from schemacheck.rules.problems.faults import Problem
 from schemacheck.rules.rule import ERROR, NOTE, WARNING
-from schemacheck.wording import format_count
+from schemacheck.wording import format_count, format_first_few
 
 _COLOURS = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
-# For each level: how many operators with one kind of finding are shown in full, and how many once there are more.
-_FOLD = {ERROR: (10, 3), WARNING: (3, 2), NOTE: (3, 1)}
-_NAMES_SHOWN = 24
-_NOTES_SHOWN = 5
+_MOST_NOTICES_OF_A_KIND = 10
+
+
+@attrs.frozen(kw_only=True)
+class _Folding:
+    """How many reports of one rule are shown in full: up to `most`, and only a `sample` once there are more."""
+
+    most: int
+    sample: int
+    # How many of the others are named.
+    named: int
+
+
+_FINDING_FOLDING = {
+    ERROR: _Folding(most=10, sample=3, named=24),
+    WARNING: _Folding(most=3, sample=2, named=6),
+    NOTE: _Folding(most=3, sample=1, named=6),
+}
+# Each problem has a fix of its own, so more of them are shown.
+_PROBLEM_FOLDING = {
+    ERROR: _Folding(most=25, sample=20, named=50),
+    WARNING: _Folding(most=5, sample=3, named=10),
+    NOTE: _Folding(most=3, sample=1, named=6),
+}
 
 
 def render(report: Report) -> str:
@@ -29,104 +52,153 @@ def render(report: Report) -> str:
 class _Writer:
     def __init__(self, report: Report) -> None:
         self._report = report
+        self._terminal = Terminal(colour=report.colour, width=report.width, fold=not report.verbose)
         self._fixes_given: set[str] = set()
 
-    def _paint(self, text: str, colour: str | None = None, bold: bool = False, underline: bool = False) -> str:
-        text = printable(text)
-        if not self._report.colour or not (colour or bold):
-            return text
-        return click.style(text, fg=colour, bold=bold or None, underline=underline or None)
-
     def lines(self) -> Iterator[str]:
-        report, result = self._report, self._report.result
-        yield from self._findings(open_findings(result))
-        if report.verbose:
-            yield from self._findings([finding for finding in distinct_findings(result) if finding.status != OPEN])
-        notes = [*self._notices(), *self._unresolved()]
-        yield from [*notes, ""] if notes else ()
-        if (inherited := excused_operators(result, INHERITED)) and not report.verbose:
-            failing = {finding.op for finding in result.findings if fails_gate(finding)}
-            first = [f"another break of {op}" if op in failing else op for op in inherited[:3]]
-            names = ", ".join(first) + (f" and {len(inherited) - 3:,} more" if len(inherited) > 3 else "")
-            yield printable(f"Inherited from {report.outcome.base}, and not this change's doing: {names}.")
-        yield self._paint(summary_line(report), "green" if result.passed else "red", bold=True)
-        if not result.passed and report.outcome.base is None:
-            yield "If this branch is only behind the baseline, --base tells its own breaks from inherited ones."
-        if not result.passed:
-            yield "If the breaks are intended, accept them with:"
-            yield f"  {printable(report.accept_command)}"
+        result = self._report.result
+        yield from self._findings(selection.open_findings(result))
+        yield from self._problems(selection.open_problems(result))
+        if self._report.verbose:
+            yield from self._findings([one for one in selection.distinct_findings(result) if one.status != OPEN])
+            yield from self._problems([one for one in result.problems if one.status != OPEN])
+        if remarks := [*self._notices(), *self._not_checked()]:
+            yield from remarks
+            yield ""
+        yield from self._inherited()
+        # This line is never wrapped, so that a script or a reader finds all of the result in one place.
+        colour = "green" if result.passed else "red"
+        yield self._terminal.paint(sentences.summary_line(self._report), colour, bold=True)
+        yield from self._hints()
 
     def _findings(self, findings: Sequence[Finding]) -> Iterator[str]:
-        kinds: defaultdict[tuple[str, str], list[list[Finding]]] = defaultdict(list)
-        for group in group_by_schemas(findings):
-            kinds[group[0].level, group[0].rule].append(group)
-        for (level, rule), groups in kinds.items():
-            most, sample = _FOLD[level]
-            shown = groups if self._report.verbose or len(groups) <= most else groups[:sample]
-            for group in shown:
+        by_kind: defaultdict[tuple[str, str], list[list[Finding]]] = defaultdict(list)
+        for group in selection.group_by_schemas(findings):
+            by_kind[group[0].level, group[0].rule].append(group)
+        for (level, _), groups in by_kind.items():
+            folding = _FINDING_FOLDING[level]
+            shown = self._number_shown(len(groups), folding)
+            for group in groups[:shown]:
                 yield from self._operator(group)
-            if rest := list(dict.fromkeys(group[0].op for group in groups[len(shown) :])):
-                yield from self._folded(level, rule, rest)
+            if names := list(dict.fromkeys(group[0].op for group in groups[shown:])):
+                yield from self._also_in(groups[0][0], format_count(len(names), "more operator"))
+                yield from self._terminal.prose(format_first_few(names, folding.named), label="  ")
+                yield ""
 
-    def _folded(self, level: str, rule: str, names: list[str]) -> Iterator[str]:
-        import textwrap
+    def _problems(self, problems: Sequence[Problem]) -> Iterator[str]:
+        by_kind: defaultdict[tuple[str, str], list[Problem]] = defaultdict(list)
+        for problem in problems:
+            by_kind[problem.level, problem.rule].append(problem)
+        for (level, _), alike in by_kind.items():
+            folding = _PROBLEM_FOLDING[level]
+            shown = self._number_shown(len(alike), folding)
+            for problem in alike[:shown]:
+                yield from self._problem(problem)
+            if rest := alike[shown:]:
+                yield from self._also_in(rest[0], format_count(len(rest), "more place"))
+                for problem in rest[: folding.named]:
+                    yield printable(f"  {problem.op}  {problem.location}")
+                if len(rest) > folding.named:
+                    yield f"  and {len(rest) - folding.named:,} more"
+                yield ""
 
-        label = self._paint(f"{level}[{rule}]", _COLOURS[level], bold=True)
-        yield f"{label} also in {format_count(len(names), 'more operator')}; --verbose shows each:"
-        most = _NAMES_SHOWN if level == ERROR else _NAMES_SHOWN // 4
-        listed = ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
-        yield from textwrap.wrap(listed, 110, initial_indent="  ", subsequent_indent="  ", break_long_words=False)
-        yield ""
+    def _number_shown(self, count: int, folding: _Folding) -> int:
+        if self._report.verbose or count <= folding.most:
+            return count
+        return folding.sample
+
+    def _also_in(self, example: Reported, how_many: str) -> Iterator[str]:
+        label = self._terminal.paint(f"{example.level}[{example.rule}]", _COLOURS[example.level], bold=True)
+        yield f"{label} also in {how_many}; --verbose shows each:"
 
     def _operator(self, group: list[Finding]) -> Iterator[str]:
-        first = group[0]
-        against = f"  (against {first.baseline})" if len(self._report.outcome.baselines) > 1 else ""
-        yield f"{self._paint(first.op, bold=True)}  {printable(f'{first.location}{against}')}"
-        yield from self._schemas(first.old, first.new)
+        """The findings about one pair of schemas."""
+        terminal, first = self._terminal, group[0]
+        place = str(first.location)
+        if len(self._report.outcome.baselines) > 1:
+            place += f"  (against {first.baseline})"
+        yield from terminal.heading(first.op, place)
+        yield from terminal.change(first.old, first.new)
         for finding in group:
-            label = f"{finding.level if finding.status == OPEN else finding.status}[{finding.rule}]"
-            colour = _COLOURS[finding.level if finding.status == OPEN else NOTE]
-            yield f"  {self._paint(label, colour, bold=True)}: {printable(finding.message)}"
+            yield from self._message(finding)
             if finding.excused_by:
-                yield f"    by:   {printable(finding.excused_by)}"
+                yield from terminal.prose(finding.excused_by, label="    by:   ")
                 continue
             if finding.example:
-                yield f"    call: {printable(finding.example)}"
-            if finding.rule not in self._fixes_given:
-                self._fixes_given.add(finding.rule)
-                yield f"    fix:  {finding.fix}"
+                yield from terminal.code(finding.example, label="    call: ")
+            if finding.fix not in self._fixes_given:
+                self._fixes_given.add(finding.fix)
+                yield from terminal.prose(finding.fix, label="    fix:  ")
+        if uses := sentences.uses_of(first, self._report):
+            yield from terminal.prose(uses, label="  uses: ")
         yield ""
 
-    def _schemas(self, old: str | None, new: str | None) -> Iterator[str]:
-        if old is None or new is None or old == new:
-            yield from [f"  {self._paint('-', 'red') if old != new else ' '} {printable(old)}"] if old else ()
-            return
-        from schemacheck.reports.marking import marked
+    def _problem(self, problem: Problem) -> Iterator[str]:
+        terminal = self._terminal
+        yield from terminal.heading(problem.op, str(problem.location))
+        yield from self._message(problem)
+        if use := self._report.outcome.use_texts.get(problem):
+            yield from terminal.code(use, label="    use:    ")
+        if problem.schema:
+            mentioned = re.findall(r"\w+", problem.message)
+            yield from terminal.schema(problem.schema, label="    schema: ", about=mentioned)
+        if problem.declared_at not in (None, problem.location):
+            yield from terminal.prose(f"declared at {problem.declared_at}", label=" " * len("    schema: "))
+        if problem.excused_by:
+            yield from terminal.prose(problem.excused_by, label="    by:     ")
+        else:
+            yield from terminal.prose(problem.fix, label="    fix:    ")
+        yield ""
 
-        for sign, colour, runs in zip("-+", ("red", "green"), marked(old, new, self._report.verbose), strict=True):
-            parts = (self._paint(text, colour, True, True) if mark else printable(text) for text, mark in runs)
-            yield f"  {self._paint(sign, colour)} {''.join(parts)}"
-            carets = "".join("^ "[not mark] * len(printable(text)) for text, mark in runs).rstrip()
-            if carets and not self._report.colour:
-                yield f"    {carets}"
+    def _message(self, reported: Reported) -> list[str]:
+        if reported.status == OPEN:
+            word, colour = reported.level, _COLOURS[reported.level]
+        else:
+            word, colour = reported.status, _COLOURS[NOTE]
+        return self._terminal.labelled(f"{word}[{reported.rule}]", colour, reported.message, indent=2)
 
     def _notices(self) -> Iterator[str]:
-        notices = sorted(self._report.result.notices, key=lambda notice: notice.level != WARNING)
         seen: Counter[str] = Counter()
-        most = len(notices) if self._report.verbose else 2 * _NOTES_SHOWN
-        for notice in notices:
+        for notice in selection.sorted_notices(self._report.result):
+            if self._report.is_brief and notice.kind == "namespace-unset":
+                continue  # the summary line names the macro
             seen[notice.kind] += 1
-            if seen[notice.kind] <= most:
-                place = f"{notice.location}: " if notice.location else ""
-                yield f"{self._paint(notice.level, _COLOURS[notice.level], True)}: {printable(place + notice.message)}"
+            if self._report.verbose or seen[notice.kind] <= _MOST_NOTICES_OF_A_KIND:
+                text = f"{notice.location}: {notice.message}" if notice.location else notice.message
+                yield from self._terminal.labelled(notice.level, _COLOURS[notice.level], text)
+        if self._report.verbose:
+            return
         for kind, count in seen.items():
-            if count > most:
-                yield f"... and {count - most:,} more of the kind {kind}; --verbose shows each."
+            if count > _MOST_NOTICES_OF_A_KIND:
+                yield f"... and {count - _MOST_NOTICES_OF_A_KIND:,} more of the kind {kind}; --verbose shows each."
 
-    def _unresolved(self) -> Iterator[str]:
-        unresolved = self._report.result.unresolved
-        shown = unresolved if self._report.verbose or len(unresolved) <= _NOTES_SHOWN + 1 else unresolved[:_NOTES_SHOWN]
-        for gap in shown:
-            yield f"{self._paint('unresolved', 'cyan', True)}: {printable(f'{gap.path}:{gap.line}: {gap.reason}')}"
-        if len(shown) < len(unresolved):
-            yield f"... and {len(unresolved) - len(shown):,} more unresolved; --verbose shows each."
+    def _not_checked(self) -> Iterator[str]:
+        """The summary line counts these. One that this change touched has a notice of its own."""
+        if not self._report.verbose:
+            return
+        for gap in self._report.result.unresolved:
+            place = f"{gap.path}:{gap.line}" if gap.line else gap.path
+            yield from self._terminal.labelled("unresolved", _COLOURS[NOTE], f"{place}: {gap.reason}")
+        for text in sentences.unchecked_uses(self._report):
+            yield from self._terminal.labelled("unchecked", _COLOURS[NOTE], text)
+
+    def _inherited(self) -> Iterator[str]:
+        result = self._report.result
+        inherited = selection.excused_operators(result, INHERITED)
+        # A clean run only counts them, and a verbose one has shown each.
+        if not inherited or result.passed or self._report.verbose:
+            return
+        still_broken = {finding.op for finding in selection.open_findings(result) if finding.level == ERROR}
+        names = [f"another break of {op}" if op in still_broken else op for op in inherited]
+        base = self._report.outcome.base
+        yield from self._terminal.prose(
+            f"Inherited from {base}, and not this change's doing: {format_first_few(names, 3)}."
+        )
+
+    def _hints(self) -> Iterator[str]:
+        for hint in sentences.hints(self._report):
+            yield from self._terminal.prose(hint)
+        if self._report.accept_command:
+            yield sentences.ACCEPT_HINT
+            # A command stays on one line, so that it can be copied into any shell.
+            yield f"  {printable(self._report.accept_command)}"

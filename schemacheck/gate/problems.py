@@ -1,0 +1,125 @@
+"""Finds the problems of the checked side, for `lint` and for `check`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from schemacheck.allowlist.patterns import scope
+from schemacheck.config.settings import Settings
+from schemacheck.errors import Error
+from schemacheck.gate.loading import load_dependencies, load_used_by
+from schemacheck.library.notices import Notice
+from schemacheck.library.side import SOURCE, Side
+from schemacheck.readers.loader import Loader
+from schemacheck.rules.findings import INHERITED
+from schemacheck.rules.levels import Levels
+from schemacheck.rules.problems.catalogue import PROBLEM_RULES
+from schemacheck.rules.problems.faults import Fault, Problem
+from schemacheck.rules.problems.inheritance import inherited, stands_against
+from schemacheck.rules.problems.inspection import Inspection, inspect
+from schemacheck.rules.problems.subject import Subject
+from schemacheck.rules.rule import OFF, WARNING
+from schemacheck.wording import format_names
+
+
+@attrs.frozen
+class NamedSide:
+    """A side with all its operators, and the sources that named it."""
+
+    specs: Sequence[str]
+    side: Side
+
+
+@attrs.frozen
+class ProblemSearch:
+    """What was found. With no `subject`, nothing was looked at."""
+
+    subject: Subject | None = None
+    inspection: Inspection = attrs.Factory(Inspection)
+    # The label of the side that has each inherited fault.
+    inherited_from: dict[Fault, str] = attrs.Factory(dict)
+    # Only snapshots could say which faults are old.
+    dated_by_snapshots: bool = False
+    notices: list[Notice] = attrs.Factory(list)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """One for each fault, in their order. Each is open or inherited: the allowlist comes after."""
+        problems = []
+        for fault in self.inspection.faults:
+            if fault in self.inherited_from:
+                problems.append(fault.as_problem(INHERITED, self.inherited_from[fault]))
+            else:
+                problems.append(fault.as_problem())
+        return problems
+
+
+def any_problem_rule_is_on(levels: Levels) -> bool:
+    return any(levels.level_of(rule) != OFF for rule in PROBLEM_RULES)
+
+
+class ProblemFinder:
+    def __init__(self, settings: Settings, loader: Loader, levels: Levels) -> None:
+        self._settings = settings
+        self._loader = loader
+        self._levels = levels
+        self._in_scope = scope(settings.only, settings.ignore)
+
+    def find_all(self, checked: NamedSide, earlier: Sequence[Side] = ()) -> ProblemSearch:
+        """Every problem, each one open."""
+        subject = self._subject(checked, earlier)
+        inspection = inspect(subject, self._levels, self._in_scope)
+        notices = [*self._missing_libraries(inspection), *inspection.notices, *_unread_files(subject)]
+        return ProblemSearch(subject, inspection, notices=notices)
+
+    def find_and_blame(
+        self, checked: NamedSide, baselines: Sequence[NamedSide], base: NamedSide | None
+    ) -> ProblemSearch:
+        """Every problem, open only where this change brought it."""
+        earlier = [named.side for named in (*baselines, base) if named is not None]
+        search = self.find_all(checked, earlier)
+        faults = search.inspection.faults
+        if not faults or search.subject is None:
+            return search
+        # The base decides alone. With none, any baseline that is source does, and snapshots are the last resort.
+        deciders = baselines if base is None else [base]
+        sources = [named for named in deciders if SOURCE in named.side.kinds]
+        inherited_from: dict[Fault, str] = {}
+        for named in sources or deciders:
+            if sources:
+                old = inherited(faults, self._faults_of(named, earlier))
+            else:
+                old = {fault for fault in faults if stands_against(fault, named.side, search.subject)}
+            for fault in old:
+                inherited_from.setdefault(fault, named.side.label)
+        return attrs.evolve(search, inherited_from=inherited_from, dated_by_snapshots=not sources)
+
+    def _faults_of(self, named: NamedSide, earlier: Sequence[Side]) -> list[Fault]:
+        """An earlier side's uses are read only now, since most changes leave no fault to date."""
+        with_uses = NamedSide(named.specs, self._loader.with_uses(named.side))
+        return inspect(self._subject(with_uses, earlier), self._levels, self._in_scope).faults
+
+    def _subject(self, named: NamedSide, earlier: Sequence[Side]) -> Subject:
+        used_by = load_used_by(self._settings, self._loader, named.specs)
+        dependencies = load_dependencies(self._settings, self._loader, named.specs)
+        return Subject(named.side, used_by, (dependencies,), tuple(earlier))
+
+    def _missing_libraries(self, inspection: Inspection) -> Iterator[Notice]:
+        if not inspection.missing_namespaces:
+            return
+        names = format_names(sorted(inspection.missing_namespaces))
+        message = (
+            f"A model needs operators of {names}, whose schemas were not given, so those were not checked. "
+            "Name their library with --with."
+        )
+        if self._settings.strict:
+            raise Error(f"{message} --strict refuses to pass without it.")
+        yield Notice("library-missing", message, level=WARNING)
+
+
+def _unread_files(subject: Subject) -> Iterator[Notice]:
+    """What kept a `used-by` path from being read. The library's own notices are reported with it."""
+    if subject.used_by is not None:
+        yield from (notice for notice in subject.used_by.notices if notice.level == WARNING)

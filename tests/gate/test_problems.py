@@ -1,0 +1,94 @@
+"""Which problems `check` holds against a change."""
+
+import pytest
+
+from tests.support.project import cpp, entry
+
+HEAD = "check --against git:HEAD"
+LIBRARY = {"ops.cpp": cpp("f(Tensor x) -> Tensor", "g(Tensor x) -> Tensor")}
+GOOD, BAD, OTHER_BAD = "torch.ops.m.f(x)", "torch.ops.m.f(x, 1)", "torch.ops.m.f(x, k=1)"
+
+
+def calls(*lines):
+    return "import torch\n" + "".join(f"def use{number}(x): {line}\n" for number, line in enumerate(lines))
+
+
+def problems(project, command=HEAD):
+    found = project.report(command)["problems"]
+    return sorted(f"{one['status']} {one['location']['path']}:{one['location']['line']}" for one in found)
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({}, ["inherited a.py:2"]),
+        ({"a.py": calls(GOOD)}, []),
+        ({"a.py": calls(GOOD, GOOD, BAD)}, ["inherited a.py:4"]),
+        ({"a.py": None, "z.py": calls(BAD)}, ["inherited z.py:2"]),
+        ({"a.py": calls(BAD, BAD)}, ["inherited a.py:2", "open a.py:3"]),
+        ({"0.py": calls(BAD)}, ["inherited a.py:2", "open 0.py:2"]),
+        ({"a.py": calls(OTHER_BAD)}, ["open a.py:2"]),
+    ],
+    ids=["untouched", "mended", "line moved", "file moved", "copied", "copied to another file", "another fault"],
+)
+def test_only_what_the_change_brought_is_open(project, edit, expected):
+    project.commit(LIBRARY | {"a.py": calls(BAD)}).write(edit)
+    assert problems(project) == expected
+
+
+def test_the_base_decides_alone_and_without_one_any_source_baseline_does(project):
+    project.commit(LIBRARY | {"a.py": calls(BAD)}).git("tag v1")
+    project.commit({"a.py": calls(GOOD)}).write({"a.py": calls(BAD)})
+    assert problems(project, "check --against git:v1 --base git:HEAD") == ["open a.py:2"]
+    assert problems(project, "check --against git:HEAD --against git:v1") == ["inherited a.py:2"]
+
+
+def test_a_snapshot_does_not_decide_where_source_can(project):
+    project.commit(LIBRARY | {"a.py": calls(GOOD)})
+    project.write({"a.py": calls(BAD), "old.txt": "m::f(Tensor x) -> Tensor"})
+    assert problems(project, f"{HEAD} --against old.txt") == ["open a.py:2"]
+
+
+def test_against_a_snapshot_a_bad_call_may_be_old_and_the_report_says_so(project):
+    project.write(LIBRARY | {"a.py": calls(BAD), "old.txt": "m::f(Tensor x) -> Tensor"})
+    assert "1 possibly old problem that `lint` shows" in project.run("check --against old.txt").out
+    project.write({"old.txt": "m::f(Tensor x, int k=0) -> Tensor"})
+    assert problems(project, "check --against old.txt") == ["open a.py:2"]
+
+
+def test_a_clean_run_with_old_problems_is_one_line(project):
+    run = project.commit(LIBRARY | {"a.py": calls(BAD, "torch.ops.other.f(x)")}).run(HEAD)
+    counts = "1 of 2 uses checked, 1 old problem that `lint` shows"
+    assert (run.status, run.out) == (0, f"Passed: 2 operators checked against git:HEAD ({counts}).\n")
+    verbose = project.run(f"{HEAD} --verbose").out
+    assert "inherited[call-mismatch]" in verbose and "unchecked: call of other::f" in verbose
+
+
+def test_moving_to_a_newer_dependency_is_the_changes_doing(project):
+    files = {"a.py": calls("torch.ops.dep.f(x)"), "1.txt": "dep::f(Tensor x) -> ()", "2.txt": "dep::f() -> ()"}
+    project.commit(LIBRARY | files | {"schemacheck.toml": "with = ['1.txt']"})
+    assert problems(project.write({"schemacheck.toml": "with = ['2.txt']"})) == ["open a.py:2"]
+
+
+def test_an_entry_must_name_a_problems_rule(project):
+    project.commit(LIBRARY).write({"a.py": calls(BAD), "a.toml": entry("m::f", "permanent = true")})
+    assert problems(project, f"{HEAD} --allowlist a.toml") == ["open a.py:2"]
+    project.write({"a.toml": entry("m::f", "permanent = true", "rules = ['call-mismatch']")})
+    assert problems(project, f"{HEAD} --allowlist a.toml") == ["allowed a.py:2"]
+    assert problems(project, "lint --allowlist a.toml") == ["allowed a.py:2"]
+
+
+def test_a_break_says_how_its_uses_fare(project):
+    project.commit(LIBRARY | {"a.py": calls(GOOD, "torch.ops.m.f(x=x)")})
+    out = project.write({"ops.cpp": cpp("f(Tensor y) -> Tensor")}).run(HEAD).out
+    assert "uses: 2 found, of which 1 no longer fits" in out and "uses: none found" in out
+
+
+def test_accepting_is_offered_only_for_breaks(project):
+    run = project.commit(LIBRARY).write({"a.py": calls(BAD)}).run(HEAD)
+    assert run.status == 1 and "allow add" not in run.out and "--base" not in run.out
+
+
+def test_the_torch_profile_looks_at_no_use(project):
+    report = project.commit(LIBRARY).write({"a.py": calls(BAD)}).report(f"{HEAD} --profile torch")
+    assert (report["problems"], report["summary"]["uses"]) == ([], {"found": 0, "checked": 0})
