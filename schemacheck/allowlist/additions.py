@@ -4,15 +4,29 @@ from __future__ import annotations
 
 import datetime
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from schemacheck.allowlist.coverage import covers, must_be_named
-from schemacheck.allowlist.entry import Entry
+import attrs
+
+from schemacheck.allowlist.chains import Chains
+from schemacheck.allowlist.coverage import Allowlist, is_cpp_reorder, is_shown_by_schemas
+from schemacheck.allowlist.entry import NAME_ONLY, REMOVED, Entry
+from schemacheck.allowlist.excusing import Terms, excuse_for_verdict
 from schemacheck.allowlist.pins import pin_for
+from schemacheck.rules.changes.pair import compare_pair, has_error
 from schemacheck.rules.levels import Levels
 from schemacheck.rules.verdicts import Verdict
 from schemacheck.schema.names import exact_pattern
+from schemacheck.schema.parser import parse
+
+
+class Acceptance(NamedTuple):
+    """What the user says about the breaks, and on which day."""
+
+    reason: str
+    expires: datetime.date | None
+    today: datetime.date
 
 
 class _Break(NamedTuple):
@@ -21,31 +35,62 @@ class _Break(NamedTuple):
     becomes: str
 
 
-def entries_for(failing: Sequence[Verdict], levels: Levels, reason: str, expires: datetime.date | None) -> list[Entry]:
+def entries_for(failing: Sequence[Verdict], allowlist: Allowlist, levels: Levels, accepted: Acceptance) -> list[Entry]:
     breaks: defaultdict[_Break, list[Verdict]] = defaultdict(list)
     for verdict in failing:
         breaks[_Break(verdict.finding.op, pin_for(verdict.old), pin_for(verdict.new))].append(verdict)
     protected = {verdict.finding.op for verdict in failing if verdict.protected}
     added: defaultdict[str, list[Entry]] = defaultdict(list)
-    for (op, was, becomes), verdicts in breaks.items():
-        # Two baselines may spell one old schema differently, and one entry does for both.
-        if any(all(covers(entry, verdict, levels) for verdict in verdicts) for entry in added[op]):
+    for (op, _, _), verdicts in breaks.items():
+        terms = Terms(op, is_protected=op in protected, today=accepted.today)
+        known = [*terms.in_force(allowlist.naming(op)).values(), *added[op]]
+        # Two baselines may spell one old schema differently, or stand at two points of one chain.
+        if _excuse_all(known, verdicts, levels, terms):
             continue
-        entry = Entry(
-            op=exact_pattern(op),
-            reason=reason,
-            was=was,
-            becomes=becomes,
-            expires=expires,
-            rules=_rules_to_name(verdicts),
-            protected=op in protected,
-        )
-        added[op].append(entry)
+        direct = _direct_entry(verdicts, accepted, terms)
+        ends = _ends_of_accepted_breaks(dict(enumerate(known)), verdicts, levels)
+        continuing = (attrs.evolve(direct, was=end) for end in ends)
+        working = (entry for entry in continuing if _excuse_all([*known, entry], verdicts, levels, terms))
+        added[op].append(next(working, direct))
     return [entry for entries in added.values() for entry in entries]
 
 
-def _rules_to_name(verdicts: Sequence[Verdict]) -> tuple[str, ...]:
-    """Naming one rule limits an entry to it, so if one must be named, all are."""
-    if not any(must_be_named(verdict) for verdict in verdicts):
-        return ()
-    return tuple(sorted({verdict.finding.rule for verdict in verdicts}))
+def _excuse_all(entries: Sequence[Entry], verdicts: Sequence[Verdict], levels: Levels, terms: Terms) -> bool:
+    return all(excuse_for_verdict(dict(enumerate(entries)), verdict, levels, terms).positions for verdict in verdicts)
+
+
+def _direct_entry(verdicts: Sequence[Verdict], accepted: Acceptance, terms: Terms) -> Entry:
+    """The entry that leads from the baseline's schema straight to today's."""
+    rules: tuple[str, ...] = ()
+    if not all(is_shown_by_schemas(verdict) for verdict in verdicts):
+        # Naming one rule limits an entry to it, so if one must be named, all are.
+        rules = tuple(sorted({verdict.finding.rule for verdict in verdicts}))
+    with_cpp_names = any(is_cpp_reorder(verdict) for verdict in verdicts)
+    return Entry(
+        op=exact_pattern(terms.op),
+        reason=accepted.reason,
+        was=pin_for(verdicts[0].old, with_cpp_names=with_cpp_names),
+        becomes=pin_for(verdicts[0].new, with_cpp_names=with_cpp_names),
+        expires=accepted.expires,
+        rules=rules,
+        protected=terms.is_protected,
+    )
+
+
+def _ends_of_accepted_breaks(known: Mapping[int, Entry], verdicts: Sequence[Verdict], levels: Levels) -> Iterator[str]:
+    """Where earlier entries have led, latest first, if a break that they accepted is still there.
+
+    A new entry goes on from there, so that the earlier ones stay in use, and their reasons reach the release notes.
+    """
+    old = verdicts[0].old
+    if old.text is None:
+        return
+    standing = {(verdict.change.rule, verdict.change.argument) for verdict in verdicts}
+    for position in reversed(Chains(known, verdicts[0], levels).reached()):
+        entry = known[position]
+        # The new entry must not depend on one that lapses.
+        if entry.becomes is None or entry.becomes in (REMOVED, NAME_ONLY) or entry.expires is not None:
+            continue
+        backward, _ = compare_pair(old.signature, parse(entry.becomes), levels)
+        if has_error([change for change in backward if (change.rule, change.argument) in standing], levels):
+            yield entry.becomes

@@ -80,7 +80,7 @@ READING = (
     *("only", "ignore", "exclude", "define", "allow-empty"),
     *("config", "no-config", "python", "import", "load-library"),
 )
-CHECKING = tuple(name for name in _OPTIONS if name not in ("used-by", "with"))
+CHECKING = tuple(_OPTIONS)
 # `lint` has no baseline, so it lacks the options that are about one.
 LINTING = tuple(name for name in _OPTIONS if name not in ("against", "base", "forward", "existing-schemas"))
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import attrs
 
 from schemacheck import files
-from schemacheck.config.keys import read_values as read_values
+from schemacheck.config.keys import read_values
 from schemacheck.config.settings import DEFAULT_ALLOWLIST, Settings, Values
 from schemacheck.errors import Error
+from schemacheck.readers.specs import GIT, is_path, split_git
 from schemacheck.toml_input import parse_toml
 
 CONFIG_FILE, PYPROJECT = FILE_NAMES = ("schemacheck.toml", "pyproject.toml")
@@ -92,11 +93,37 @@ def make_settings(flags: Mapping[str, Any], place: Path | None, today: datetime.
     if place is not None and (found := find_config(place)):
         settings = attrs.evolve(settings, **found.values, config_file=found.path, configured=found.values)
     settings = attrs.evolve(settings, **flagged)
+    if "base" not in flagged and settings.base is not None and not _can_be_the_base(settings.base, flagged):
+        settings = attrs.evolve(settings, base=None)
     return attrs.evolve(settings, sources=settings.sources or (str(settings.home),))
+
+
+def _can_be_the_base(configured_base: str, flagged: Values) -> bool:
+    """A bare revision means the checked files at that revision. It is no base for `check torch:`, which has none."""
+    if not is_bare_revision(configured_base) or "sources" not in flagged:
+        return True
+    return any(is_path(source) or source.startswith(GIT) for source in flagged["sources"])
+
+
+def is_bare_revision(source: str) -> bool:
+    return source.startswith(GIT) and split_git(source).path is None
 
 
 def with_default_allowlist(settings: Settings) -> Settings:
     """The command line always has an allowlist, so that the `allow add` which it suggests works as it is."""
     if settings.allowlist is not None:
         return settings
+    if settings.config_file is None:
+        for folder in _folders_up_to_the_repository():
+            if (folder / DEFAULT_ALLOWLIST).is_dir():
+                return attrs.evolve(settings, allowlist=folder / DEFAULT_ALLOWLIST)
     return attrs.evolve(settings, allowlist=settings.home / DEFAULT_ALLOWLIST)
+
+
+def _folders_up_to_the_repository() -> Iterator[Path]:
+    """The current folder and those above it. Another project's allowlist, further up, must excuse nothing here."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return

@@ -21,7 +21,7 @@ from schemacheck.trees.selection import Glob
 
 # A file that was merely found must not switch a guard off or run code.
 _FLAGS_ONLY = ("today", "allow-empty", "python", "import", "load-library", "config", "no-config")
-_WRAPPER_KEYS = ("function", "namespace", "name", "func", "mutates")
+_WRAPPER_KEYS = ("function", "namespace", "name", "func", "mutates", "fake")
 
 _KeyReader = Callable[[str, Any, Path], Any]
 
@@ -74,7 +74,7 @@ def _one_of(choices: tuple[str, ...]) -> _KeyReader:
 
 def _levels(key: str, value: object, folder: Path) -> dict[str, str]:
     levels = toml.as_assignments(key, value)
-    make_levels(overrides=levels)  # refuses an unknown rule or level
+    make_levels("default", levels)  # refuses an unknown rule or level
     return levels
 
 
@@ -125,14 +125,23 @@ def _wrappers(key: str, value: object, folder: Path) -> tuple[object, ...]:
     return tuple(wrappers)
 
 
+def _overrides(key: str, value: object, folder: Path) -> tuple[object, ...]:
+    from schemacheck.config.overrides import read_override
+
+    return tuple(read_override(table, folder) for table in toml.as_tables(key, value))
+
+
 _KEY_READERS: dict[str, _KeyReader] = {
     "sources": _sources,
     "against": _sources,
     "base": _source,
+    "used-by": _sources,
+    "with": _sources,
     "existing-schemas": _source,
     "profile": _one_of(PROFILES),
     "level": _levels,
     "forward": _one_of(FORWARD_LEVELS),
+    "overrides": _overrides,
     "allowlist": _path,
     "only": _patterns,
     "ignore": _patterns,

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from schemacheck.config.overrides import Override
 from schemacheck.readers.specs import is_path, label
-from schemacheck.rules.levels import make_levels
-from schemacheck.rules.rule import LEVELS, WARNING
+from schemacheck.rules.levels import Levels, find_rule, make_levels
+from schemacheck.rules.rule import ERROR, LEVELS, WARNING
 
 # A configuration as plain data. Each key that bears on the gate has a table, and a list is a table of its items.
 _Outline = dict[str, dict[str, str]]
 # The one name in the table of a key that holds a single value.
 _VALUE = ""
+_BREAKS, _FOR = "`breaks`", " for "
 
 
 class Loosening(NamedTuple):
@@ -34,30 +37,59 @@ def loosenings(then: Mapping[str, Any], now: Mapping[str, Any]) -> list[Loosenin
     """`then` and `now` are the values of two configurations."""
     named_rules = sorted({*then.get("level", ()), *now.get("level", ())})
     before, after = _outline(then, named_rules), _outline(now, named_rules)
-    return [
-        Loosening(key, what)
-        for key, edits in _edits(before, after).items()
-        for what in _describe(key, edits, before[key], after[key])
-    ]
+    found = []
+    for key, edits in _edits(before, after).items():
+        if key == "overrides":
+            descriptions = _describe_overrides(edits, before[key], _levels(now))
+        else:
+            descriptions = _describe(key, edits, before[key], after[key])
+        found += [Loosening(key, what) for what in descriptions]
+    if _is_reordered(before["overrides"], after["overrides"]):
+        found.append(Loosening("overrides", "reorders the overrides, of which later ones win"))
+    return found
+
+
+def _levels(values: Mapping[str, Any]) -> Levels:
+    return make_levels(values.get("profile", "default"), values.get("level"), values.get("forward", WARNING))
 
 
 def _outline(values: Mapping[str, Any], named_rules: Iterable[str]) -> _Outline:
-    profile, forward = values.get("profile", "default"), values.get("forward", WARNING)
-    levels = make_levels(profile, values.get("level"), forward)
+    levels = _levels(values)
     return {
         "ignore": _listed(values.get("ignore", ())),
         "exclude": _listed(glob.pattern for glob in values.get("exclude", ())),
         "against": _listed(label([source]) for source in values.get("against", ())),
+        "used-by": _listed(label([source]) for source in values.get("used_by", ())),
+        "with": _listed(label([source]) for source in values.get("dependencies", ())),
         "protect": _listed(values.get("protect", ())),
         "wrappers": _listed(wrapper.function for wrapper in values.get("wrappers", ())),
         "only": _listed(values.get("only", ())),
         "sources": _listed(values.get("sources", ())),
         "strict": {_VALUE: "on" if values.get("strict") else "off"},
         "base": {_VALUE: label([values["base"]])} if "base" in values else {},
-        "profile": {_VALUE: profile},
-        "forward": {_VALUE: forward},
-        "level": {rule: levels.of[rule] for rule in named_rules},
+        "profile": {_VALUE: levels.profile},
+        "forward": {_VALUE: levels.forward},
+        "level": {rule: levels.level_of(find_rule(rule)) for rule in named_rules},
+        "overrides": _override_settings(values.get("overrides", ())),
     }
+
+
+def _override_settings(overrides: Iterable[Override]) -> dict[str, str]:
+    """The level that each override gives, under a name such as "breaks for *::_* in mylib/**".
+
+    There is one for each pair of pattern and glob, so that narrowing an override only drops some.
+    """
+    settings: dict[str, str] = {}
+    for override in overrides:
+        levels = dict(override.level)
+        if override.breaks is not None:
+            levels[_BREAKS] = override.breaks
+        for subject in override.subjects():
+            for setting, level in levels.items():
+                name = f"{setting}{_FOR}{subject}"
+                settings.pop(name, None)  # a later one wins, and takes the later place
+                settings[name] = level
+    return settings
 
 
 def _listed(items: Iterable[str]) -> dict[str, str]:
@@ -88,8 +120,10 @@ def _describe(key: str, edits: list[_Edit], before: Mapping[str, str], after: Ma
     match key:
         case "ignore" | "exclude" if added:
             yield f"adds {added} to `{key}`"
-        case "against" | "protect" | "wrappers" if dropped:
+        case "against" | "with" | "protect" | "wrappers" if dropped:
             yield f"drops {dropped} from `{key}`"
+        case "used-by" if lost := _not_covered(before, after):
+            yield f"drops {label(lost)} from `used-by`"
         case "only" if not before:
             yield f"limits the check to {added}"
         case "only" if dropped and after:
@@ -108,6 +142,33 @@ def _describe(key: str, edits: list[_Edit], before: Mapping[str, str], after: Ma
             for rule, old, new in edits:
                 if old and new and _is_lower(new, old):
                     yield f"lowers {rule} from {old} to {new}"
+
+
+def _describe_overrides(edits: list[_Edit], before: Mapping[str, str], levels: Levels) -> Iterator[str]:
+    """`levels` are those that hold where no override applies."""
+    for name, old, new in edits:
+        setting = name.partition(_FOR)[0]
+        usual = ERROR if setting == _BREAKS else levels.level_of(find_rule(setting))
+        if old is not None and new is not None:
+            if _is_lower(new, old):
+                yield f"lowers the override of {name} from {old} to {new}"
+        elif new is not None:
+            if _is_lower(new, usual):
+                yield f"adds an override that sets {name} to {new}"
+        elif old is not None:
+            # With this one gone, the usual level holds again, or that of an earlier override.
+            dropped = {edit.item for edit in edits if edit.new is None}
+            earlier = takewhile(name.__ne__, before)
+            fallbacks = [
+                before[other] for other in earlier if other.startswith(setting + _FOR) and other not in dropped
+            ]
+            if any(_is_lower(level, old) for level in (usual, *fallbacks)):
+                yield f"drops the override that sets {name} to {old}"
+
+
+def _is_reordered(before: Mapping[str, str], after: Mapping[str, str]) -> bool:
+    """Whether the overrides that stay now give their levels in another order."""
+    return [before[name] for name in before if name in after] != [before[name] for name in after if name in before]
 
 
 def _is_lower(level: str, other: str) -> bool:

@@ -29,12 +29,12 @@ class Override:
     breaks: str | None = None
     level: Mapping[str, str] = attrs.Factory(dict)
 
-    @property
-    def subject(self) -> str:
-        """What it applies to, as in "*::_* in mylib/prototype/**"."""
-        operators = ", ".join(self.op)
-        paths = ", ".join(glob.pattern for glob in self.glob)
-        return " in ".join(filter(None, (operators, paths)))
+    def subjects(self) -> list[str]:
+        """What it applies to, as in "*::_* in mylib/prototype/**", for each pattern and each glob."""
+        paths = [glob.pattern for glob in self.glob]
+        if self.op and paths:
+            return [f"{pattern} in {path}" for pattern in self.op for path in paths]
+        return [*self.op, *paths]
 
 
 def read_override(table: Mapping[str, Any], folder: Path) -> Override:
@@ -51,7 +51,7 @@ def read_override(table: Mapping[str, Any], folder: Path) -> Override:
         breaks = toml.as_text("breaks", table["breaks"])
         check_choice("'breaks'", breaks, (WARNING, NOTE, OFF))
     level = toml.as_assignments("level", table.get("level", {}))
-    make_levels(overrides=level)  # refuses an unknown rule or level
+    make_levels("default", level)  # refuses an unknown rule or level
     return Override(
         op=tuple(check_pattern(pattern) for pattern in toml.as_texts("op", table.get("op", []))),
         glob=tuple(Glob(folder, pattern) for pattern in toml.as_texts("glob", table.get("glob", []))),

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from schemacheck.gate.overrides import Overrides
 from schemacheck.library.side import Side
-from schemacheck.rules.changes.sides import compare_sides
-from schemacheck.rules.levels import Levels, find_rule
 from schemacheck.rules.rule import BACKWARD, ERROR
 from schemacheck.rules.verdicts import Verdict
 
@@ -53,7 +51,7 @@ class Blame:
         if _identity(verdict) in inheritance.findings:
             return True
         # A compatible schema does not vouch for a tag, which the base may not carry.
-        if not find_rule(verdict.finding.rule).is_about_schema:
+        if not verdict.change.rule.is_about_schema:
             return False
         # A harmless change to a broken operator may make its old break look different.
         return verdict.finding.op in inheritance.harmlessly_changed and _subject(verdict) not in self._caused_here
@@ -77,27 +75,6 @@ class Blame:
                 harmlessly_changed=already_broken - _broken_operators(self._own_verdicts),
             )
         return self._inheritances[baseline]
-
-
-def inheritance(baseline: Side, base: Side, own: Sequence[Verdict], levels: Levels) -> Callable[[Verdict], bool]:
-    """A test for the verdicts against one baseline. `own` are those of the checked side against its base."""
-    earlier = compare_sides(baseline, base, levels)
-    already_there = {_identity(verdict) for verdict in earlier}
-    # A change is known to be compatible only where the base has a schema to hold it against.
-    already_broken = {op for op in _broken_operators(earlier) if _has_schemas(base, op)}
-    harmlessly_changed = already_broken - _broken_operators(own)
-    caused_here = {_subject(verdict) for verdict in own}
-
-    def is_inherited(verdict: Verdict) -> bool:
-        if _identity(verdict) in already_there:
-            return True
-        # A compatible schema does not vouch for a tag, which the base may not carry.
-        if verdict.finding.rule == "core-tag-dropped":
-            return False
-        # A harmless change to a broken operator may make its old break look different.
-        return verdict.finding.op in harmlessly_changed and _subject(verdict) not in caused_here
-
-    return is_inherited
 
 
 def _subject(verdict: Verdict) -> _Subject:

@@ -13,6 +13,7 @@ from schemacheck.gate.comparison import Comparison, compare
 from schemacheck.gate.excuses import Judge
 from schemacheck.gate.outcomes import make_outcome
 from schemacheck.gate.problem_excuses import excuse_problems
+from schemacheck.gate.problems import NamedSide
 from schemacheck.gate.result import Outcome
 from schemacheck.library.notices import Notice
 from schemacheck.readers.builtin import is_builtin
@@ -33,7 +34,7 @@ def run_check(settings: Settings, loader: Loader) -> Outcome:
         findings=[verdict.finding for verdict in judge.verdicts],
         problems=excused.problems,
         search=comparison.search,
-        notices=[*judge.notices, *excused.notices, *_for_review(settings, entries, loader), *comparison.notices],
+        notices=[*judge.notices, *excused.notices, *_for_review(comparison, entries, loader), *comparison.notices],
     )
     failing = [verdict for verdict in judge.verdicts if fails_gate(verdict.finding)]
     return attrs.evolve(
@@ -62,11 +63,16 @@ def _may_be_behind(comparison: Comparison, failing: Sequence[Verdict], loader: L
     return False
 
 
-def _for_review(settings: Settings, entries: Sequence[Entry], loader: Loader) -> Iterable[Notice]:
+def _for_review(comparison: Comparison, entries: Sequence[Entry], loader: Loader) -> Iterable[Notice]:
     """The change under review starts at the base, or else at the first baseline that is a git revision."""
-    start = next((spec for spec in (settings.base or "", *settings.against) if spec.startswith(GIT)), None)
-    if start is None:
-        return ()
-    from schemacheck.gate.review import review
+    settings = comparison.settings
+    sides = list(zip(dict.fromkeys(settings.against), comparison.baselines, strict=True))
+    if settings.base and comparison.base:
+        sides.insert(0, (settings.base, comparison.base))
+    for spec, side in sides:
+        if spec.startswith(GIT):
+            # Only a run on git revisions pays for importing this.
+            from schemacheck.gate.review import review
 
-    return review(settings, entries, loader.revision_of(start))
+            return review(comparison, entries, loader, NamedSide([spec], side))
+    return ()

@@ -44,7 +44,7 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
             "or run `schemacheck init`"
         )
     levels = make_levels(settings.profile, settings.level, settings.forward)
-    finds_problems = any_problem_rule_is_on(levels)
+    finds_problems = any_problem_rule_is_on(levels, settings)
     wanted = [Wanted("the checked side", settings.sources, wants_uses=finds_problems)]
     wanted += [Wanted("the baseline", [spec]) for spec in dict.fromkeys(settings.against)]
     if settings.base:

@@ -8,10 +8,12 @@ import attrs
 
 from schemacheck.allowlist.coverage import Allowlist
 from schemacheck.allowlist.entry import Entry
+from schemacheck.allowlist.excusing import Terms, excuse_for_verdict
 from schemacheck.gate.comparison import Comparison
 from schemacheck.gate.protection import Protection
 from schemacheck.gate.upgraders import Upgraders
 from schemacheck.library.notices import Notice
+from schemacheck.library.places import Location
 from schemacheck.rules.findings import ALLOWED, INHERITED, UPGRADED
 from schemacheck.rules.rule import BACKWARD, ERROR, WARNING
 from schemacheck.rules.verdicts import Verdict
@@ -30,28 +32,35 @@ class Judge:
         self.verdicts = [self._judge(verdict) for verdict in comparison.verdicts]
 
     def _judge(self, verdict: Verdict) -> Verdict:
-        entries = self._allowlist.entries
-        about = self._allowlist.about_verdict(verdict, self._comparison.levels)
-        verdict = attrs.evolve(verdict, protected=self._protection.covers(verdict))
-        covering = [at for at in about if entries[at].is_live(self._today) and _is_entitled(entries[at], verdict)]
-        verdict = attrs.evolve(verdict, covering=tuple(covering))
         finding = verdict.finding
+        terms = Terms(finding.op, is_protected=self._protection.covers(verdict), today=self._today)
+        excuse = excuse_for_verdict(self._allowlist.naming(finding.op), verdict, self._comparison.levels, terms)
+        verdict = attrs.evolve(verdict, covering=excuse.positions, protected=terms.is_protected)
         if finding.status == INHERITED:
             return verdict
-        if covering:
-            entry = max((entries[at] for at in covering), key=lambda entry: entry.last_day)
-            if finding.level == ERROR and entry.is_expiring(self._today):
-                self.notices.append(_expiring(entry))
-            return _excused(verdict, ALLOWED, entry.citation)
-        if finding.direction == BACKWARD and self._has_upgrader(verdict):
+        if not excuse.positions and finding.direction == BACKWARD and self._has_upgrader(verdict):
             refusal = self._why_the_upgrader_is_refused(verdict)
             if refusal is None:
+                self._warn_if_it_may_be_core(verdict)
                 return _excused(verdict, UPGRADED, "an upgrader for the old schema")
             message = f"The upgrader for {finding.op} does not excuse it: {refusal}."
             self.notices.append(Notice("upgrader-refused", message))
         if finding.level == ERROR:
-            self.notices += [_near_miss(entries[at], verdict) for at in about]
-        return verdict
+            self.notices += excuse.notices
+        if not excuse.positions:
+            return verdict
+        if not any(self._allowlist.entries[position].protected for position in excuse.positions):
+            self._warn_if_it_may_be_core(verdict, excuse.cited[0].location)
+        return _excused(verdict, ALLOWED, excuse.citation)
+
+    def _warn_if_it_may_be_core(self, verdict: Verdict, entry_place: Location | None = None) -> None:
+        if verdict.finding.level == ERROR and self._protection.may_be_core(verdict):
+            message = (
+                f"{verdict.finding.op} is a core operator in PyTorch's releases. Its break is excused only because "
+                f"{verdict.baseline.label} has no tags. "
+                "If the break is meant, give it an entry with `protected = true`."
+            )
+            self.notices.append(Notice("core-untagged", message, entry_place, WARNING))
 
     def _has_upgrader(self, verdict: Verdict) -> bool:
         # A new overload that captures calls is shown beside an old one, whose upgrader says nothing about it.
@@ -76,25 +85,5 @@ class Judge:
         return None
 
 
-def _is_entitled(entry: Entry, verdict: Verdict) -> bool:
-    return entry.protected or not verdict.protected
-
-
 def _excused(verdict: Verdict, status: str, by: str) -> Verdict:
     return attrs.evolve(verdict, finding=attrs.evolve(verdict.finding, status=status, excused_by=by))
-
-
-def _expiring(entry: Entry) -> Notice:
-    message = f"The entry for {entry.op} is in use, and its last day is {entry.expires}."
-    return Notice("entry-expiring", message, entry.location, WARNING)
-
-
-def _near_miss(entry: Entry, verdict: Verdict) -> Notice:
-    """Say why an entry that is about a break does not excuse it."""
-    if _is_entitled(entry, verdict):
-        message = f"The entry for {entry.op} would cover a break, but its last day was {entry.expires}."
-        return Notice("entry-expired", message, entry.location, WARNING)
-    message = (
-        f"{verdict.finding.op} is protected, so the entry for {entry.op} does not excuse it without `protected = true`."
-    )
-    return Notice("operator-protected", message, entry.location, WARNING)

@@ -22,7 +22,7 @@ _CLUES_SHOWN = 3
 
 def run_lint(settings: Settings, loader: Loader) -> Outcome:
     levels = make_levels(settings.profile, settings.level)
-    if not any_problem_rule_is_on(levels):
+    if not any_problem_rule_is_on(levels, settings):
         raise Error("every rule of `lint` is off, so there is nothing to check. Pass --profile default, or --level")
     entries = read_allowlist(settings.allowlist)
     # A back end or a model declares nothing, so the usual guard against an empty side gives way to the one below.

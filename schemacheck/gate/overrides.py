@@ -19,6 +19,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.side import Side
 from schemacheck.rules.changes.sides import compare_sides
 from schemacheck.rules.levels import Levels, make_levels
+from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.rule import LEVELS, OFF, WARNING
 from schemacheck.rules.verdicts import Verdict
 
@@ -62,10 +63,12 @@ class Overrides:
                 kept.append(attrs.evolve(verdict, finding=attrs.evolve(verdict.finding, level=level)))
         return kept
 
-    def levels_for_problem(self, op: str, declaration: Declaration | None, place: Location) -> Levels:
-        """`breaks` does not touch problems, but `level` does. With no declaration, a glob is held against `place`."""
-        paths = [place.path] if declaration is None else _source_paths([declaration])
-        return self._levels_with(self._own_levels(op, paths))
+    def levels_for(self, fault: Fault) -> Levels:
+        """`breaks` does not touch problems, but `level` does. With no declaration, a glob is held against the use."""
+        paths = [fault.location.path]
+        if fault.declaration is not None:
+            paths = _source_paths([fault.declaration])
+        return self._levels_with(self._own_levels(fault.op, paths))
 
     def notices(self, baselines: Sequence[Side]) -> Iterator[Notice]:
         """A snapshot does not say which file declares an operator, so a glob would do nothing there, in silence."""
@@ -74,17 +77,21 @@ class Overrides:
             for baseline in baselines:
                 if override.glob and not all(found.origin.is_source for found in baseline.declarations()):
                     message = (
-                        f"The override for {override.subject} has a `glob`, which cannot match in {baseline.label}: "
-                        "a snapshot does not say where an operator is declared. Name the operators with `op`."
+                        f"The override for {', '.join(override.subjects())} has a `glob`, which cannot match in "
+                        f"{baseline.label}: a snapshot does not say where an operator is declared. "
+                        "Name the operators with `op`."
                     )
                     yield Notice("override-unused", message, place, WARNING)
 
     def _highest_level(self, verdict: Verdict) -> str:
         highest = verdict.finding.level
-        if self._settings.overrides and not self._protection.covers(verdict):
-            declarations = verdict.baseline.operators[verdict.old.name]
-            for override in self._matching(verdict.finding.op, _source_paths(declarations)):
-                highest = override.breaks or highest
+        declarations = verdict.baseline.operators[verdict.old.name]
+        for override in self._matching(verdict.finding.op, _source_paths(declarations)):
+            highest = override.breaks or highest
+        if highest == verdict.finding.level:
+            return highest
+        if self._protection.covers(verdict) or self._protection.may_be_core(verdict):
+            return verdict.finding.level
         return highest
 
     def _own_levels(self, op: str, paths: Sequence[str]) -> _OwnLevels:

@@ -9,7 +9,7 @@ import attrs
 
 from schemacheck.allowlist.coverage import Allowlist
 from schemacheck.allowlist.entry import Entry
-from schemacheck.allowlist.excusing import Candidates
+from schemacheck.allowlist.excusing import Terms, excuse_among
 from schemacheck.allowlist.patterns import Patterns
 from schemacheck.config.settings import Settings
 from schemacheck.library.notices import Notice
@@ -31,17 +31,13 @@ def excuse_problems(problems: Sequence[Problem], entries: Sequence[Entry], setti
     protect = Patterns(settings.protect)
     result = ExcusedProblems([], [], {})
     for problem in problems:
-        candidates = Candidates(
-            problem.op,
-            entries={position: entries[position] for position in allowlist.about_problem(problem.op, problem.rule)},
-            today=settings.today,
-            is_protected=bool(protect.matching(problem.op)),
-        )
-        for position in candidates.in_force:
+        terms = Terms(problem.op, is_protected=bool(protect.matching(problem.op)), today=settings.today)
+        excuse = excuse_among(allowlist.about_problem(problem), terms)
+        for position in excuse.positions:
             result.covered.setdefault(position, set()).add(problem.op)
         if problem.status == OPEN and problem.level == ERROR:
-            result.notices.extend(candidates.notices())
-        if problem.status == OPEN and candidates.in_force:
-            problem = attrs.evolve(problem, status=ALLOWED, excused_by=candidates.longest_lived().citation)
+            result.notices.extend(excuse.notices)
+        if problem.status == OPEN and excuse.positions:
+            problem = attrs.evolve(problem, status=ALLOWED, excused_by=excuse.citation)
         result.problems.append(problem)
     return result

@@ -10,6 +10,7 @@ from schemacheck.allowlist.patterns import scope
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
 from schemacheck.gate.loading import load_dependencies, load_used_by
+from schemacheck.gate.overrides import Overrides
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import SOURCE, Side
 from schemacheck.readers.loader import Loader
@@ -56,8 +57,10 @@ class ProblemSearch:
         return problems
 
 
-def any_problem_rule_is_on(levels: Levels) -> bool:
-    return any(levels.level_of(rule) != OFF for rule in PROBLEM_RULES)
+def any_problem_rule_is_on(levels: Levels, settings: Settings) -> bool:
+    """An override may turn one on for some operators."""
+    overridden = {rule for override in settings.overrides for rule, level in override.level.items() if level != OFF}
+    return any(levels.is_on(rule) or rule.id in overridden for rule in PROBLEM_RULES)
 
 
 class ProblemFinder:
@@ -70,7 +73,7 @@ class ProblemFinder:
     def find_all(self, checked: NamedSide, earlier: Sequence[Side] = ()) -> ProblemSearch:
         """Every problem, each one open."""
         subject = self._subject(checked, earlier)
-        inspection = inspect(subject, self._levels, self._in_scope)
+        inspection = self._inspect(subject)
         notices = [*self._missing_libraries(inspection), *inspection.notices, *_unread_files(subject)]
         return ProblemSearch(subject, inspection, notices=notices)
 
@@ -99,7 +102,11 @@ class ProblemFinder:
     def _faults_of(self, named: NamedSide, earlier: Sequence[Side]) -> list[Fault]:
         """An earlier side's uses are read only now, since most changes leave no fault to date."""
         with_uses = NamedSide(named.specs, self._loader.with_uses(named.side))
-        return inspect(self._subject(with_uses, earlier), self._levels, self._in_scope).faults
+        return self._inspect(self._subject(with_uses, earlier)).faults
+
+    def _inspect(self, subject: Subject) -> Inspection:
+        overrides = Overrides(self._settings, self._levels, subject.library)
+        return inspect(subject, self._levels, self._in_scope, overrides.levels_for)
 
     def _subject(self, named: NamedSide, earlier: Sequence[Side]) -> Subject:
         used_by = load_used_by(self._settings, self._loader, named.specs)

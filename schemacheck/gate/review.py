@@ -1,4 +1,4 @@
-"""For the reviewer: the allowlist entries that a change adds, and its edits that loosen the configuration."""
+"""For the reviewer: the allowlist entries that a change adds, and its edits that loosen the gate."""
 
 from __future__ import annotations
 
@@ -12,20 +12,35 @@ from schemacheck.allowlist.entry import Entry
 from schemacheck.allowlist.reading import is_allowlist_member, is_single_file, parse_entries
 from schemacheck.config.file import ConfigFile
 from schemacheck.config.history import config_at
-from schemacheck.config.loosening import loosenings
+from schemacheck.config.loosening import Loosening, loosenings
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
+from schemacheck.gate.comparison import Comparison
+from schemacheck.gate.first_config import loosenings_that_hide
+from schemacheck.gate.new_ignores import new_ignores
+from schemacheck.gate.problems import NamedSide
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location
+from schemacheck.readers.loader import Loader
 from schemacheck.rules.rule import WARNING
 from schemacheck.trees.folders import Revision
 
 
-def review(settings: Settings, entries: Sequence[Entry], start: Revision) -> Iterator[Notice]:
-    """`start` is the revision at which the change under review started."""
-    earlier = config_at(settings, start)
-    yield from _added_entries(settings, entries, start, earlier)
-    yield from _loosened_configuration(settings, start, earlier)
+def review(comparison: Comparison, entries: Sequence[Entry], loader: Loader, start: NamedSide) -> Iterator[Notice]:
+    """`start` is the git revision at which the change under review started."""
+    settings = comparison.settings
+    revision = loader.revision_of(start.specs[0])
+    earlier = config_at(settings, revision)
+    yield from _added_entries(settings, entries, revision, earlier)
+    # A file outside the repository is no part of the change.
+    if settings.config_file is None or revision.relative(settings.config_file) is not None:
+        if earlier is not None:
+            found = loosenings(earlier.values, settings.configured)
+            yield from _loosened(found, settings.config_file or earlier.path)
+        elif settings.config_file is not None:
+            yield from _loosened(loosenings_that_hide(settings, loader, start.specs[0]), settings.config_file)
+    for place, rule, _ in new_ignores(comparison, loader, start):
+        yield _loosening(f"adds `schemacheck: ignore[{rule}]` to this line", place)
 
 
 def _added_entries(
@@ -70,16 +85,9 @@ def _terms(entry: Entry) -> str:
     return ", ".join(terms)
 
 
-def _loosened_configuration(settings: Settings, start: Revision, earlier: ConfigFile | None) -> Iterator[Notice]:
-    path = settings.config_file
-    if path is not None and start.relative(path) is None:
-        return  # a file outside the repository is no part of the change
-    if earlier is not None:
-        found = loosenings(earlier.values, settings.configured)
-        path = path or earlier.path
-    else:
-        # With no configuration before, there were no sources to drop.
-        found = [loosening for loosening in loosenings({}, settings.configured) if loosening.key != "sources"]
-    for loosening in found:
-        message = f"This change loosens the gate: it {loosening.what}."
-        yield Notice("config-loosened", message, Location(files.shown(path or ".")), WARNING)
+def _loosened(found: Sequence[Loosening], config_file: Path) -> list[Notice]:
+    return [_loosening(loosening.what, Location(files.shown(config_file))) for loosening in found]
+
+
+def _loosening(what: str, place: Location) -> Notice:
+    return Notice("config-loosened", f"This change loosens the gate: it {what}.", place, WARNING)

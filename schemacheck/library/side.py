@@ -34,6 +34,8 @@ class Side:
     uses: list[Use] = attrs.Factory(list)
     # The rules that a `schemacheck: ignore[...]` comment silences on each line.
     ignores: dict[Location, frozenset[str]] = attrs.Factory(dict)
+    # The text of each of those lines, by which a comment is known again when it has moved.
+    ignored_lines: dict[Location, bytes] = attrs.Factory(dict)
     notices: list[Notice] = attrs.Factory(list)
     kinds: set[str] = attrs.Factory(set)
     # For each file that was read, the names by which another side's copy of it is found.

@@ -50,8 +50,12 @@ class Assembly:
     def add_ignores(self) -> None:
         """The `schemacheck: ignore[...]` comments of every file that was chosen or holds a use."""
         for path in sorted(self._paths_with_uses.union(self._tree.chosen)):
-            for line, rules in ignored_rules(self._tree.read(path)).items():
+            text = self._tree.read(path)
+            ignored = ignored_rules(text)
+            lines = text.split(b"\n") if ignored else []
+            for line, rules in ignored.items():
                 self._side.ignores[self._place(path, line)] = rules
+                self._side.ignored_lines[self._place(path, line)] = lines[line - 1]
 
     def _add_earlier_gaps(self, gaps: Sequence[Gap]) -> None:
         if self._side.earlier_unresolved is not None:

@@ -73,7 +73,7 @@ class Loader:
     def with_uses(self, side: Side) -> Side:
         """A side that was loaded without the uses in its source code, now with them."""
         again = self.read(self.inputs_of(side), wants_uses=True)
-        return attrs.evolve(side, uses=again.uses, ignores=again.ignores)
+        return attrs.evolve(side, uses=again.uses, ignores=again.ignores, ignored_lines=again.ignored_lines)
 
     def read(self, inputs: Inputs, *, wants_uses: bool = False, wants_earlier_gaps: bool = False) -> Side:
         self._inputs[inputs.label] = inputs

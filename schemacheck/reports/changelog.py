@@ -1,132 +1,119 @@
-"""What `diff` prints: text, JSON, and Markdown for release notes."""
+"""The wording and the order that the formats of `diff` share."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import attrs
-
-from schemacheck.reports.formats.json import dumps
-from schemacheck.reports.markup import code, prose
-from schemacheck.reports.safety import plain_lines, printable
-from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED, Difference, FieldChange
-from schemacheck.rules.findings import Finding
+from schemacheck.gate.change_list import MAJOR, MINOR, ChangeList, ListedChange
+from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED, Difference
+from schemacheck.rules.changes.fields import FieldChange
+from schemacheck.rules.changes.operators import OPERATOR_REMOVED
+from schemacheck.rules.levels import find_rule
 from schemacheck.rules.rule import ERROR
 from schemacheck.schema.names import namespace_of, split_name
+from schemacheck.wording import format_count
 
-_SIGNS = {REMOVED: "-", CHANGED: "~", ADDED: "+"}
-_NOT_PLAIN = {
-    "broadcast-lost": "One number no longer stands for the whole list.",
-    "symint-narrowed": "A dynamic size can no longer be passed.",
-    "argument-inserted": "The arguments after the new one have moved.",
-    "keyword-inserted": "Mobile models pass the arguments after the new one by position.",
-}
+_ORDER_OF_KINDS = (REMOVED, CHANGED, ADDED)
 
 
-def _counts(differences: Sequence[Difference]) -> dict[str, int]:
-    kinds = Counter(difference.change for difference in differences)
-    return {kind: kinds[kind] for kind in (ADDED, REMOVED, CHANGED)} | {
-        "breaking": sum(d.breaking for d in differences)
-    }
+class Namespace(NamedTuple):
+    name: str
+    public: list[ListedChange]
+    private: list[ListedChange]
 
 
-def _summary(differences: Sequence[Difference]) -> str:
-    if not differences:
+def by_namespace(changes: Sequence[ListedChange]) -> list[Namespace]:
+    """The namespaces by name, and in each the breaking changes first."""
+    namespaces: dict[str, Namespace] = {}
+    for change in sorted(changes, key=_worst_first):
+        op = change.difference.op
+        name = namespace_of(op) or "(no namespace)"
+        namespace = namespaces.setdefault(name, Namespace(name, [], []))
+        if _is_private(op):
+            namespace.private.append(change)
+        else:
+            namespace.public.append(change)
+    return [namespaces[name] for name in sorted(namespaces)]
+
+
+def _worst_first(change: ListedChange) -> tuple[bool, int, str]:
+    difference = change.difference
+    return not difference.breaking, _ORDER_OF_KINDS.index(difference.change), difference.op
+
+
+def _is_private(op: str) -> bool:
+    name = split_name(op)[1]
+    is_special_method = name.startswith("__") and name.endswith("__")
+    return name.startswith("_") and not is_special_method
+
+
+def counts(changes: Sequence[ListedChange]) -> dict[str, int]:
+    kinds = Counter(change.difference.change for change in changes)
+    breaking = sum(change.difference.breaking for change in changes)
+    return {ADDED: kinds[ADDED], REMOVED: kinds[REMOVED], CHANGED: kinds[CHANGED], "breaking": breaking}
+
+
+def summary(changes: Sequence[ListedChange]) -> str:
+    if not changes:
         return "No operator has changed."
-    counts = _counts(differences)
-    breaking = counts.pop("breaking")
-    return f"{', '.join(f'{count:,} {kind}' for kind, count in counts.items())}; {breaking:,} breaking."
+    return "{added:,} added, {removed:,} removed, {changed:,} changed; {breaking:,} breaking.".format(**counts(changes))
 
 
-def _is_private(name: str) -> bool:
-    base = split_name(name)[1]
-    return base.startswith("_") and not (base.startswith("__") and base.endswith("__"))
+def version_advice(change_list: ChangeList) -> str:
+    advice = f"Version bump: {change_list.bump}"
+    exempt = sum(change.exempt for change in change_list.changes)
+    if change_list.bump == MAJOR:
+        errors = sum(change.is_error for change in change_list.changes)
+        advice += f", for {format_count(errors, 'breaking change')}"
+        if exempt:
+            advice += f"; overrides exempt {exempt:,} more"
+    elif change_list.bump == MINOR and exempt:
+        advice += ", since overrides exempt all that breaks"
+    return f"{advice}."
 
 
-def _grouped(differences: Sequence[Difference]) -> list[tuple[str, list[Difference], list[Difference]]]:
-    """Each namespace, with its public operators and its private ones, the breaking first."""
-    groups: defaultdict[str, tuple[list[Difference], list[Difference]]] = defaultdict(lambda: ([], []))
-    for item in sorted(differences, key=lambda d: (not d.breaking, list(_SIGNS).index(d.change), d.op)):
-        groups[namespace_of(item.op) or "(no namespace)"][_is_private(item.op)].append(item)
-    return [(namespace, *groups[namespace]) for namespace in sorted(groups)]
+def describe_field(change: FieldChange) -> str:
+    """As in "default of `k` from `1` to `2`"."""
+    subject = change.argument if change.is_return else f"`{change.argument}`"
+    old, new = _quoted(change.old), _quoted(change.new)
+    gains_or_loses = "gains" if change.new == "True" else "loses"
+    match change.field:
+        case "argument" if change.new:
+            return f"new argument {new}"
+        case "argument":
+            return f"argument {old} removed"
+        case "name" if change.new:
+            return f"{subject} renamed to {new}"
+        case "name":
+            return f"{subject} loses its name"
+        case "passing":
+            return f"{subject} is now {change.new}"
+        case "core":
+            return f"{gains_or_loses} the `core` tag"
+        case "varargs":
+            return f"{gains_or_loses} `...`"
+    if change.argument is None:
+        return f"{change.field} from {old} to {new}"
+    return f"{change.field} of {subject} from {old} to {new}"
 
 
-def _sentence(change: FieldChange) -> str:
-    name = change.argument or ""
-    subject = name if " " in name else f"`{name}`"
-    old, new = (f"`{value}`" if value else "none" for value in (change.old, change.new))
-    if change.field == "argument":
-        return f"new argument {new}" if change.new else f"argument {old} removed"
-    if change.field == "name":
-        return f"{subject} renamed to {new}" if change.new else f"{subject} loses its name"
-    if change.field == "passing":
-        return f"{subject} is now {change.new}"
-    if change.field in ("core", "varargs"):
-        return (
-            f"{'gains' if change.new == 'True' else 'loses'} {'the `core` tag' if change.field == 'core' else '`...`'}"
-        )
-    return f"{change.field}{f' of {subject}' if name else ''} from {old} to {new}"
+def _quoted(value: str | None) -> str:
+    return f"`{value}`" if value else "none"
 
 
-def _cautions(difference: Difference) -> list[str]:
+def cautions(difference: Difference) -> list[str]:
     """Why a break is one where its fields do not make that plain, and what may matter in a safe change."""
-    said = (_caution(finding) for finding in difference.findings)
-    return list(dict.fromkeys(filter(None, said)))
-
-
-def _caution(finding: Finding) -> str | None:
-    if finding.rule == "operator-removed":
-        return finding.message.partition(". ")[2]
-    return _NOT_PLAIN.get(finding.rule) or (finding.message if finding.level != ERROR else None)
-
-
-def as_json(differences: Sequence[Difference], old: str, new: str) -> str:
-    changes = [attrs.asdict(difference) for difference in differences]
-    return dumps({"format": 1, "old": old, "new": new, "summary": _counts(differences), "changes": changes})
-
-
-def _text_lines(difference: Difference) -> Iterator[str]:
-    shown = difference.op if difference.change == CHANGED else difference.new or difference.old or difference.op
-    yield printable(f"  {'BREAKING' if difference.breaking else 'safe':8} {_SIGNS[difference.change]} {shown}")
-    for change in difference.fields:
-        mark = " (breaking)" if change.breaking else " (safe)" * difference.breaking
-        yield printable(f"{'':15}{_sentence(change)}{mark}")
-    yield from (printable(f"{'':15}{caution}") for caution in _cautions(difference))
-
-
-def as_text(differences: Sequence[Difference], old: str, new: str) -> str:
-    lines = []
-    for namespace, public, private in _grouped(differences):
-        for title, group in ((namespace, public), (f"{namespace}, private", private)):
-            lines += [title, *(line for difference in group for line in _text_lines(difference)), ""] if group else []
-    return plain_lines("\n".join([*lines, printable(f"From {old} to {new}: {_summary(differences)}"), ""]))
-
-
-def _bullet(difference: Difference) -> str:
-    cautions = " ".join(_cautions(difference))
-    if difference.change == ADDED:
-        return f"- {code(difference.new or difference.op)} {prose(cautions)}".rstrip()
-    marks = [" (safe)" * (difference.breaking and not change.breaking) for change in difference.fields]
-    details = "; ".join(_sentence(change) + mark for change, mark in zip(difference.fields, marks, strict=True))
-    return f"- {code(difference.op)}: {prose(f'{details or REMOVED}. {cautions}')}"
-
-
-def _markdown_lists(group: Sequence[Difference], heading: str) -> Iterator[str]:
-    lists = defaultdict(list)
-    for difference in group:
-        title = "Breaking" if difference.breaking else f"{difference.change.capitalize()} (safe)"
-        lists[title].append(_bullet(difference))
-    for title, bullets in lists.items():
-        yield heading.format(title)
-        yield "\n".join(bullets)
-
-
-def as_markdown(differences: Sequence[Difference], old: str, new: str) -> str:
-    parts = ["## Operator changes", f"From {code(old)} to {code(new)}: {_summary(differences)}"]
-    for namespace, public, private in _grouped(differences):
-        parts += [f"### {code(namespace)}", *_markdown_lists(public, "#### {}")]
-        if private:
-            title = f"Private operators: {_summary(private)}"
-            parts += [f"<details>\n<summary>{title}</summary>", *_markdown_lists(private, "**{}**"), "</details>"]
-    return plain_lines("\n\n".join(parts) + "\n")
+    no_field_shows_it = difference.change == CHANGED and not difference.fields
+    sentences = []
+    for finding in difference.findings:
+        rule = find_rule(finding.rule)
+        if rule is OPERATOR_REMOVED:
+            # After "The operator was removed." may come a guess at its successor.
+            sentences.append(finding.message.partition(". ")[2])
+        elif rule.release_note:
+            sentences.append(rule.release_note)
+        elif finding.level != ERROR or no_field_shows_it:
+            sentences.append(finding.message)
+    return list(dict.fromkeys(filter(None, sentences)))

@@ -11,10 +11,10 @@ from schemacheck.allowlist.entry import Entry
 from schemacheck.allowlist.upkeep import Standing
 from schemacheck.reports.formats.json import dumps
 from schemacheck.reports.safety import for_log, printable
+from schemacheck.reports.terminal import Terminal
 from schemacheck.wording import format_count, format_first_few
 
 _HEADINGS = ("STATE", "OPERATOR", "UNTIL", "EXCUSES", "COULD", "WHERE", "REASON")
-_REASON_WIDTH = 60
 _OPERATORS_NAMED = 5
 
 
@@ -24,7 +24,7 @@ def as_json(standings: Sequence[Standing]) -> str:
 
 def _as_object(standing: Standing) -> dict[str, object]:
     return {
-        **entry_as_object(standing.entry),
+        **_entry_as_object(standing.entry),
         "state": standing.state,
         "excuses": standing.excuses,
         "could_excuse": standing.reach,
@@ -33,40 +33,45 @@ def _as_object(standing: Standing) -> dict[str, object]:
     }
 
 
-def entry_as_object(entry: Entry) -> dict[str, object]:
+def _entry_as_object(entry: Entry) -> dict[str, object]:
     fields = attrs.asdict(entry)
     if entry.expires is not None:
         fields["expires"] = entry.expires.isoformat()
     return fields
 
 
-def as_table(standings: Sequence[Standing], out_of_scope: int) -> str:
+def as_table(standings: Sequence[Standing], out_of_scope: int, terminal: Terminal) -> str:
     """`out_of_scope` counts the entries that are not listed."""
-    lines = [*_table_lines(standings), _summary(standings, out_of_scope)]
+    lines = [*_table_lines(standings, terminal), *terminal.prose(_summary(standings, out_of_scope))]
     return for_log("".join(f"{line}\n" for line in lines))
 
 
-def _table_lines(standings: Sequence[Standing]) -> Iterator[str]:
+def _table_lines(standings: Sequence[Standing], terminal: Terminal) -> Iterator[str]:
     if not standings:
         return
     rows = [_row(standing) for standing in standings]
     widths = [max(map(len, column)) for column in zip(_HEADINGS, *rows, strict=True)]
+    # Where the table is too wide, the place and the reason go under their row.
+    fits = sum(widths) + 2 * (len(widths) - 1) <= terminal.width
+    if not fits:
+        widths = widths[:-2]
 
     def aligned(cells: Sequence[str]) -> str:
-        return "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True)).rstrip()
+        return "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=False)).rstrip()
 
     yield aligned(_HEADINGS)
     indent = " " * (widths[0] + 4)
     for row, standing in zip(rows, standings, strict=True):
         yield aligned(row)
-        yield from (indent + remark for remark in _remarks(standing))
+        if not fits:
+            yield from terminal.prose(standing.entry.citation, indent)
+        for remark in _remarks(standing):
+            yield from terminal.prose(remark, indent)
 
 
 def _row(standing: Standing) -> list[str]:
     entry = standing.entry
     reason = printable(entry.reason)
-    if len(reason) > _REASON_WIDTH:
-        reason = f"{reason[: _REASON_WIDTH - 3]}..."
     excuses, reach = str(len(standing.excuses)), str(standing.reach)
     return [standing.state, entry.op, _until(entry), excuses, reach, printable(str(entry.location)), reason]
 

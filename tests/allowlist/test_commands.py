@@ -27,6 +27,8 @@ def test_the_command_that_ends_a_failing_report_makes_it_pass(project):
     command = f"{CHECK} --protect 'm::*' --level default-changed=note --report json=r.json"
     accept = shlex.split(project.sides(OLD, NEW).run(command).out.splitlines()[-1])
     assert accept[:3] == ["schemacheck", "allow", "add"]
+    assert "only a placeholder" in project.refusal(accept[1:])
+    accept[accept.index("--reason") + 1] = "Nobody calls them."
     assert project.run(accept[1:]).status == 0
     assert project.statuses(command) == {"m::a": "allowed", "m::b": "allowed"}
 
@@ -184,7 +186,8 @@ def test_import(gate):
         *("_Testing::*", "collab::a.default", "lab::*", "m::sort", "m::sorted.default", "m::pad.real", "m::late.x")
     ]
     assert entries["lab::*"] == {"reason": "Internal, and unstable.", "permanent": True}
-    assert [str(value) for value in entries["m::sort"].values()] == ["Not core.", "2040-05-06", "True"]
+    assert entries["m::sort"].pop("reason") == 'Not core. Listed in ALLOW_LIST under "Internal, and unstable.".'
+    assert [str(value) for value in entries["m::sort"].values()] == ["2040-05-06", "True"]
     assert entries["m::pad.real"]["was"] == "m::pad.real(float k) -> ()"
     assert 'only if sys.platform == "linux"' in entries["m::late.x"]["reason"]
     notes = [

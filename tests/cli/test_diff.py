@@ -31,7 +31,7 @@ def test_respellings_are_left_out(project):
     project.sides(
         "m::f(int[2] k=[1, 1], int? dtype=6) -> (Tensor)", "m::f(int[2] k=1, ScalarType? dtype=float) -> Tensor"
     )
-    assert project.run(DIFF).out == "From old.txt to new.txt: No operator has changed.\n"
+    assert project.run(DIFF).out == "Version bump: none.\nFrom old.txt to new.txt: No operator has changed.\n"
 
 
 OLD = ours("m::a() -> ()\nm::_p(int k) -> ()\nn::c(int[2] k) -> ()\n# tags: n::c core")
@@ -54,6 +54,7 @@ def test_text(project):
         "               loses the `core` tag (breaking)",
         "               One number no longer stands for the whole list.",
         "",
+        "Version bump: major, for 2 breaking changes.",
         "From old.txt to new.txt: 1 added, 1 removed, 2 changed; 2 breaking.",
     ]
     assert project.run(f"{DIFF} --profile torch").out.endswith("1 breaking.\n")

@@ -96,7 +96,7 @@ def test_init_writes_a_configuration_that_works_and_never_overwrites(project):
     project.commit(files | {"tests/t.cpp": cpp("t() -> ()"), "third_party/v.h": ""}).git("branch -m trunk")
     said = project.run("init").out
     assert all(
-        text in said for text in ("Found 2 operators", "tests/ (1 operator)", "csrc/b.cpp:1", "--define EXT_NAME")
+        text in said for text in ("Found 2 operators", "tests/ (1 operator)", "csrc/b.cpp:1", "EXT_NAME is left")
     )
     written = project.read("schemacheck.toml")
     assert all(text in written for text in ('["git:trunk..."]', '"third_party/"', "# define = { EXT_NAME"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -81,6 +82,9 @@ class _Converter:
         self._decided |= undecided.keys()
         self._refused |= undecided.keys() - exempt.keys()
         entries = list(self._entries(item, exempt))
+        # A namespace may be missing from this dump, such as one that only some builds load, and be in the next.
+        if (namespace := _namespace_spelt_out(item)) and not self._members[namespace]:
+            entries.append(attrs.evolve(_template(item, self._script_name), op=namespace))
         self.conversion.entries += entries
         self._note_namespaces_matched_in_part(item, entries)
         if not entries:
@@ -130,7 +134,7 @@ class _Converter:
 
 def _template(item: Item, script_name: str) -> Entry:
     """What all the entries of one item share."""
-    reason = item.comment or f"Imported from {item.list_name} in {script_name}, which gave no reason."
+    reason = _reason(item, script_name)
     if item.condition:
         reason += f" (There, only if {item.condition}.)"
     # A skipped line was never checked at all, core or not.
@@ -138,6 +142,25 @@ def _template(item: Item, script_name: str) -> Entry:
     if item.date.year == datetime.MAXYEAR:
         return Entry(op="", reason=reason, permanent=True, protected=protected)
     return Entry(op="", reason=reason, expires=item.date, protected=protected)
+
+
+def _reason(item: Item, script_name: str) -> str:
+    group = item.group
+    if group is None:
+        return item.comment or f"Imported from {item.list_name} in {script_name}, which gave no reason."
+    # People add to the end of a list, so an item may stand under a comment that was never about it.
+    same_namespace = item.pattern.partition("::")[0] == group.first_pattern.partition("::")[0]
+    if same_namespace and item.date == group.first_date:
+        return f"{group.comment} {item.comment}".strip()
+    return f'{item.comment} Listed in {item.list_name} under "{group.comment}".'.strip()
+
+
+def _namespace_spelt_out(item: Item) -> str | None:
+    """`ns::*` for a pattern that says "all of this namespace", such as `fsdp::.*`."""
+    spelt = re.fullmatch(r"\^?(\w+)::(?:\.?\*|\.\+)?\$?", item.pattern, re.ASCII)
+    if spelt is None or item.second_pattern is not None:
+        return None
+    return f"{spelt[1]}::*"
 
 
 def _names_operator(pattern: str, head: str, span: Span) -> bool:

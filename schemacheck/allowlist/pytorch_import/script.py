@@ -20,6 +20,14 @@ _LISTS = {ALLOW_LIST: ALLOW_LIST, "allow_list": ALLOW_LIST, SKIP_LIST: SKIP_LIST
 _CHARACTERS_QUOTED = 100
 
 
+class Group(NamedTuple):
+    """A comment, and the first of the items that follow it."""
+
+    comment: str
+    first_pattern: str
+    first_date: datetime.date
+
+
 @attrs.frozen(kw_only=True)
 class Item:
     """One tuple of a list."""
@@ -32,7 +40,10 @@ class Item:
     second_pattern: str | None
     # The fourth field, with which the script lets the item cover a core operator.
     covers_core: bool
+    # The comments just above it and beside it.
     comment: str
+    # Set for the later items of a group. A blank line or a comment ends a group.
+    group: Group | None
     # The `if` that it stands under, which is not evaluated.
     condition: str | None
 
@@ -83,6 +94,8 @@ class _ListReader:
         self._constants: dict[str, ast.expr] = {}
         self._lines = text.split("\n")
         self._comments = Comments(text)
+        # The group that each item so far is in, by the item's last line.
+        self._group_at: dict[int, Group] = {}
 
     def read(self, statements: Sequence[ast.AST], condition: str | None) -> None:
         for statement in statements:
@@ -153,14 +166,22 @@ class _ListReader:
         pattern, second_pattern = ast.literal_eval(fields[0]), ast.literal_eval(fields[2])
         if not isinstance(pattern, str) or not isinstance(second_pattern, str | None):
             raise _NotAnItem
+        date = _date(fields[1])
+        last_line = element.end_lineno or line
+        group = self._group_at.get(line - 1)
+        if group is not None:
+            self._group_at[last_line] = group
+        elif heading := self._comments.heading(line):
+            self._group_at[last_line] = Group(heading, pattern, date)
         return Item(
             list_name=list_name,
             line=line,
             pattern=pattern,
-            date=_date(fields[1]),
+            date=date,
             second_pattern=second_pattern,
             covers_core=bool(ast.literal_eval(fields[3])),
-            comment=self._comments.about(line, element.end_lineno or line),
+            comment=self._comments.about(line, last_line),
+            group=group,
             condition=condition,
         )
 

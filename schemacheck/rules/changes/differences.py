@@ -17,8 +17,6 @@ from schemacheck.rules.levels import Levels
 from schemacheck.rules.rule import BACKWARD, ERROR
 from schemacheck.rules.verdicts import Verdict
 
-__all__ = ["ADDED", "CHANGED", "REMOVED", "Difference", "FieldChange", "differences"]
-
 ADDED, REMOVED, CHANGED = "added", "removed", "changed"
 
 # An old declaration and its successor. One is None for an addition or a removal.
@@ -37,12 +35,18 @@ class Difference:
 
 
 def differences(old: Side, new: Side, levels: Levels) -> list[Difference]:
+    return differences_given(old, new, compare_sides(old, new, levels))
+
+
+def differences_given(old: Side, new: Side, found_by_the_rules: Sequence[Verdict]) -> list[Difference]:
     verdicts = defaultdict(list)
-    for verdict in compare_sides(old, new, levels):
+    for verdict in found_by_the_rules:
         if verdict.finding.direction == BACKWARD:
             verdicts[verdict.finding.op].append(verdict)
     names = {declaration.name for declaration in differing(old, new) + differing(new, old)}
     names |= _core_names(old) ^ _core_names(new)
+    # A new condition, or C++ parameters that change places, leave the schema as it was.
+    names |= verdicts.keys()
     found: list[Difference] = []
     for name in sorted(names):
         found += _operator_differences(name, old.operators.get(name, []), new.operators.get(name, []), verdicts[name])
@@ -67,7 +71,7 @@ def _operator_differences(
         else:
             kind = CHANGED
             fields = tuple(field_changes(old, new, errors))
-            if not fields and not errors:
+            if not fields and not own:
                 continue
         yield Difference(
             op=name,

@@ -1,0 +1,1 @@
+"""Works out a first configuration for a repository."""
