@@ -11,7 +11,7 @@ import torch
 from hypothesis import assume, given
 
 import schemacheck
-from schemacheck.rules.catalogue import RULES
+from schemacheck.rules.catalogue import CHANGE_RULES
 from schemacheck.rules.demonstration import demonstrate
 from tests.support.strategies import callable_types, edits, seeded
 
@@ -142,7 +142,7 @@ def assert_as_claimed(old, new, example):
     return None
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+@pytest.mark.parametrize("rule", CHANGE_RULES, ids=lambda rule: rule.id)
 def test_each_rules_example(rule):
     (finding,) = [finding for finding in demonstrate(rule) if finding.rule == rule.id]
     assert (finding.example is None) == (rule.id in NO_CALL)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from schemacheck import Error, compare, parse
-from schemacheck.rules.catalogue import RULES
+from schemacheck.rules.catalogue import CHANGE_RULES, RULES
 from schemacheck.rules.demonstration import demonstrate
 from tests.support.project import CHECK, cpp, ours
 from tests.support.strategies import edits, seeded
@@ -20,7 +20,7 @@ def fired(old, new, profile="default", direction="backward"):
     return " ".join(finding.rule for finding in findings if finding.direction == direction)
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+@pytest.mark.parametrize("rule", CHANGE_RULES, ids=lambda rule: rule.id)
 def test_each_rules_example_fires_it_and_no_other(rule):
     assert [finding.rule for finding in demonstrate(rule) if finding.direction == rule.direction] == [rule.id]
     assert re.fullmatch("[a-z]+(-[a-z]+)+", rule.id)
