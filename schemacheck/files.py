@@ -167,6 +167,10 @@ def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
     try:
         if private:
             _replace(path, data, mode=0o600)
+        elif (descriptor := _descriptor_of(path)) is not None:
+            # Opened again by its name, the log behind `/dev/stdout` would lose what earlier steps wrote.
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)
         elif not path.exists():
             _replace(Path(os.path.realpath(path)), data, mode=None)
         elif path.is_file():

@@ -25,4 +25,4 @@ def format_first_few(items: Sequence[str], most: int) -> str:
     shown = ", ".join(items[:most])
     if len(items) <= most:
         return shown
-    return f"{shown} and {len(items) - most} more"
+    return f"{shown} and {len(items) - most:,} more"

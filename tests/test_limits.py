@@ -43,5 +43,5 @@ def test_thousands_of_arguments_give_a_bounded_report_that_hides_none(project):
         return f"m::f({''.join(f'int k{n}={last and 2}, ' for n in range(1999))}int z={last}) -> ()"
 
     findings = project.sides(schema(0), schema(3)).write({"base.txt": schema(4)}).report()["findings"]
-    assert len(findings) == 20 and findings[-1]["message"].endswith("and 1974 more.")
+    assert len(findings) == 20 and findings[-1]["message"].endswith("and 1,974 more.")
     assert project.broken(f"{CHECK} --base base.txt") == {"m::f"}

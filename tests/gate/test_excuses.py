@@ -33,10 +33,9 @@ def test_blame(project, nightly, base, checked, statuses):
 def test_inherited_breaks_get_one_calm_line_and_a_failure_without_a_base_mentions_it(project):
     project.sides(f("int a"), KEEP)
     assert "--base" in project.run(CHECK).out
-    assert project.run(f"{CHECK} --base new.txt").out.splitlines() == [
-        "Inherited from new.txt, and not this change's doing: m::f.",
-        "Passed: 2 operators checked against old.txt (1 inherited).",
-    ]
+    assert project.run(f"{CHECK} --base new.txt").out == "Passed: 2 operators checked against old.txt (1 inherited).\n"
+    project.write({"new.txt": "m::other() -> ()", "base.txt": KEEP})
+    assert "Inherited from base.txt, and not this change's doing: m::f." in project.run(f"{CHECK} --base base.txt").out
 
 
 def test_a_base_vouches_only_for_what_it_shows(project):

@@ -16,8 +16,8 @@ def computed(argument):
 
 def test_an_unresolved_declaration_is_listed_and_counted(project):
     run = project.commit(KEPT | {"x.cpp": computed(1)}).run(HEAD)
-    assert run.out.startswith("unresolved: x.cpp:2: ")
-    assert run.out.endswith("Passed: 1 operator checked against git:HEAD (1 unresolved).\n")
+    assert run.out == "Passed: 1 operator checked against git:HEAD (1 unresolved).\n"
+    assert project.run(f"{HEAD} --verbose").out.startswith("unresolved: x.cpp:2: ")
 
 
 @pytest.mark.parametrize(
