@@ -64,7 +64,7 @@ def test_one_of_two_declarations_cannot_hide_behind_the_other(project):
 
 def test_a_lower_case_type_is_a_warning_at_its_line(project):
     project.write({"x.cpp": cpp("a(my.Opaque k) -> ()", "b(int64_t k) -> ()") + cpp("c(t x) -> t", namespace="prim")})
-    (notice,) = project.report("check --against .")["notices"]
+    (notice,) = project.report("check --against . --profile torch")["notices"]
     assert (notice["level"], notice["location"]["line"]) == ("warning", 3)
     assert notice["message"].endswith("'int64_t' is not a type, and registration would refuse it. Did you mean 'int'?")
 
