@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import abc
 import ast
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 import attrs
 
+from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import Text
 from schemacheck.readers.python.interpreter.host import Host
@@ -40,6 +41,15 @@ class Sighting:
     calls: tuple[Site, ...]
     # The function that was being read with no caller, if its callers may know what it did not.
     needs_caller: ast.AST | None = None
+    # When it is reached.
+    condition: Condition = ALWAYS
+    # It was reached from a file's top level, and not from a function that was read with no caller.
+    is_on_import: bool = False
+
+    @property
+    def subject(self) -> Hashable:
+        """What was seen, less how it was reached."""
+        raise NotImplementedError
 
 
 SightingT = TypeVar("SightingT", bound=Sighting)
@@ -48,8 +58,8 @@ SightingT = TypeVar("SightingT", bound=Sighting)
 class Search(Host, abc.ABC, Generic[SightingT]):
     """The interpreter's host. A *wrapper* is a function or a class that passes what its callers tell it to the API."""
 
-    def __init__(self, project: Project) -> None:
-        self.machine = Interpreter(project, self)
+    def __init__(self, project: Project, *, reads_as_earlier: bool = False) -> None:
+        self.machine = Interpreter(project, self, reads_as_earlier=reads_as_earlier)
         # What the file in hand has shown so far.
         self.sightings: list[SightingT] = []
         self.wrapper_nodes: set[ast.AST] = set()
@@ -77,7 +87,7 @@ class Search(Host, abc.ABC, Generic[SightingT]):
         self.machine.budget.note_find()
         # A file that is run because another imports it is also read for itself.
         if not self.machine.is_isolated:
-            self.sightings.append(sighting)
+            self.sightings.append(attrs.evolve(sighting, is_on_import=self.machine.entry_function is None))
 
     def must_follow(self, callee: Value, arguments: Arguments) -> bool:
         return name_of(callee) in self.wrapper_names or self.any_leads_to_api(arguments.values())

@@ -9,8 +9,13 @@ from __future__ import annotations
 
 import ast
 import sys
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from typing import Generic
 
+import attrs
+
+from schemacheck.library.conditions import Condition, any_of
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import Class, Function, Instance, Scope, Value
@@ -48,6 +53,29 @@ class Survey(Generic[SightingT]):
             if self.search.shows_sign(text) or any(map(text.takes, self.search.wrapper_names)):
                 return False
         return True
+
+    def worth_reporting(self, paths: Sequence[str]) -> list[SightingT]:
+        """Each sighting once, at the innermost call that knows all there is to know about it."""
+        sightings = [sighting for path in paths for sighting in self.sightings.get(path, [])]
+        settled = {(one.calls, one.subject) for one in sightings if one.needs_caller is None}
+        innermost = []
+        conditions_of_callers: dict[Hashable, list[Condition]] = defaultdict(list)
+        for sighting in sightings:
+            if sighting.needs_caller in self._machine.called:
+                continue
+            inner = [(sighting.calls[start:], sighting.subject) for start in range(1, len(sighting.calls))]
+            known_inside = settled.intersection(inner)
+            if not known_inside:
+                innermost.append(sighting)
+            elif sighting.is_on_import:
+                for key in known_inside:
+                    conditions_of_callers[key].append(sighting.condition)
+        # `if flag: register()` puts all that `register` does under that flag.
+        for index, sighting in enumerate(innermost):
+            conditions = conditions_of_callers.get((sighting.calls, sighting.subject))
+            if conditions:
+                innermost[index] = attrs.evolve(sighting, condition=any_of(conditions))
+        return innermost
 
     def _spread(self, exported: set[str]) -> list[str]:
         """Note the names of new wrappers, and give the files that must be read for them."""

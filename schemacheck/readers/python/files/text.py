@@ -7,8 +7,10 @@ import bisect
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+
+from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
 _IMPORT = re.compile(rb"import\b[ \t]*(?:\((?:[^()#]|#.*)*+|(?:.*\\\n)*+.*)")
@@ -30,6 +32,13 @@ class Text:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._offsets: dict[str, tuple[int, ...]] = {}
+        self._answers: dict[Callable[[Text], bool], bool] = {}
+
+    def remember(self, question: Callable[[Text], bool]) -> bool:
+        """The answer to a question that depends on the bytes alone."""
+        if question not in self._answers:
+            self._answers[question] = question(self)
+        return self._answers[question]
 
     def offsets(self, word: str) -> tuple[int, ...]:
         """Where the word stands, not counting longer words that contain it."""
@@ -113,6 +122,11 @@ class Text:
                 return error
             except (ValueError, RecursionError, MemoryError) as error:
                 return SyntaxError(str(error) or "too deeply nested")
+
+    @cached_property
+    def if_tests(self) -> IfTests:
+        syntax = self.syntax
+        return IfTests(syntax if isinstance(syntax, ast.Module) else ast.Module([], []))
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -53,7 +53,8 @@ class Interpreter(Machine):
             scope.names[parameters[0]] = sample
         self.entry_function = function
         try:
-            return definitions.run_body(self, function, scope)
+            with self.under(function.guard):
+                return definitions.run_body(self, function, scope)
         finally:
             self.entry_function = None
 

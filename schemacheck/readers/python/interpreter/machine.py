@@ -12,11 +12,13 @@ from typing import NamedTuple, TypeAlias
 from schemacheck.errors import LimitError
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.budget import Budget
+from schemacheck.readers.python.interpreter.guards import CERTAIN, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.host import Host
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
+    Case,
     Class,
     Container,
     Function,
@@ -26,8 +28,9 @@ from schemacheck.readers.python.interpreter.values import (
     Scope,
     Table,
     Value,
-    either,
+    cases,
     from_caller,
+    one_of,
 )
 
 
@@ -56,6 +59,13 @@ class ImportKey(NamedTuple):
     sys_path_words: frozenset[str]
 
 
+class Arm(NamedTuple):
+    """One way through a branch."""
+
+    guard: Guard
+    run: Callable[[], Flow]
+
+
 class _Write(NamedTuple):
     """The value of one name, in the names of a scope or in the attributes of an object."""
 
@@ -71,8 +81,13 @@ _Writes: TypeAlias = dict[tuple[int, str], _Write]
 class _Outcome(NamedTuple):
     """How one arm of a branch ended, and what it assigned."""
 
+    arm: Arm
     flow: Flow
     writes: _Writes
+    # When the code after the branch is reached through this arm. None if it never is.
+    onward: Guard | None
+    # Whether a `return`, `break` or `continue` in the arm can skip the code after the branch.
+    can_skip: bool
 
 
 class Machine(abc.ABC):
@@ -81,9 +96,11 @@ class Machine(abc.ABC):
     So operations and hosts can evaluate and call, and yet import nothing of that walk.
     """
 
-    def __init__(self, project: Project, host: Host) -> None:
+    def __init__(self, project: Project, host: Host, *, reads_as_earlier: bool = False) -> None:
         self.project = project
         self.host = host
+        # Repeat the mistakes of the release whose snapshots have no `reading` record, so that its digests come out.
+        self.reads_as_earlier = reads_as_earlier
         self.budget = Budget(self.limit_error)
         self.spend = self.budget.spend
 
@@ -112,6 +129,13 @@ class Machine(abc.ABC):
         # How many undecided branches enclose this point, and the values that the innermost has overwritten.
         self.branch_depth = 0
         self._overwritten: _Writes | None = None
+        # When this point is reached from the start of its function, and when that function is reached.
+        self.guard = CERTAIN
+        self.callers_guard = CERTAIN
+        # Whether the last statement that left its block was a `raise`.
+        self.has_raised = False
+        # The values of the operands of the test that is being decided.
+        self.operands: dict[ast.expr, Value] = {}
 
     @abc.abstractmethod
     def evaluate(self, scope: Scope, node: ast.expr) -> Value: ...
@@ -144,6 +168,8 @@ class Machine(abc.ABC):
     def isolated(self) -> Iterator[None]:
         """For work whose result is kept, such as importing: the current branch, call and budget do not touch it."""
         saved = self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten
+        guards = self.guard, self.callers_guard
+        self.guard = self.callers_guard = CERTAIN
         self.relevant_functions = []
         self.running = (*self.running, None)
         self.branch_depth = 0
@@ -153,6 +179,27 @@ class Machine(abc.ABC):
                 yield
         finally:
             self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten = saved
+            self.guard, self.callers_guard = guards
+
+    @property
+    def whole_guard(self) -> Guard:
+        """When this point is reached from the start of the code that is being read."""
+        return both(self.callers_guard, self.guard)
+
+    @contextmanager
+    def under(self, guard: Guard) -> Iterator[None]:
+        outer = self.guard
+        self.guard = both(outer, guard)
+        try:
+            yield
+        finally:
+            self.guard = outer
+
+    def each_option(self, value: Value) -> Iterator[Value]:
+        """The options of a value, once it is forced. While the caller handles one, that option's guard holds."""
+        for guard, option in cases(self.force(value)):
+            with self.under(guard):
+                yield option
 
     def new_items(self, kind: str = "list") -> Items:
         return Items(kind, [], branch_depth=self.branch_depth)
@@ -173,10 +220,14 @@ class Machine(abc.ABC):
     def note_change(self, container: Container, *added: Value) -> None:
         """Changes to containers are not undone after a branch. They make the container unsure instead."""
         self.spend(len(added))
-        container.unsure |= self.branch_depth > container.branch_depth
+        if self.branch_depth > container.branch_depth:
+            container.unsure = True
+            guard = self.whole_guard
+            for member in added:
+                container.guards[member] = any_guard([container.guards.get(member, guard), guard])
         container.from_caller |= any(map(from_caller, added))
 
-    def branch(self, scope: Scope, arms: Sequence[Callable[[], Flow]]) -> Flow:
+    def branch(self, scope: Scope, arms: Sequence[Arm]) -> Flow:
         """Run every arm from the same state, and leave each name with the values that the arms gave it."""
         outcomes = [self._run_and_undo(arm) for arm in arms]
         staying = [outcome for outcome in outcomes if outcome.flow is not Flow.LEAVE]
@@ -190,18 +241,26 @@ class Machine(abc.ABC):
                 # An object, or a closure that was returned from an arm, outlives an arm that leaves.
                 value = _merged(outcomes, names, name)
             self.store(names, name, value)
+        if any(outcome.can_skip for outcome in outcomes):
+            self.guard = any_guard(outcome.onward for outcome in outcomes if outcome.onward is not None)
         return min(outcome.flow for outcome in outcomes)
 
-    def _run_and_undo(self, arm: Callable[[], Flow]) -> _Outcome:
+    def _run_and_undo(self, arm: Arm) -> _Outcome:
         outer = self._overwritten
         overwritten: _Writes = {}
         self._overwritten = overwritten
         self.branch_depth += 1
+        outer_guard = self.guard
+        guard_at_start = self.guard = both(outer_guard, arm.guard)
         try:
-            flow = arm()
+            flow = arm.run()
             writes = {key: _Write(names, name, names[name]) for key, (names, name, _) in overwritten.items()}
-            return _Outcome(flow, writes)
+            # An arm that raises checks its input, and switches nothing off.
+            if flow is Flow.NEXT or self.has_raised:
+                return _Outcome(arm, flow, writes, self.guard, can_skip=self.guard is not guard_at_start)
+            return _Outcome(arm, flow, writes, onward=None, can_skip=True)
         finally:
+            self.guard = outer_guard
             self._overwritten = outer
             self.branch_depth -= 1
             for names, name, value in overwritten.values():
@@ -213,4 +272,4 @@ class Machine(abc.ABC):
 
 def _merged(outcomes: Sequence[_Outcome], names: dict[str, Value], name: str) -> Value:
     unchanged = _Write(names, name, names.get(name, MISSING))
-    return either(outcome.writes.get((id(names), name), unchanged).value for outcome in outcomes)
+    return one_of([Case(one.arm.guard, one.writes.get((id(names), name), unchanged).value) for one in outcomes])

@@ -6,10 +6,11 @@ import ast
 import enum
 import os.path
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import attrs
 
+from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.source import Source
 
 Value: TypeAlias = object
@@ -63,6 +64,15 @@ class Choice:
     """One of several values, after a branch that could go either way."""
 
     options: tuple[Value, ...]
+    # When each option is the value.
+    guards: tuple[Guard, ...]
+
+
+class Case(NamedTuple):
+    """A value, and when it holds."""
+
+    guard: Guard
+    value: Value
 
 
 @attrs.define(eq=False, kw_only=True)
@@ -74,6 +84,8 @@ class Container:
     # Some of the members that were seen may be absent, or in another order.
     unsure: bool = False
     from_caller: bool = False
+    # When each member or key is there, for those that were added under a branch.
+    guards: dict[Value, Guard] = attrs.Factory(dict)
 
     @property
     def exact(self) -> bool:
@@ -107,7 +119,7 @@ class Scope:
     # Where each name lives that `global` or `nonlocal` has named.
     outer_homes: dict[str, Scope] = attrs.field(init=False, factory=dict)
     star_imports: list[Imported] = attrs.field(init=False, factory=list)
-    returned: list[Value] = attrs.field(init=False, factory=list)
+    returned: list[Case] = attrs.field(init=False, factory=list)
     yielded: Items | None = attrs.field(init=False, default=None)
     loop_depth: int = attrs.field(init=False, default=0)
 
@@ -137,6 +149,10 @@ class Function:
     owner: Class | None = None
     binding: Binding = Binding.INSTANCE
     attributes: dict[str, Value] = attrs.Factory(dict)
+    # When it is defined at all.
+    guard: Guard = CERTAIN
+    # What the decorators over it gave that were not followed. Its name is still bound to this function.
+    decorated_as: list[Value] = attrs.Factory(list)
 
     @property
     def name(self) -> str:
@@ -285,15 +301,39 @@ def blurred(values: Sequence[Value]) -> Unknown:
     return unknown("either", *values, prefix=shared_start)
 
 
+def cases(value: Value) -> list[Case]:
+    if isinstance(value, Choice):
+        return list(map(Case, value.guards, value.options))
+    return [Case(CERTAIN, value)]
+
+
 def either(values: Iterable[Value]) -> Value:
-    """One value that stands for any of these, or MISSING if there is none."""
+    """One value that stands for any of these, with nothing to say when. MISSING if there is none."""
+    return one_of([Case(UNSURE, value) for value in values])
+
+
+def one_of(given: Sequence[Case]) -> Value:
+    """One value that stands for each of these in its case, or MISSING if there is none."""
+    if len(given) == 1:
+        return given[0].value
     # The type is in the key because 1 == 1.0 == True.
-    distinct = {(type(option), option): option for value in values for option in options(value)}
-    found = tuple(option for option in distinct.values() if option is not MISSING)
+    guards_of: dict[tuple[type, Value], list[Guard]] = {}
+    for guard, value in given:
+        if isinstance(value, Choice):
+            for inner_guard, option in zip(value.guards, value.options, strict=True):
+                guards_of.setdefault((type(option), option), []).append(both(guard, inner_guard))
+        elif value is not MISSING:
+            guards_of.setdefault((type(value), value), []).append(guard)
+    found = tuple(option for _, option in guards_of)
     if not found:
         return MISSING
     if len(found) == 1:
         return found[0]
     if len(found) > MOST_OPTIONS:
         return blurred(found)
-    return Choice(found)
+    return Choice(found, tuple(map(any_guard, guards_of.values())))
+
+
+def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
+    """`change` applied to each option. One for which it gives MISSING is dropped."""
+    return one_of([Case(guard, change(option)) for guard, option in cases(value)])

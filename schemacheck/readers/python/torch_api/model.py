@@ -9,6 +9,7 @@ from functools import partial
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -26,16 +27,20 @@ from schemacheck.readers.python.torch_api import configured, dtypes, names
 
 _NUMBERS: dict[str, Value] = {f"torch.{name}": getattr(math, name) for name in ("inf", "nan", "pi", "e")}
 _DISTINCT_TYPES = {f"torch.{name}" for name in ("Tensor", "dtype", "device", "Generator", "SymInt")}
-_LIBRARY_METHODS: dict[str, Value] = {"__init__": names.LIBRARY_INIT, "define": names.LIBRARY_DEFINE}
 
 
 class TorchSearch(Search[SightingT]):
     """A subclass adds the functions that it looks for. `Host` says what each method here is asked."""
 
-    def __init__(self, project: Project, wrappers: Sequence[Wrapper]) -> None:
-        super().__init__(project)
+    # The methods of `Library` that this search models.
+    library_methods: tuple[Imported, ...] = (names.LIBRARY_INIT, names.LIBRARY_DEFINE)
+
+    def __init__(self, project: Project, wrappers: Sequence[Wrapper], *, reads_as_earlier: bool = False) -> None:
+        super().__init__(project, reads_as_earlier=reads_as_earlier)
         self.wrappers = wrappers
         self._libraries: dict[str, Instance] = {}
+        # Where a `Library` was last made.
+        self.newest_library: tuple[Site, ...] = ()
 
     @abc.abstractmethod
     def call_api(self, callee: Value, arguments: Arguments) -> Value:
@@ -63,15 +68,15 @@ class TorchSearch(Search[SightingT]):
     def object_named(self, name: Imported) -> Value:
         # Other projects add operators to this library of PyTorch's.
         if name.names[-1:] == ("quantized_decomposed_lib",) and name.dotted.startswith("torch.ao."):
-            return _new_library("quantized_decomposed")
+            return self._new_library("quantized_decomposed")
         return MISSING
 
     def as_class(self, value: Value) -> Value:
         # `Library` is a class like any other, so that a project can derive from it.
-        return _library_class() if names.dotted_name(value) in names.LIBRARY_CLASSES else value
+        return self._library_class() if names.dotted_name(value) in names.LIBRARY_CLASSES else value
 
     def is_method(self, value: Value) -> bool:
-        return any(value is method for method in _LIBRARY_METHODS.values())
+        return any(value is method for method in self.library_methods)
 
     def is_distinct_type(self, name: Imported) -> bool:
         return name.dotted in _DISTINCT_TYPES
@@ -110,17 +115,17 @@ class TorchSearch(Search[SightingT]):
 
     def _library(self, arguments: Arguments) -> Value:
         """One value serves for every `Library` of a namespace, so that making it again in a branch adds no option."""
+        if not self.machine.is_isolated:
+            self.newest_library = self.machine.calls
         namespace = self.machine.force(arguments.get(0, "ns"))
         if not isinstance(namespace, str):
             return MISSING
         if namespace not in self._libraries:
-            self._libraries[namespace] = _new_library(namespace)
+            self._libraries[namespace] = self._new_library(namespace)
         return self._libraries[namespace]
 
+    def _library_class(self) -> Class:
+        return Class("Library", attributes={method.names[-1]: method for method in self.library_methods})
 
-def _library_class() -> Class:
-    return Class("Library", attributes=dict(_LIBRARY_METHODS))
-
-
-def _new_library(namespace: str) -> Instance:
-    return Instance(_library_class(), attributes={"ns": namespace})
+    def _new_library(self, namespace: str) -> Instance:
+        return Instance(self._library_class(), attributes={"ns": namespace})

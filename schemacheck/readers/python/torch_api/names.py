@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from schemacheck.readers.python.interpreter.values import Imported, Value
+from schemacheck.readers.python.interpreter.values import Imported, Value, unknown
 
 LIBRARY_CLASSES = ("torch.library.Library", "torch.library._scoped_library")
 LIBRARY_INIT = Imported("torch.library", ("Library", "__init__"))
@@ -23,6 +23,17 @@ INFER_SCHEMA = (
     "torch._library.infer_schema.infer_schema",
     "torch._custom_op.impl.infer_schema",
 )
+LIBRARY_IMPL = Imported("torch.library", ("Library", "impl"))
+LIBRARY_REGISTER_FAKE = Imported("torch.library", ("Library", "_register_fake"))
+CUSTOM_OP_REGISTER_FAKE = Imported("torch.library", ("CustomOpDef", "register_fake"))
+CUSTOM_OP_REGISTER_KERNEL = Imported("torch.library", ("CustomOpDef", "register_kernel"))
+IMPL = "torch.library.impl"
+REGISTER_KERNEL = "torch.library.register_kernel"
+REGISTER_FAKES = ("torch.library.register_fake", "torch.library.impl_abstract", "torch._custom_ops.impl_abstract")
+OLD_IMPL = "torch._custom_ops.impl"
+_KERNEL_METHODS = (LIBRARY_IMPL, LIBRARY_REGISTER_FAKE, CUSTOM_OP_REGISTER_FAKE, CUSTOM_OP_REGISTER_KERNEL)
+REGISTERING = frozenset({IMPL, REGISTER_KERNEL, OLD_IMPL, *REGISTER_FAKES, *(one.dotted for one in _KERNEL_METHODS)})
+FALLTHROUGH = "torch.library.fallthrough_kernel"
 DEVICE = "torch.device"
 
 # Where PyTorch itself is the tree, these files are the functions that are modelled here, and declare nothing.
@@ -42,6 +53,11 @@ def dotted_name(value: Value) -> str:
     return value.dotted if isinstance(value, Imported) else ""
 
 
+def name_in_schema(schema: Value) -> Value:
+    """What `Library.define` returns."""
+    return schema.partition("(")[0] if isinstance(schema, str) else unknown("name", schema)
+
+
 def is_modelled(value: Value) -> bool:
     """Whether a name keeps the meaning that it has here, even where PyTorch's own source is the tree."""
     if not isinstance(value, Imported):
@@ -51,6 +67,6 @@ def is_modelled(value: Value) -> bool:
     if not value.module.startswith("torch"):
         return False
     dotted = value.dotted
-    if dotted in DECLARING or dotted in INFER_SCHEMA or dotted.startswith(_NEVER_IN_THE_TREE):
+    if dotted in DECLARING or dotted in REGISTERING or dotted in INFER_SCHEMA or dotted.startswith(_NEVER_IN_THE_TREE):
         return True
     return dotted.startswith("torch.") and dotted.count(".") == 1

@@ -6,15 +6,17 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 
+from schemacheck.readers.python.interpreter.guards import all_guards
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import (
     MOST_OPTIONS,
+    Case,
     Choice,
     Value,
     blurred,
-    either,
+    cases,
     is_pending,
-    options,
+    one_of,
     put_off,
 )
 
@@ -34,7 +36,11 @@ def _combine(machine: Machine, operation: Callable[..., Value], operands: Sequen
     if count > MOST_OPTIONS:
         return operation(*map(_as_one_value, forced))
     machine.spend(count * len(forced))
-    return either(operation(*combination) for combination in itertools.product(*map(options, forced)))
+    results = []
+    for combination in itertools.product(*map(cases, forced)):
+        guard = all_guards(case.guard for case in combination)
+        results.append(Case(guard, operation(*(case.value for case in combination))))
+    return one_of(results)
 
 
 def _as_one_value(value: Value) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from schemacheck.readers.python.interpreter.guards import CERTAIN, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.values import (
@@ -14,6 +15,7 @@ from schemacheck.readers.python.interpreter.values import (
     Table,
     Unknown,
     Value,
+    cases,
     either,
     items,
     unknown,
@@ -27,16 +29,29 @@ def members(machine: Machine, value: Value) -> Items:
         return value
     if isinstance(value, Table):
         machine.spend(len(value.entries))
-        return Items("list", list(value.entries), rest=value.rest, unsure=value.unsure)
+        return Items("list", list(value.entries), rest=value.rest, unsure=value.unsure, guards=value.guards)
     if isinstance(value, str):
         machine.spend(len(value))
         return Items("list", list(value))
     if isinstance(value, Choice):
-        union = collect(machine, "list", [option for option in value.options if option is not None])
-        union.unsure = True
-        return union
+        return _members_of_any(machine, value)
     rest = unknown("each", value)
     return Items("list", [], rest=rest, from_caller=rest.from_caller)
+
+
+def _members_of_any(machine: Machine, choice: Choice) -> Items:
+    union = machine.new_items()
+    guards_of: dict[Value, list[Guard]] = {}
+    for guard, option in cases(choice):
+        if option is None:
+            continue
+        found = members(machine, option)
+        extend(machine, union, found)
+        for member in found.values:
+            guards_of.setdefault(member, []).append(both(guard, found.guards.get(member, CERTAIN)))
+    union.unsure = True
+    union.guards = {member: any_guard(guards) for member, guards in guards_of.items()}
+    return union
 
 
 def collect(machine: Machine, kind: str, iterables: Sequence[Value]) -> Items:
@@ -76,6 +91,7 @@ def extend(machine: Machine, target: Items, iterable: Value) -> None:
 
 def inherit_doubts(target: Container, origin: Container) -> None:
     target.unsure |= origin.unsure
+    target.guards.update(origin.guards)
     if origin.rest:
         target.rest = unknown("more", target.rest, origin.rest)
         target.from_caller |= origin.rest.from_caller

@@ -126,7 +126,12 @@ def _dict_method(machine: Machine, table: Table, name: str, arguments: Arguments
     if name == "copy":
         return containers.merge(machine, machine.new_table(), [table])
     if name in ("keys", "values", "items"):
-        return containers.derived(machine, _view(table, name), [containers.members(machine, table)])
+        rows = _view(table, name)
+        view = containers.derived(machine, rows, [containers.members(machine, table)])
+        for key, row in zip(table.entries, rows, strict=True):
+            if key in table.guards:
+                view.guards[row] = table.guards[key]
+        return view
     if name == "update":
         containers.merge(machine, table, [*arguments.positional, Table(dict(arguments.keywords.items()))])
         return None

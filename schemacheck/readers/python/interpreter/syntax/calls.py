@@ -10,6 +10,7 @@ from schemacheck.readers.python.interpreter.syntax import definitions, expressio
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
+    Case,
     Choice,
     Class,
     Function,
@@ -22,9 +23,10 @@ from schemacheck.readers.python.interpreter.values import (
     Table,
     Unknown,
     Value,
-    either,
+    cases,
     is_put_off,
     name_of,
+    one_of,
     put_off,
     unknown,
 )
@@ -111,7 +113,7 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
         return result
     forced = names.force(machine, callee)
     if isinstance(forced, Choice):
-        return either([call(machine, option, arguments) for option in forced.options if option is not None])
+        return _call_each(machine, forced, arguments)
     if forced is not callee:
         result = host.intercept(forced, arguments)
     if result is MISSING:
@@ -119,6 +121,15 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
     if result is MISSING:
         result = _call_by_kind(machine, host.as_class(forced), arguments)
     return result
+
+
+def _call_each(machine: Machine, callees: Choice, arguments: Arguments) -> Value:
+    results = []
+    for guard, callee in cases(callees):
+        if callee is not None:
+            with machine.under(guard):
+                results.append(Case(guard, call(machine, callee, arguments)))
+    return one_of(results)
 
 
 def _call_by_kind(machine: Machine, callee: Value, arguments: Arguments) -> Value:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
 
+from schemacheck.readers.python.interpreter.guards import CERTAIN
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import numeric
 from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, statements
@@ -20,9 +22,9 @@ from schemacheck.readers.python.interpreter.values import (
     Table,
     Unknown,
     Value,
-    either,
     items,
-    options,
+    mapped,
+    one_of,
     unknown,
 )
 
@@ -46,7 +48,7 @@ def make_function(machine: Machine, scope: Scope, node: FunctionNode) -> Functio
     for parameter, default in (*positional, *keyword_only):
         if default:
             defaults[parameter.arg] = expressions.evaluate(machine, scope, default)
-    function = Function(node, scope, defaults, owner=scope.body_of)
+    function = Function(node, scope, defaults, owner=scope.body_of, guard=machine.whole_guard)
     if scope.source.is_relevant(node):
         machine.relevant_functions.append(function)
     return function
@@ -77,9 +79,17 @@ def _decorated(machine: Machine, scope: Scope, decorators: list[ast.expr], value
             result = calls.call_at(machine, scope, node, decorator, Arguments([value]))
         finally:
             machine.decorated = outer
-        # A decorator that cannot be followed is taken to keep the signature, as `functools.wraps` does.
-        value = either(one if isinstance(one, (Function, Class, Instance)) else value for one in options(result))
+        value = mapped(result, partial(_result_or_decorated, value))
     return value
+
+
+def _result_or_decorated(decorated: Value, result: Value) -> Value:
+    """A decorator that cannot be followed is taken to keep the signature, as `functools.wraps` does."""
+    if isinstance(result, (Function, Class, Instance)):
+        return result
+    if isinstance(decorated, Function):
+        decorated.decorated_as.append(result)
+    return decorated
 
 
 def new_scope(function: Function) -> Scope:
@@ -94,15 +104,19 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
     outer = machine.running
     machine.running = (*outer, function.node)
     scope.yielded = machine.new_items("generator")
+    guards = machine.guard, machine.callers_guard
+    machine.callers_guard = machine.whole_guard
+    machine.guard = CERTAIN
     try:
         if isinstance(function.node, ast.Lambda):
             return expressions.evaluate(machine, scope, function.node.body)
         statements.run(machine, scope, function.node.body)
     finally:
         machine.running = outer
+        machine.guard, machine.callers_guard = guards
     if scope.yielded.values or scope.yielded.rest:
         return scope.yielded
-    return either(scope.returned or [None])
+    return one_of(scope.returned) if scope.returned else None
 
 
 def follow(machine: Machine, function: Function, arguments: Arguments) -> Value:

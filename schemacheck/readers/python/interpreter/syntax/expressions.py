@@ -5,13 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, both
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators, strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.syntax import calls, definitions, loops, names, statements
 from schemacheck.readers.python.interpreter.values import (
+    Case,
+    Imported,
     Items,
     Scope,
     Unknown,
@@ -20,6 +23,7 @@ from schemacheck.readers.python.interpreter.values import (
     is_constant,
     is_put_off,
     items,
+    one_of,
     options,
     unknown,
 )
@@ -30,7 +34,7 @@ def evaluate(machine: Machine, scope: Scope, node: ast.expr) -> Value:
     return _HANDLERS.get(type(node), _other)(machine, scope, node)
 
 
-def last_name(node: ast.expr) -> str:
+def last_name(node: ast.AST) -> str:
     """`c` for `a.b.c` and for `c`, and empty for anything else."""
     if isinstance(node, ast.Name):
         return node.id
@@ -41,13 +45,36 @@ def names_in(node: ast.expr) -> list[str]:
     return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
-def decide(machine: Machine, scope: Scope, test: ast.expr) -> bool | None:
-    """Which way a test goes, or None if it may go either way."""
-    verdict = _truth(machine, scope, evaluate(machine, scope, test))
+class Decision(NamedTuple):
+    # Which way a test goes, or None if it may go either way.
+    verdict: bool | None
+    fork: Fork
+
+
+def decide(machine: Machine, scope: Scope, test: ast.expr) -> Decision:
+    outer_operands = machine.operands
+    operands = machine.operands = {}
+    try:
+        verdict = _truth(machine, scope, _operand(machine, scope, test))
+    finally:
+        machine.operands = outer_operands
     changeable = scope.source.text.declared_global
-    if verdict is not None and changeable and not changeable.isdisjoint(names_in(test)):
-        return None
-    return verdict
+    if changeable and not changeable.isdisjoint(names_in(test)):
+        verdict = None
+    return Decision(verdict, Fork(test, scope.source, scope.is_local, operands))
+
+
+def _operand(machine: Machine, scope: Scope, node: ast.expr) -> Value:
+    """Evaluate a test, or a part of one that `and`, `or` or `not` takes."""
+    value = evaluate(machine, scope, node)
+    if is_type_checking(value) and not machine.reads_as_earlier:
+        value = False
+    machine.operands[node] = value
+    return value
+
+
+def is_type_checking(value: Value) -> bool:
+    return isinstance(value, Imported) and value.names[-1:] == ("TYPE_CHECKING",)
 
 
 def _truth(machine: Machine, scope: Scope, value: Value) -> bool | None:
@@ -113,10 +140,11 @@ def _binary(machine: Machine, scope: Scope, node: ast.BinOp) -> Value:
 
 
 def _unary(machine: Machine, scope: Scope, node: ast.UnaryOp) -> Value:
-    value = evaluate(machine, scope, node.operand)
     if isinstance(node.op, ast.Not):
+        value = _operand(machine, scope, node.operand)
         verdict = _truth(machine, scope, value)
         return unknown("not", value) if verdict is None else not verdict
+    value = evaluate(machine, scope, node.operand)
     if isinstance(node.op, ast.Invert):
         return unknown("~", value)
     sign = -1 if isinstance(node.op, ast.USub) else 1
@@ -126,12 +154,17 @@ def _unary(machine: Machine, scope: Scope, node: ast.UnaryOp) -> Value:
 def _and_or(machine: Machine, scope: Scope, node: ast.BoolOp) -> Value:
     stops_on = isinstance(node.op, ast.Or)
     results: list[Value] = []
+    # `flag and declare()` is an `if` too.
+    reached = CERTAIN
     for operand in node.values[:-1]:
-        value = evaluate(machine, scope, operand)
+        with machine.under(reached):
+            value = _operand(machine, scope, operand)
         results += [option for option in options(value) if _truth(machine, scope, option) in (stops_on, None)]
         if _truth(machine, scope, value) is stops_on:
             return either(results)
-    return either([*results, evaluate(machine, scope, node.values[-1])])
+        reached = both(reached, Fork(operand, scope.source, scope.is_local, {operand: value}).went(not stops_on))
+    with machine.under(reached):
+        return either([*results, _operand(machine, scope, node.values[-1])])
 
 
 def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
@@ -145,10 +178,14 @@ def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
 
 
 def _conditional(machine: Machine, scope: Scope, node: ast.IfExp) -> Value:
-    verdict = decide(machine, scope, node.test)
-    if verdict is None:
-        return either([evaluate(machine, scope, node.body), evaluate(machine, scope, node.orelse)])
-    return evaluate(machine, scope, node.body if verdict else node.orelse)
+    verdict, fork = decide(machine, scope, node.test)
+    if verdict is not None:
+        return evaluate(machine, scope, node.body if verdict else node.orelse)
+    results = []
+    for guard, arm in ((fork.went(True), node.body), (fork.went(False), node.orelse)):
+        with machine.under(guard):
+            results.append(Case(guard, evaluate(machine, scope, arm)))
+    return one_of(results)
 
 
 def _subscript(machine: Machine, scope: Scope, node: ast.Subscript) -> Value:

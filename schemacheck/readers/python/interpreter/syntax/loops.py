@@ -7,7 +7,8 @@ from collections.abc import Callable
 from functools import partial
 
 from schemacheck.readers.python.interpreter.budget import IDLE_STEPS
-from schemacheck.readers.python.interpreter.machine import Flow, Machine
+from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, all_guards
+from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers
 from schemacheck.readers.python.interpreter.syntax import expressions, statements
 from schemacheck.readers.python.interpreter.values import MISSING, Items, Scope, Unknown, Value, is_put_off, unknown
@@ -57,11 +58,18 @@ def _run_clause(machine: Machine, scope: Scope, node: Comprehension, index: int,
     clause = node.generators[index]
 
     def body() -> Flow:
-        verdicts = [expressions.decide(machine, scope, test) for test in clause.ifs]
+        decisions = [expressions.decide(machine, scope, test) for test in clause.ifs]
+        verdicts = [decision.verdict for decision in decisions]
         found.unsure |= None in verdicts
         if False in verdicts:
             return Flow.NEXT
-        return _run_clause(machine, scope, node, index + 1, found)
+        guard = all_guards(fork.went(True) for verdict, fork in decisions if verdict is None)
+        count_before = len(found.values)
+        with machine.under(guard):
+            flow = _run_clause(machine, scope, node, index + 1, found)
+        if guard is not CERTAIN:
+            found.guards.update(dict.fromkeys(found.values[count_before:], guard))
+        return flow
 
     members = _looped_over(machine, scope, node, clause.iter)
     containers.inherit_doubts(found, members)
@@ -92,13 +100,15 @@ def _repeat(
 ) -> Flow:
     def turn(member: Value) -> Flow:
         statements.assign(machine, scope, target, member)
-        return body()
+        # What a `continue` skips ends with the turn.
+        with machine.under(CERTAIN):
+            return body()
 
     def unrolled() -> Flow:
         for member in list(members.values):
             machine.spend()
             if members.unsure:
-                machine.branch(scope, [partial(turn, member), statements.do_nothing])
+                _perhaps(machine, scope, members.guards.get(member, UNSURE), partial(turn, member))
                 continue
             flow = turn(member)
             if flow in (Flow.BREAK, Flow.LEAVE):
@@ -130,4 +140,10 @@ def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Ca
         is_forgotten = isinstance(before, Unknown) and before.operation == "loop"
         if before is not MISSING and not is_forgotten:
             machine.store(scope.names, name, unknown("loop", before))
-    machine.branch(scope, [body, statements.do_nothing])
+    _perhaps(machine, scope, UNSURE, body)
+
+
+def _perhaps(machine: Machine, scope: Scope, guard: Guard, body: Callable[[], Flow]) -> None:
+    """A turn that may not happen. Whether it does says nothing about the turns and the code after it."""
+    with machine.under(CERTAIN):
+        machine.branch(scope, [Arm(guard, body), Arm(UNSURE, statements.do_nothing)])

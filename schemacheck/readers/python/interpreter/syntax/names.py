@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import posixpath
+from functools import partial
 
 from schemacheck.readers.python.interpreter.machine import ImportKey, Machine
 from schemacheck.readers.python.interpreter.operations import numeric
@@ -23,8 +24,8 @@ from schemacheck.readers.python.interpreter.values import (
     Super,
     Unknown,
     Value,
-    either,
     is_put_off,
+    mapped,
     put_off,
     unknown,
 )
@@ -89,7 +90,7 @@ def force(machine: Machine, value: Value) -> Value:
                 value.result = force(machine, value.work_out())
         return value.result
     if isinstance(value, Choice):
-        return either(force(machine, option) for option in value.options)
+        return mapped(value, partial(force, machine))
     return value
 
 
@@ -154,7 +155,7 @@ def attribute(machine: Machine, value: Value, name: str) -> Value:
         value = modelled
     if isinstance(value, Choice):
         # None has no attributes, so that option is the one that the code has ruled out.
-        return either(attribute(machine, option, name) for option in value.options if option is not None)
+        return mapped(value, lambda option: MISSING if option is None else attribute(machine, option, name))
     if is_put_off(value):
         return put_off(f".{name}", [value], lambda: attribute(machine, force(machine, value), name))
     found = _known_attribute(machine, value, name)

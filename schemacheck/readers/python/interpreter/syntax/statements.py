@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from schemacheck.readers.python.interpreter.machine import Flow, Machine
+from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, both
+from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.syntax import definitions, expressions, loops, names
 from schemacheck.readers.python.interpreter.values import (
     Arguments,
+    Case,
     Choice,
     Container,
     Imported,
@@ -25,6 +27,7 @@ from schemacheck.readers.python.interpreter.values import (
     is_constant,
     is_put_off,
     items,
+    mapped,
     options,
     put_off,
     unknown,
@@ -98,11 +101,10 @@ def _unpacked(machine: Machine, targets: Sequence[ast.expr], value: Value) -> li
     return [unknown("[]", value, index) for index in range(len(targets))]
 
 
-def _other(machine: Machine, scope: Scope, node: ast.stmt) -> Flow | None:
+def _other(machine: Machine, scope: Scope, node: ast.stmt) -> None:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
             expressions.evaluate(machine, scope, child)
-    return _JUMPS.get(type(node))
 
 
 def _assignment(machine: Machine, scope: Scope, node: ast.Assign) -> None:
@@ -135,28 +137,56 @@ def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
 
 
 def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
-    scope.returned.append(expressions.evaluate(machine, scope, node.value) if node.value else None)
+    value = expressions.evaluate(machine, scope, node.value) if node.value else None
+    scope.returned.append(Case(machine.guard, value))
+    machine.has_raised = False
     return Flow.LEAVE
+
+
+def _jump(machine: Machine, scope: Scope, node: ast.Raise | ast.Break | ast.Continue) -> Flow:
+    _other(machine, scope, node)
+    machine.has_raised = isinstance(node, ast.Raise)
+    return _JUMPS[type(node)]
 
 
 def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     if _is_main_guard(node.test) and not scope.source.is_relevant(node):
         return Flow.NEXT
     # A chain of `elif`s is one branch with many arms, so that a long one needs no recursion.
-    undecided: list[Sequence[ast.stmt]] = []
+    arms: list[Arm] = []
     otherwise: Sequence[ast.stmt] = [node]
+    none_so_far = CERTAIN
     while len(otherwise) == 1 and isinstance(otherwise[0], ast.If):
         link = otherwise[0]
-        verdict = expressions.decide(machine, scope, link.test)
-        if verdict is None or _is_switch(scope, link):
-            undecided.append(link.body)
-        elif verdict:
+        verdict, fork = expressions.decide(machine, scope, link.test)
+        if verdict is not None and _is_for_type_checkers(machine, link):
+            _import_for_annotations(machine, scope, link.orelse if verdict else link.body)
+        elif verdict is None or _is_switch(scope, link):
+            arms.append(Arm(both(none_so_far, fork.went(True)), partial(run, machine, scope, link.body)))
+            none_so_far = both(none_so_far, fork.went(False))
+            verdict = None
+        if verdict:
             otherwise = link.body
             break
         otherwise = link.orelse
-    if not undecided:
+    if not arms:
         return run(machine, scope, otherwise)
-    return machine.branch(scope, [partial(run, machine, scope, arm) for arm in (*undecided, otherwise)])
+    return machine.branch(scope, [*arms, Arm(none_so_far, partial(run, machine, scope, otherwise))])
+
+
+def _is_for_type_checkers(machine: Machine, node: ast.If) -> bool:
+    if machine.reads_as_earlier:
+        return False
+    return any(expressions.last_name(part) == "TYPE_CHECKING" for part in ast.walk(node.test))
+
+
+def _import_for_annotations(machine: Machine, scope: Scope, never_run: Sequence[ast.stmt]) -> None:
+    """An import under `TYPE_CHECKING` never runs, but it does say what a name means that nothing else binds."""
+    imports = Scope(scope.source)
+    run(machine, imports, [statement for statement in never_run if isinstance(statement, ast.Import | ast.ImportFrom)])
+    for name, value in imports.names.items():
+        if name not in scope.names:
+            bind(machine, scope, name, value)
 
 
 def _is_switch(scope: Scope, node: ast.If) -> bool:
@@ -183,22 +213,36 @@ def _is_main_guard(test: ast.expr) -> bool:
 
 
 def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:
-    arms = [[*node.body, *node.orelse], *(handler.body for handler in node.handlers)]
-    flow = machine.branch(scope, [partial(run, machine, scope, arm) for arm in arms])
+    fork = Fork(node, scope.source, scope.is_local)
+    arms = [Arm(fork.went(True), partial(run, machine, scope, [*node.body, *node.orelse]))]
+    arms += [Arm(fork.went(False), partial(run, machine, scope, handler.body)) for handler in node.handlers]
+    flow = machine.branch(scope, arms)
     final_flow = run(machine, scope, node.finalbody)
     return flow if final_flow is Flow.NEXT else final_flow
 
 
 def _match(machine: Machine, scope: Scope, node: ast.Match) -> Flow:
     subject = expressions.evaluate(machine, scope, node.subject)
-    arms: list[Callable[[], Flow]] = []
+    arms: list[Arm] = []
+    none_so_far = CERTAIN
     for case in node.cases:
         fits = _fits(case.pattern, subject)
-        if fits is not False:
-            arms.append(partial(_run_case, machine, scope, case, subject))
+        if fits is False:
+            continue
+        run_case = partial(_run_case, machine, scope, case, subject)
         if fits and not case.guard:
-            return machine.branch(scope, arms)
-    return machine.branch(scope, [*arms, do_nothing])
+            return machine.branch(scope, [*arms, Arm(none_so_far, run_case)])
+        fork = Fork(_as_test(node.subject, case), scope.source, scope.is_local)
+        arms.append(Arm(both(none_so_far, fork.went(True)), run_case))
+        none_so_far = both(none_so_far, fork.went(False))
+    return machine.branch(scope, [*arms, Arm(none_so_far, do_nothing)])
+
+
+def _as_test(subject: ast.expr, case: ast.match_case) -> ast.expr:
+    """The test of an `if` that would do what a `case` does, as far as its spelling goes."""
+    pattern = ast.Name(ast.unparse(case.pattern), ast.Load())
+    test = ast.Compare(subject, [ast.Eq()], [pattern])
+    return ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
 
 
 def _run_case(machine: Machine, scope: Scope, case: ast.match_case, subject: Value) -> Flow:
@@ -236,7 +280,7 @@ def _entered(machine: Machine, manager: Value) -> Value:
     """What `with manager as name` binds."""
     manager = names.force(machine, manager)
     if isinstance(manager, Choice):
-        return either([_entered(machine, option) for option in manager.options])
+        return mapped(manager, partial(_entered, machine))
     if isinstance(manager, Items) and manager.values:
         # A function under `contextlib.contextmanager` gives what it yields.
         return either(manager.values)
@@ -278,6 +322,7 @@ _HANDLERS: dict[type, Callable[[Machine, Scope, Any], Flow | None]] = {
     ast.AugAssign: _augmented_assignment,
     ast.Delete: _delete,
     ast.Return: _return,
+    **dict.fromkeys(_JUMPS, _jump),
     ast.If: _if,
     ast.Try: _try,
     ast.TryStar: _try,

@@ -31,6 +31,10 @@ def may_be_library_call(files: Collection[Text], receiver: str, schema: str) -> 
     return any(_LIBRARY_API.search(_without_comments(text)) for text in files_with_torch)
 
 
+def is_named_like_a_library(name: str) -> bool:
+    return name == "m" or bool(_LIBRARY_NAME.search(name))
+
+
 def may_declare(text: Text, wrappers: Collection[str]) -> bool:
     """For a file that does not parse. `wrappers` are the configured ones."""
     code = _without_comments(text)

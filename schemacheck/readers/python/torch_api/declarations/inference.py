@@ -10,7 +10,16 @@ import attrs
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import containers, signatures, strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
-from schemacheck.readers.python.interpreter.values import MISSING, Function, Items, Unknown, Value, options, unknown
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Arguments,
+    Function,
+    Items,
+    Unknown,
+    Value,
+    options,
+    unknown,
+)
 from schemacheck.readers.python.torch_api.declarations import defaults, hints
 from schemacheck.readers.python.torch_api.names import dotted_name
 
@@ -31,6 +40,17 @@ class _Mutation:
 def infer(machine: Machine, function: Value, mutates: Value, tags: Value) -> Value:
     """The schema from its opening bracket on. What cannot be inferred is an unknown part that says why."""
     return for_each_option(machine, partial(_schema, machine, tag_names(machine, tags)), function, mutates)
+
+
+def call_infer_schema(machine: Machine, arguments: Arguments) -> Value:
+    mutates = arguments.get_or_unknown(1, "mutates_args", MISSING)
+    function = arguments.get_or_unknown(0, "prototype_function")
+    schema = infer(machine, function, mutates, arguments.keywords.get("tags"))
+
+    def with_name(name: Value, text: Value) -> Value:
+        return text if name is None else strings.concatenate(machine, name, text)
+
+    return for_each_option(machine, with_name, arguments.get_or_unknown(None, "op_name"), schema)
 
 
 def obstacle(schema: Value) -> str:

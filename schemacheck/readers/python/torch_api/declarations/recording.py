@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 import attrs
@@ -39,6 +39,10 @@ class DeclarationSighting(Sighting):
     spelling: str = ""
     # The call may have nothing to do with operators, unless a caller shows that it has.
     is_doubtful: bool = False
+
+    @property
+    def subject(self) -> Hashable:
+        return self.text, self.spelling
 
 
 Declarations: TypeAlias = Search[DeclarationSighting]

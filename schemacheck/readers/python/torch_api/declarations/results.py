@@ -33,7 +33,9 @@ def declarations_in(
     names: list[Found] = []
     # For each subject, the reason that goes with each spelling.
     causes: dict[_Subject, dict[str, str]] = defaultdict(dict)
-    for sighting in _worth_reporting(survey, paths):
+    for sighting in survey.worth_reporting(paths):
+        if sighting.is_doubtful:
+            continue
         path, line, _ = sighting.calls[0]
         name = sighting.text.partition("(")[0]
         subject = _Subject(path, line, name)
@@ -54,18 +56,6 @@ def declarations_in(
         known_name = subject.name if subject.name in name_only else None
         gaps.append(Gap(subject.path, subject.line, first_reason, "\n".join(sorted(reasons)), name=known_name))
     return Reading(list(dict.fromkeys(schemas)), list(dict.fromkeys(names)), gaps)
-
-
-def _worth_reporting(survey: Survey[DeclarationSighting], paths: Sequence[str]) -> Iterator[DeclarationSighting]:
-    """Each declaration once, at the innermost call that knows all there is to know about it."""
-    sightings = [sighting for path in paths for sighting in survey.sightings.get(path, [])]
-    settled = {(one.calls, one.text, one.spelling) for one in sightings if one.needs_caller is None}
-    for sighting in sightings:
-        if sighting.is_doubtful or sighting.needs_caller in survey.search.machine.called:
-            continue
-        inner_calls = (sighting.calls[start:] for start in range(1, len(sighting.calls)))
-        if not any((calls, sighting.text, sighting.spelling) in settled for calls in inner_calls):
-            yield sighting
 
 
 def _unparsed_files(

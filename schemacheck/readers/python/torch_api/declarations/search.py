@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -66,14 +65,14 @@ class DeclarationSearch(TorchSearch[DeclarationSighting]):
         if name in names.OLD_CUSTOM_OPS:
             return self._old_custom_op(Imported(name), arguments)
         if name in names.INFER_SCHEMA:
-            return self._infer_schema(arguments)
+            return inference.call_infer_schema(self.machine, arguments)
         return MISSING
 
     def _library_define(self, arguments: Arguments) -> Value:
         namespace = self.machine.attribute(arguments.get_or_unknown(0, "self"), "ns")
         schema = arguments.get_or_unknown(1, "schema")
         recording.declare(self, namespace, schema, arguments.keywords.get("tags"))
-        return for_each_option(self.machine, _name_in, schema)
+        return for_each_option(self.machine, names.name_in_schema, schema)
 
     def _define(self, arguments: Arguments) -> Value:
         """`define("ns::f", "(...) -> ...")`, or the older decorator `define(library, "f(...) -> ...")`."""
@@ -117,19 +116,3 @@ class DeclarationSearch(TorchSearch[DeclarationSighting]):
         schema = inference.infer(self.machine, second, mutates=MISSING, tags=None)
         recording.declare_named(self, None, name, schema, tags=None)
         return second
-
-    def _infer_schema(self, arguments: Arguments) -> Value:
-        machine = self.machine
-        mutates = arguments.get_or_unknown(1, "mutates_args", MISSING)
-        function = arguments.get_or_unknown(0, "prototype_function")
-        schema = inference.infer(machine, function, mutates, arguments.keywords.get("tags"))
-
-        def with_name(name: Value, text: Value) -> Value:
-            return text if name is None else strings.concatenate(machine, name, text)
-
-        return for_each_option(machine, with_name, arguments.get_or_unknown(None, "op_name"), schema)
-
-
-def _name_in(schema: Value) -> Value:
-    """What `Library.define` returns."""
-    return schema.partition("(")[0] if isinstance(schema, str) else unknown("name", schema)

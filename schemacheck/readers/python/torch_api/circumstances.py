@@ -1,0 +1,159 @@
+"""What the tests on the way to a declaration or a kernel say about it."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+from schemacheck.library.conditions import ALWAYS, Condition, all_of, any_of, unknown_test
+from schemacheck.readers.python.if_tests import catches_missing_operator
+from schemacheck.readers.python.interpreter.guards import Fork, Guard, outcomes_in
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.operations import operators
+from schemacheck.readers.python.interpreter.values import MISSING, Unknown, Value
+
+_Meaning = Callable[[Fork, bool], Condition]
+
+
+class Circumstances(NamedTuple):
+    # When the place is reached. Tests of local values count, by their text.
+    condition: Condition = ALWAYS
+    # The same by those tests alone that mean one thing all over a build.
+    build_condition: Condition = ALWAYS
+    # False if the tests contradict each other, as for a name from one arm with a schema from the other.
+    is_possible: bool = True
+    # `build_condition` is the whole truth: the place is reached whenever it holds, and no `try` hides an error there.
+    is_exact: bool = True
+    may_be_missing: bool = False
+    under_version_test: bool = False
+
+
+def circumstances_of(machine: Machine) -> Circumstances:
+    """Those of the point that the interpreter has reached."""
+    guard = machine.whole_guard
+    outcomes = outcomes_in(guard)
+    if not outcomes:
+        return Circumstances()
+    machine.spend(len(outcomes))
+    forks = list(dict.fromkeys(outcome.fork for outcome in outcomes if outcome.fork))
+    build_forks = [fork for fork in forks if _tests_the_build(fork)]
+
+    def meaning(fork: Fork, outcome: bool) -> Condition:
+        return _meaning(machine, fork, outcome)
+
+    def build_meaning(fork: Fork, outcome: bool) -> Condition:
+        return meaning(fork, outcome) if fork in build_forks else ALWAYS
+
+    def identity(fork: Fork, outcome: bool) -> Condition:
+        test = unknown_test(str(forks.index(fork)))
+        return test if outcome else ~test
+
+    condition = _translated(guard, meaning)
+    build_condition = _translated(guard, build_meaning)
+    if not condition.can_hold():
+        # A local name may have had another value at each test.
+        condition = build_condition
+    return Circumstances(
+        condition=simplified(condition),
+        build_condition=simplified(build_condition),
+        is_possible=build_condition.can_hold() and _translated(guard, identity).can_hold(),
+        is_exact=all(outcome.fork in build_forks for outcome in outcomes),
+        may_be_missing=any(map(_lets_operator_be_missing, forks)),
+        under_version_test=any(map(_tests_torch_version, forks)),
+    )
+
+
+def simplified(condition: Condition) -> Condition:
+    """Arms that together cover every build are no condition."""
+    return ALWAYS if ALWAYS.implies(condition) else condition
+
+
+def _translated(guard: Guard, meaning: _Meaning) -> Condition:
+    if guard.fork is not None:
+        return meaning(guard.fork, guard.outcome)
+    parts = [_translated(part, meaning) for part in guard.parts]
+    return all_of(parts) if guard.needs_all else any_of(parts)
+
+
+def _tests_the_build(fork: Fork) -> bool:
+    if not isinstance(fork.node, ast.expr) or _lets_operator_be_missing(fork):
+        return False
+    text = fork.source.text
+    return text.if_tests.is_steady(fork.node, lambda name: fork.is_local(name) or name in text.declared_global)
+
+
+def _lets_operator_be_missing(fork: Fork) -> bool:
+    if isinstance(fork.node, ast.expr):
+        return fork.source.text.if_tests.looks_for_operator(fork.node, fork.is_local)
+    return catches_missing_operator(fork.node)
+
+
+def _tests_torch_version(fork: Fork) -> bool:
+    return isinstance(fork.node, ast.expr) and fork.source.text.if_tests.tests_torch_version(fork.node, fork.is_local)
+
+
+def _meaning(machine: Machine, fork: Fork, outcome: bool) -> Condition:
+    if isinstance(fork.node, ast.expr):
+        return _meaning_of_test(machine, fork, fork.node, outcome)
+    packages = _optional_packages(fork.node)
+    if not packages:
+        return ALWAYS if outcome else unknown_test("a `try` fails")
+    imported = all_of(unknown_test(f"{package} can be imported") for package in packages)
+    return imported if outcome else ~imported
+
+
+def _optional_packages(node: ast.Try | ast.TryStar) -> list[str]:
+    """The packages without which a `try` skips its body and goes on."""
+    if all(isinstance(handler.body[-1], ast.Raise) for handler in node.handlers):
+        return []
+    modules = []
+    for statement in node.body:
+        if isinstance(statement, ast.Import):
+            modules += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+            modules.append(statement.module)
+    packages = {module.partition(".")[0] for module in modules}
+    return sorted(packages - {"torch"} - sys.stdlib_module_names)
+
+
+def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool) -> Condition:
+    """When `test` comes out as `outcome`."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return _meaning_of_test(machine, fork, test.operand, not outcome)
+    if isinstance(test, ast.BoolOp):
+        parts = [_meaning_of_test(machine, fork, part, outcome) for part in test.values]
+        return all_of(parts) if isinstance(test.op, ast.And) == outcome else any_of(parts)
+    if_tests = fork.source.text.if_tests
+    if if_tests.looks_for_operator(test, fork.is_local):
+        # `if not hasattr(torch.ops.ns, "f"): define(...)` leaves the operator there either way.
+        return ALWAYS
+    condition = if_tests.condition(test, fork.is_local)
+    if not outcome:
+        condition = ~condition
+    verdict = _verdict(machine, fork, test)
+    if verdict is None or not condition.can_hold():
+        return condition
+    if verdict == outcome:
+        return ALWAYS
+    # Other code may set a flag, so what it switches off is not gone for certain.
+    return unknown_test(f"{ast.unparse(test)} is changed to {outcome}")
+
+
+def _verdict(machine: Machine, fork: Fork, test: ast.expr) -> bool | None:
+    """Which way a simple test goes, once the constants of other files are read."""
+    value = fork.operands.get(test, MISSING)
+    if value is MISSING or not fork.source.text.declared_global.isdisjoint(_names_in(test)):
+        return None
+    if isinstance(test, ast.Compare) and isinstance(value, Unknown) and len(value.parts) == 2:
+        return _compared(machine, type(test.ops[0]).__name__, *value.parts)
+    return operators.truth(machine.force(value))
+
+
+def _compared(machine: Machine, operator: str, left: Value, right: Value) -> bool | None:
+    return operators.truth(operators.compare(machine, operator, machine.force(left), machine.force(right)))
+
+
+def _names_in(test: ast.expr) -> list[str]:
+    return [node.id for node in ast.walk(test) if isinstance(node, ast.Name)]

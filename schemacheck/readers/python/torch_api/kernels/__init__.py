@@ -1,0 +1,1 @@
+"""The search for Python functions that are registered as kernels, real or fake."""

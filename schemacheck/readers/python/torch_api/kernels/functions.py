@@ -1,0 +1,153 @@
+"""What the dispatcher meets when it calls a value: the parameters that it must fill, and what comes back."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import attrs
+
+from schemacheck.library.places import Location
+from schemacheck.library.uses.python_kernels import Parameter, Passing
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.values import Function, FunctionNode, Partial, Unknown, Value, options
+from schemacheck.readers.python.torch_api.names import dotted_name
+
+_BY_PLACE = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
+# These decorators pass a call on as it is, and give back its result.
+_PLAIN_DECORATORS = {
+    *("builtins.staticmethod", "builtins.classmethod", "typing.no_type_check"),
+    *("torch.no_grad", "torch.enable_grad", "torch.inference_mode", "torch.compiler.disable", "torch._dynamo.disable"),
+}
+_MOST_LAYERS = 8
+
+
+class Callee(NamedTuple):
+    """A function as the dispatcher sees it."""
+
+    location: Location
+    name: str
+    parameters: tuple[Parameter, ...]
+    returned_lengths: tuple[int, ...]
+
+
+class NotFollowed(NamedTuple):
+    reason: str
+
+
+_UNKNOWN = NotFollowed("its function is not known")
+_DECORATED = NotFollowed("its function is behind a decorator that cannot be followed")
+
+
+def callee_of(machine: Machine, value: Value, layers: int = _MOST_LAYERS) -> Callee | NotFollowed:
+    value = machine.force(value)
+    if layers and isinstance(value, Partial):
+        return _partly_called(callee_of(machine, value.callee, layers - 1), value)
+    if not layers or not isinstance(value, Function):
+        return _UNKNOWN
+    if not all(_leaves_alone(machine, result, value) for result in value.decorated_as):
+        return _DECORATED
+    inner = _forwarded_to(value)
+    if inner is not None:
+        callee = callee_of(machine, inner, layers - 1)
+        # The outer function may do anything with the result.
+        return callee._replace(returned_lengths=()) if isinstance(callee, Callee) else callee
+    if value.node.args.vararg and "__wrapped__" in value.attributes:
+        return _DECORATED
+    location = Location(value.scope.source.path, value.node.lineno)
+    return Callee(location, value.name, tuple(_parameters(value)), _returned_lengths(value.node))
+
+
+def _leaves_alone(machine: Machine, result: Value, function: Function) -> bool:
+    """Whether a decorator that gave `result` keeps the function's way of being called."""
+    for option in options(machine.force(result)):
+        decorator = option
+        # `@no_grad()` is a call of what a call gave.
+        while isinstance(decorator, Unknown) and decorator.operation == "call":
+            decorator = decorator.parts[0]
+        if option is not function and dotted_name(decorator) not in _PLAIN_DECORATORS:
+            return False
+    return True
+
+
+def _forwarded_to(function: Function) -> Value | None:
+    """The `inner` of `def outer(*args, **kwargs): ... inner(*args, **kwargs)`, if its arguments go nowhere else."""
+    signature = function.node.args
+    if function.parameters or not signature.vararg or not signature.kwarg or function.scope.function is None:
+        return None
+    nodes = list(ast.walk(function.node))
+    mentions = [node for node in nodes if isinstance(node, ast.Name)]
+    arguments = [node for node in mentions if node.id in (signature.vararg.arg, signature.kwarg.arg)]
+    if len(arguments) != 2 or any(isinstance(node, ast.ExceptHandler) for node in nodes):
+        return None
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name(name), [ast.Starred(places)], [ast.keyword(None, keywords)]):
+                is_assigned = any(one.id == name and isinstance(one.ctx, ast.Store) for one in mentions)
+                if places in arguments and keywords in arguments and not is_assigned:
+                    return function.scope.names.get(name)
+    return None
+
+
+def _parameters(function: Function) -> Iterator[Parameter]:
+    signature = function.node.args
+    for one in signature.posonlyargs:
+        yield Parameter(one.arg, Passing.POSITIONAL_ONLY, one.arg in function.defaults)
+    for one in signature.args:
+        yield Parameter(one.arg, Passing.POSITIONAL_OR_KEYWORD, one.arg in function.defaults)
+    if signature.vararg:
+        yield Parameter(signature.vararg.arg, Passing.EXTRA_POSITIONALS)
+    for one in signature.kwonlyargs:
+        yield Parameter(one.arg, Passing.KEYWORD_ONLY, one.arg in function.defaults)
+    if signature.kwarg:
+        yield Parameter(signature.kwarg.arg, Passing.EXTRA_KEYWORDS)
+
+
+def _partly_called(callee: Callee | NotFollowed, partial: Partial) -> Callee | NotFollowed:
+    """A bound method, or `functools.partial`. As in `inspect.signature`, a keyword given closes the places after it."""
+    given = partial.arguments
+    if isinstance(callee, NotFollowed):
+        return callee
+    if given.rest is not None:
+        return NotFollowed("the arguments that `functools.partial` gives its function are not known")
+    to_fill = len(given.positional)
+    places_are_closed = False
+    parameters = []
+    for parameter in callee.parameters:
+        if to_fill and parameter.passing in _BY_PLACE:
+            to_fill -= 1
+            continue
+        if parameter.name in given.keywords and parameter.passing is not Passing.POSITIONAL_ONLY:
+            places_are_closed |= parameter.passing is Passing.POSITIONAL_OR_KEYWORD
+            parameter = attrs.evolve(parameter, has_default=True)
+        if places_are_closed and parameter.passing is Passing.EXTRA_POSITIONALS:
+            continue
+        if places_are_closed and parameter.passing is Passing.POSITIONAL_OR_KEYWORD:
+            parameter = attrs.evolve(parameter, passing=Passing.KEYWORD_ONLY)
+        parameters.append(parameter)
+    return callee._replace(parameters=tuple(parameters))
+
+
+def _returned_lengths(function: FunctionNode) -> tuple[int, ...]:
+    """The length of each tuple that it returns, if every `return` is a tuple written out."""
+    results = [function.body] if isinstance(function, ast.Lambda) else _results(function.body)
+    lengths = []
+    for result in results:
+        if not isinstance(result, ast.Tuple) or any(isinstance(member, ast.Starred) for member in result.elts):
+            return ()
+        lengths.append(len(result.elts))
+    return tuple(lengths)
+
+
+def _results(body: list[ast.stmt]) -> list[ast.expr | None]:
+    results = []
+    waiting: list[ast.AST] = list(reversed(body))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Return):
+            results.append(node.value)
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            for field in ("finalbody", "orelse", "handlers", "cases", "body"):
+                waiting += reversed(getattr(node, field, ()))
+    return results

@@ -1,0 +1,117 @@
+"""Recording a registration that the interpreter has reached, whether its operator and function are known or not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import attrs
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.values import Instance, Value, from_caller, options
+from schemacheck.readers.python.search import Search, Sighting
+from schemacheck.readers.python.torch_api import names
+from schemacheck.readers.python.torch_api.circumstances import Circumstances, circumstances_of
+from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed, callee_of
+
+FAKE = "fake"
+# The attributes of what `custom_op` returns.
+NAMESPACE, NAME = "_namespace", "_name"
+
+_OPERATOR = re.compile(r"\s*(?:(\w+)::)?(\w+(?:\.\w+)?)\s*")
+_IN_TORCH_OPS = re.compile(r"torch\.ops\.(\w+)\.(\w+(?:\.\w+)?)")
+# Callers further out than this are ordinary code that passes on run-time data, so the search for them stops.
+_LAYERS_OF_WRAPPERS = 4
+
+
+class Registration(NamedTuple):
+    """What a call of torch's API was given."""
+
+    # A name, one of `torch.ops`, or what `custom_op` returned.
+    operator: Value
+    function: Value
+    key: Value = None
+    # For a name with no `::`.
+    namespace: Value = None
+    with_keyset: Value = False
+
+
+@attrs.frozen(kw_only=True)
+class KernelSighting(Sighting):
+    # Empty if it is not known.
+    op: str
+    key: str
+    callee: Callee | NotFollowed
+    takes_keyset: bool
+    circumstances: Circumstances
+
+    @property
+    def subject(self) -> Hashable:
+        return self.op, self.key, self.callee
+
+
+def register(search: Search[KernelSighting], registration: Registration) -> None:
+    machine = search.machine
+    if machine.is_isolated:
+        # Its file is read for itself, so nothing need be worked out now.
+        machine.budget.note_find()
+        return
+    for op in _operators(machine, registration.operator, registration.namespace):
+        for function in machine.each_option(registration.function):
+            # A wrapper's optional kernel may be None.
+            if function is not None and names.dotted_name(function) != names.FALLTHROUGH:
+                _register_one(search, op, registration._replace(function=function))
+
+
+def _register_one(search: Search[KernelSighting], op: str, registration: Registration) -> None:
+    machine = search.machine
+    circumstances = circumstances_of(machine)
+    if not circumstances.is_possible:
+        return
+    callee = callee_of(machine, registration.function)
+    with_keyset = machine.force(registration.with_keyset)
+    if not isinstance(with_keyset, bool):
+        callee = NotFollowed("whether it takes the dispatch keys is not known")
+    key = machine.force(registration.key)
+    sighting = KernelSighting(
+        calls=machine.calls,
+        condition=circumstances.build_condition,
+        op=op,
+        key=key if isinstance(key, str) else "",
+        callee=callee,
+        takes_keyset=with_keyset is True,
+        circumstances=circumstances,
+    )
+    if machine.entry_function and len(machine.calls) <= _LAYERS_OF_WRAPPERS:
+        unknown_parts = [] if op else [registration.operator, registration.namespace]
+        if isinstance(callee, NotFollowed):
+            unknown_parts += [registration.function, with_keyset]
+        if any(_caller_may_know(machine, part) for part in unknown_parts):
+            sighting = attrs.evolve(sighting, needs_caller=machine.entry_function.node)
+    search.record(sighting)
+
+
+def _caller_may_know(machine: Machine, value: Value) -> bool:
+    for option in options(machine.force(value)):
+        parts = [option.attributes.get(NAME)] if isinstance(option, Instance) else [option]
+        if any(map(from_caller, parts)):
+            return True
+    return False
+
+
+def _operators(machine: Machine, operator: Value, namespace: Value) -> Iterator[str]:
+    """Each operator that may be meant, under its guard. One that is not known is empty."""
+    for option in machine.each_option(operator):
+        if isinstance(option, Instance) and NAME in option.attributes:
+            yield from _operators(machine, option.attributes[NAME], option.attributes[NAMESPACE])
+            continue
+        if isinstance(option, str):
+            parts = _OPERATOR.fullmatch(option)
+        else:
+            parts = _IN_TORCH_OPS.fullmatch(names.dotted_name(option))
+        if parts is None:
+            yield ""
+            continue
+        for prefix in machine.each_option(parts[1] or namespace):
+            yield f"{prefix}::{parts[2].removesuffix('.default')}" if isinstance(prefix, str) else ""

@@ -1,0 +1,81 @@
+"""Turns what the search for kernels saw into uses."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import attrs
+
+from schemacheck.library.conditions import any_of
+from schemacheck.library.places import Location
+from schemacheck.library.uses.calls import UnreadFile
+from schemacheck.library.uses.python_kernels import PythonKernel
+from schemacheck.readers.python.files.text import complaint
+from schemacheck.readers.python.interpreter.machine import Site
+from schemacheck.readers.python.survey import Survey
+from schemacheck.readers.python.torch_api.circumstances import simplified
+from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed
+from schemacheck.readers.python.torch_api.kernels.recording import KernelSighting
+
+_NO_CALLER = NotFollowed("it depends on this function's arguments, and no call of the function was found")
+_NO_OPERATOR = NotFollowed("its operator is not known")
+_ONE_OF_SEVERAL = NotFollowed("which of several functions is registered is decided when the code runs")
+
+
+class _Slot(NamedTuple):
+    """What one kernel fills."""
+
+    site: Site
+    op: str
+    key: str
+
+
+def kernels_in(survey: Survey[KernelSighting], paths: Sequence[str]) -> list[PythonKernel]:
+    slots: dict[_Slot, dict[Callee | NotFollowed, list[KernelSighting]]] = defaultdict(lambda: defaultdict(list))
+    for sighting in survey.worth_reporting(paths):
+        slots[_Slot(sighting.calls[0], sighting.op, sighting.key)][_callee(sighting)].append(sighting)
+    kernels = []
+    for slot, candidates in slots.items():
+        everything = [sighting for sightings in candidates.values() for sighting in sightings]
+        if len(candidates) > 1 and slot.op and not all(one.circumstances.is_exact for one in everything):
+            candidates = {_ONE_OF_SEVERAL: everything}
+        kernels += [_kernel(slot, callee, sightings) for callee, sightings in candidates.items()]
+    return kernels
+
+
+def unread_files(survey: Survey[KernelSighting], paths: Sequence[str]) -> list[UnreadFile]:
+    """The files that seem to register kernels, and do not parse."""
+    errors = {path: survey.syntax_errors[path] for path in paths if path in survey.syntax_errors}
+    return [
+        UnreadFile(op="", location=Location(path, error.lineno or 1), unchecked=complaint(error))
+        for path, error in errors.items()
+    ]
+
+
+def _callee(sighting: KernelSighting) -> Callee | NotFollowed:
+    if sighting.needs_caller:
+        return _NO_CALLER
+    return sighting.callee if sighting.op else _NO_OPERATOR
+
+
+def _kernel(slot: _Slot, callee: Callee | NotFollowed, sightings: list[KernelSighting]) -> PythonKernel:
+    kernel = PythonKernel(
+        op=slot.op,
+        key=slot.key,
+        location=Location(slot.site.path, slot.site.line),
+        condition=simplified(any_of(one.condition for one in sightings)),
+        may_be_missing=any(one.circumstances.may_be_missing for one in sightings),
+        under_version_test=any(one.circumstances.under_version_test for one in sightings),
+    )
+    if isinstance(callee, NotFollowed):
+        return attrs.evolve(kernel, unchecked=callee.reason)
+    return attrs.evolve(
+        kernel,
+        function_at=callee.location,
+        function_name=callee.name,
+        parameters=callee.parameters,
+        takes_keyset=sightings[0].takes_keyset,
+        returned_lengths=callee.returned_lengths,
+    )
