@@ -24,7 +24,10 @@ def summary_line(report: Report) -> str:
     result, baselines = report.result, report.outcome.baselines
     operators = format_count(result.summary.operators, "operator")
     counts = list(_other_counts(report))
-    if not baselines:
+    if not baselines and not result.summary.operators:
+        # A model or a back end declares no operator of its own.
+        line = f"{_format_uses(result.summary.uses)} checked"
+    elif not baselines:
         line = f"{operators} and {_format_uses(result.summary.uses)} checked"
     else:
         line = f"{operators} checked against {', '.join(baselines)}"

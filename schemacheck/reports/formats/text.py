@@ -137,7 +137,9 @@ class _Writer:
         terminal = self._terminal
         yield from terminal.heading(problem.op, str(problem.location))
         yield from self._message(problem)
-        if use := self._report.outcome.use_texts.get(problem):
+        use = self._report.outcome.use_texts.get(problem)
+        # The message about a model has named the node already.
+        if use and use not in problem.message:
             yield from terminal.code(use, label="    use:    ")
         if problem.schema:
             mentioned = re.findall(r"\w+", problem.message)
