@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from schemacheck import limits
 from schemacheck.schema.defaults import NUMBER, QUOTED, WORD, DefaultPastLimit, interpret
+from schemacheck.schema.names import family
 from schemacheck.schema.parts import LIST, OPTIONAL, TUPLE, Alias, Argument, Default, Type, marked
 from schemacheck.schema.subtyping import flatten, optional, union
 from schemacheck.schema.values import Signature, all_types, map_types
@@ -42,7 +43,8 @@ class _Suffix(NamedTuple):
 
 def assemble(name: str, parameters: Sequence[Any], results: Sequence[Any], *, may_have_bare_marks: bool) -> Signature:
     """Make a signature of arguments and of the markers `*` and `...`."""
-    base, _, overload = name.partition(".")
+    base = family(name)
+    overload = name[len(base) + 1 :]
     if overload == "default":
         raise BuildError("an overload cannot be named 'default': that is what the unnamed one is called")
     signature = Signature(

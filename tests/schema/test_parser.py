@@ -15,6 +15,7 @@ from tests.support.strategies import schemas, seeded
     ("written", "printed"),
     [
         ("a :: b . c ( int  k = - 3 )->( int )  # why", "a::b.c(int k=-3) -> int"),
+        ("ns.Box :: version() -> int _0", "ns.Box::version() -> int _0"),
         ("g(int k,\n  *, *, int n, *) -> (...)", "g(int k, *, int n) -> ..."),
         ("g(int k=0x1F, float e=1, Scalar s=1E-2, complex c=3) -> ()", "g(int k=31, float e=1.0, Scalar s=0.01, complex c=3.0+0.0j) -> ()"),
         ("g(ScalarType? t=bfloat16, int r=Mean) -> ()", "g(ScalarType? t=15, int r=1) -> ()"),
