@@ -16,18 +16,11 @@ ArgumentPair = tuple[Argument, Argument]
 USE_A_NEW_OVERLOAD = "Keep this overload as it was, and put the change in a new one."
 
 
-def _as_rule(rule: Rule | str) -> Rule:
-    if isinstance(rule, Rule):
-        return rule
-    found: Rule = __import__("schemacheck.rules.catalogue", fromlist=["RULES"]).RULES[rule]
-    return found
-
-
 @attrs.frozen
 class Change:
     """One cause of a break. It becomes a `Finding` once it has a level, a place and an example call."""
 
-    rule: Rule = attrs.field(converter=_as_rule)
+    rule: Rule
     # An argument's name, or a `return_title`, or None where the change is to the whole operator.
     argument: str | None
     message: str

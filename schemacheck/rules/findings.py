@@ -5,10 +5,7 @@ from __future__ import annotations
 import attrs
 
 from schemacheck.library.places import Location
-from schemacheck.rules.changes.change import Change
 from schemacheck.rules.rule import ERROR
-
-__all__ = ["ALLOWED", "INHERITED", "OPEN", "UPGRADED", "Change", "Finding", "fails_gate"]
 
 OPEN, INHERITED, ALLOWED, UPGRADED = "open", "inherited", "allowed", "upgraded"
 

@@ -1,43 +1,16 @@
-"""The level that each rule has in a run."""
+"""Looks up the rules, profiles and levels that a user names, and refuses those that do not exist."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-import attrs
-
 from schemacheck.errors import Error, nearest
 from schemacheck.rules.catalogue import RULES
-from schemacheck.rules.rule import FORWARD, LEVELS, OFF, PROFILES, WARNING, Rule
+from schemacheck.rules.rule import LEVELS, PROFILES, WARNING, Levels, Rule
+
+__all__ = ["FORWARD_LEVELS", "Levels", "check_choice", "find_rule", "make_levels"]
 
 FORWARD_LEVELS = ("off", "warning", "error")
-
-
-@attrs.frozen
-class Levels:
-    profile: str
-    # The level of all the forward rules.
-    forward: str
-    # The levels that the user set, by the rule's id.
-    explicit: Mapping[str, str]
-
-    def level_of(self, rule: Rule) -> str:
-        if rule.id in self.explicit:
-            return self.explicit[rule.id]
-        if rule.direction == FORWARD:
-            return self.forward
-        return rule.level(self.profile)
-
-    def is_on(self, rule: Rule) -> bool:
-        return self.level_of(rule) != OFF
-
-    def is_explicit(self, rule: Rule) -> bool:
-        return rule.id in self.explicit
-
-    @property
-    def of(self) -> dict[str, str]:
-        """The level of every rule, by its id."""
-        return {rule.id: self.level_of(rule) for rule in RULES.values()}
 
 
 def find_rule(name: str) -> Rule:

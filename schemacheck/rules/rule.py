@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from collections.abc import Mapping
 
 import attrs
 
@@ -72,18 +73,36 @@ class Rule:
     # What `diff` adds where the changed fields do not make the break plain.
     release_note: str = ""
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or self.id == other
-
-    def __hash__(self) -> int:
-        return hash(self.id)
-
     @property
     def is_problem(self) -> bool:
         return not self.direction
 
     def level(self, profile: str) -> str:
         return self.torch if profile == "torch" else self.default
+
+
+@attrs.frozen
+class Levels:
+    """The level that each rule has in a run. `make_levels` makes one from what the user wrote."""
+
+    profile: str
+    # The level of all the forward rules.
+    forward: str
+    # The levels that the user set, by the rule's id.
+    explicit: Mapping[str, str]
+
+    def level_of(self, rule: Rule) -> str:
+        if rule.id in self.explicit:
+            return self.explicit[rule.id]
+        if rule.direction == FORWARD:
+            return self.forward
+        return rule.level(self.profile)
+
+    def is_on(self, rule: Rule) -> bool:
+        return self.level_of(rule) != OFF
+
+    def is_explicit(self, rule: Rule) -> bool:
+        return rule.id in self.explicit
 
 
 def problem_rule(

@@ -6,7 +6,7 @@ import attrs
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
-from schemacheck.rules.changes.change import Change
+from schemacheck.rules.change import Change
 from schemacheck.rules.findings import Finding
 
 

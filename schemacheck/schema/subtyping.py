@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from schemacheck.schema.marks import is_out as is_out
-from schemacheck.schema.marks import is_written as is_written
-from schemacheck.schema.marks import seen_marks as seen_marks
 from schemacheck.schema.parts import CLASS_PREFIX, ENUMS, OPTIONAL, TUPLE, Type
 
 # PyTorch compares all of these as `int`.

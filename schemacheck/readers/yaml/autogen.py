@@ -15,8 +15,8 @@ import attrs
 from schemacheck.errors import SchemaError
 from schemacheck.readers.yaml.entries import Entry
 from schemacheck.readers.yaml.forms import Form, base_name, form_of, functional_form, out_form
+from schemacheck.schema.marks import is_written, seen_marks
 from schemacheck.schema.parser import parse
-from schemacheck.schema.subtyping import is_written, seen_marks
 from schemacheck.schema.values import WILDCARD, Signature, full_name
 
 _INHERITED_TAGS = {"nondeterministic_seeded", "view_copy", "pt2_compliant_tag"}

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 
 import attrs
 
-from schemacheck.schema.subtyping import is_out, is_written, seen_marks
+from schemacheck.schema.marks import is_out, is_written, seen_marks
 from schemacheck.schema.values import Alias, Argument, Signature, Type
 
 _TENSOR = Type("Tensor")

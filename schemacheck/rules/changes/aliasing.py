@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from schemacheck.rules.changes.change import ArgumentPair, Change, format_type, return_title
+from schemacheck.rules.change import ArgumentPair, Change, format_type, return_title
 from schemacheck.rules.changes.sharing import has_bare_mark, hidden_writes, mark_shapes, meanings, set_names
 from schemacheck.rules.rule import EVERYONE, OFF, SCRIPT, SCRIPT_BREAKS, Rule
 from schemacheck.schema.marks import is_written, seen_marks

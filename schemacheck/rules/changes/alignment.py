@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from schemacheck.rules.changes.change import ArgumentPair
+from schemacheck.rules.change import ArgumentPair
 from schemacheck.schema.marks import is_out
 from schemacheck.schema.subtyping import is_subtype
 from schemacheck.schema.values import Argument

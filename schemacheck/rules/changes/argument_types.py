@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from schemacheck.rules.changes.change import USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_type
+from schemacheck.rules.change import USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_type
 from schemacheck.rules.rule import (
     EVERYONE,
     EXPORT,

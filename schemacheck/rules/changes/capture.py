@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
+from schemacheck.rules.change import Change
 from schemacheck.rules.changes.calls import calls_passing, make_call, make_full_call, show_call, try_call
-from schemacheck.rules.changes.change import Change
 from schemacheck.rules.rule import KEYWORD, OFF, POSITIONAL, SCRIPT, WARNING, Rule
 from schemacheck.schema.binding import Call, Fits, Refused
 from schemacheck.schema.names import family

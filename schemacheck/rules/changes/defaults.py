@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schemacheck.rules.change import Change, format_default
 from schemacheck.rules.changes.argument_types import still_accepts
-from schemacheck.rules.changes.change import Change, format_default
 from schemacheck.rules.rule import EVERYONE, Rule, ShownBy
 from schemacheck.schema.defaults import items, repeated, same_default
 from schemacheck.schema.values import Argument, Default

@@ -13,8 +13,7 @@ from schemacheck.rules.changes.fields import FieldChange, field_changes
 from schemacheck.rules.changes.operators import CORE
 from schemacheck.rules.changes.sides import compare_sides, differing
 from schemacheck.rules.findings import Finding
-from schemacheck.rules.levels import Levels
-from schemacheck.rules.rule import BACKWARD, ERROR
+from schemacheck.rules.rule import BACKWARD, ERROR, Levels
 from schemacheck.rules.verdicts import Verdict
 
 ADDED, REMOVED, CHANGED = "added", "removed", "changed"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
 
+from schemacheck.rules.change import Change, spell_default
 from schemacheck.rules.changes.calls import calls_passing, make_call, make_full_call, natural_call, show_call, try_call
-from schemacheck.rules.changes.change import Change, spell_default
 from schemacheck.rules.changes.defaults import DEFAULT_CHANGED
 from schemacheck.rules.changes.layout import ARGUMENT_REMOVED, ARGUMENT_RENAMED
 from schemacheck.rules.rule import ShownBy

@@ -8,9 +8,9 @@ import attrs
 from deepdiff import DeepDiff
 
 from schemacheck.library.declarations import Declaration
+from schemacheck.rules.change import Change, is_return_title, return_title
 from schemacheck.rules.changes.aliasing import ALIASING_CHANGED, MUTATION_CHANGED
 from schemacheck.rules.changes.alignment import Alignment, Places, align
-from schemacheck.rules.changes.change import Change, is_return_title, return_title
 from schemacheck.rules.changes.operators import CORE
 from schemacheck.rules.changes.pairing import signatures
 from schemacheck.rules.changes.returns import return_pairs, same_return_count

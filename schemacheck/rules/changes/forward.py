@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from schemacheck.rules.change import Change, format_default, format_type
 from schemacheck.rules.changes.alignment import first_out
-from schemacheck.rules.changes.change import Change, format_default, format_type
 from schemacheck.rules.changes.returns import same_return_count
 from schemacheck.rules.rule import EXPORT, FORWARD, MOBILE, SCRIPT, WARNING, Rule
 from schemacheck.schema.defaults import same_default

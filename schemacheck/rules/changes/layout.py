@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from schemacheck.rules.change import USE_A_NEW_OVERLOAD, Change, format_argument
 from schemacheck.rules.changes.alignment import Alignment, first_out
-from schemacheck.rules.changes.change import USE_A_NEW_OVERLOAD, Change, format_argument
 from schemacheck.rules.rule import (
     EVERYONE,
     EXPORT,

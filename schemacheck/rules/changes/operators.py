@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from schemacheck.library.declarations import Declaration
-from schemacheck.rules.changes.change import Change
+from schemacheck.rules.change import Change
 from schemacheck.rules.rule import EVERYONE, EXPORT, KEYWORD, OFF, Rule
 
 CORE = "core"

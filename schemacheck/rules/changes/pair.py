@@ -8,17 +8,16 @@ from typing import NamedTuple
 
 import attrs
 
+from schemacheck.rules.change import Change
 from schemacheck.rules.changes.aliasing import ALIAS_RENAMED, alias_changes
 from schemacheck.rules.changes.alignment import Alignment, align, first_out
 from schemacheck.rules.changes.argument_types import dispatch_changes, type_changes
-from schemacheck.rules.changes.change import Change
 from schemacheck.rules.changes.defaults import default_changes
 from schemacheck.rules.changes.forward import forward_changes
 from schemacheck.rules.changes.layout import REQUIRED_OUT_ADDED, adds_required_out, layout_changes, varargs_changes
 from schemacheck.rules.changes.returns import return_changes, return_pairs
 from schemacheck.rules.findings import Finding
-from schemacheck.rules.levels import Levels
-from schemacheck.rules.rule import BACKWARD, ERROR
+from schemacheck.rules.rule import BACKWARD, ERROR, Levels
 from schemacheck.schema.values import Argument, Signature
 from schemacheck.wording import format_names
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from schemacheck import limits
 from schemacheck.errors import LimitError
 from schemacheck.library.declarations import Declaration
-from schemacheck.rules.changes.change import Change
+from schemacheck.rules.change import Change
 from schemacheck.rules.changes.pair import compare_pair, has_error, is_error, one_for_each_cause
-from schemacheck.rules.levels import Levels
+from schemacheck.rules.rule import Levels
 from schemacheck.schema.spelling import on_equal_terms
 from schemacheck.schema.values import Signature
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from schemacheck.rules.changes.change import USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_type, return_title
+from schemacheck.rules.change import USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_type, return_title
 from schemacheck.rules.rule import EVERYONE, OFF, SCRIPT, SCRIPT_BREAKS, Rule
 from schemacheck.schema.printer import show_type
 from schemacheck.schema.subtyping import is_subtype

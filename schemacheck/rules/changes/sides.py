@@ -10,15 +10,14 @@ from schemacheck import limits
 from schemacheck.errors import Error, raise_all
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
+from schemacheck.rules.change import Change
 from schemacheck.rules.changes import operators
 from schemacheck.rules.changes.capture import OVERLOAD_CAPTURES, captures
-from schemacheck.rules.changes.change import Change
 from schemacheck.rules.changes.examples import example, removal_example
 from schemacheck.rules.changes.pair import to_finding
 from schemacheck.rules.changes.pairing import compare_best_pairs, distinct_schemas, signatures
 from schemacheck.rules.changes.successors import successor_hints
-from schemacheck.rules.levels import Levels
-from schemacheck.rules.rule import OFF
+from schemacheck.rules.rule import OFF, Levels
 from schemacheck.rules.verdicts import Verdict
 from schemacheck.schema.names import family, is_method
 

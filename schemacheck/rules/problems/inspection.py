@@ -11,12 +11,11 @@ from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
 from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.use import Use
-from schemacheck.rules.levels import Levels
 from schemacheck.rules.problems.declarations import declaration_faults, is_judged
 from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.judging import judge, kind_of, reachable
 from schemacheck.rules.problems.subject import Subject
-from schemacheck.rules.rule import ERROR, OFF, WARNING
+from schemacheck.rules.rule import ERROR, OFF, WARNING, Levels
 from schemacheck.schema.names import namespace_of
 
 
@@ -112,7 +111,7 @@ class _Inspector:
 
     def _report(self, faults: Iterable[Fault], side: Side) -> None:
         for fault in faults:
-            level = self._levels_for(fault).of[fault.rule.id]
+            level = self._levels_for(fault).level_of(fault.rule)
             if level == ERROR and not fault.certain:
                 level = WARNING
             if level != OFF and fault.rule.id not in side.ignores.get(fault.location, ()):
