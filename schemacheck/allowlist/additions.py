@@ -82,10 +82,12 @@ def _ends_of_accepted_breaks(known: Mapping[int, Entry], verdicts: Sequence[Verd
 
     A new entry goes on from there, so that the earlier ones stay in use, and their reasons reach the release notes.
     """
-    old = verdicts[0].old
-    if old.text is None:
+    old, new = verdicts[0].old, verdicts[0].new
+    if old.text is None or new is None or new.text is None:
         return
-    standing = {(verdict.change.rule, verdict.change.argument) for verdict in verdicts}
+    # The verdicts are only the open ones, and an earlier break is inherited once the base has it.
+    since_the_baseline, _ = compare_pair(old.signature, new.signature, levels)
+    standing = {(change.rule, change.argument) for change in since_the_baseline}
     for position in reversed(Chains(known, verdicts[0], levels).reached()):
         entry = known[position]
         # The new entry must not depend on one that lapses.

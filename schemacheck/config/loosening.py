@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemacheck.config.overrides import Override
-from schemacheck.readers.specs import is_path, label
+from schemacheck.readers.specs import TORCH, is_path, label
 from schemacheck.rules.levels import Levels, find_rule, make_levels
 from schemacheck.rules.rule import ERROR, LEVELS, WARNING
 
@@ -60,7 +60,7 @@ def _outline(values: Mapping[str, Any], named_rules: Iterable[str]) -> _Outline:
         "exclude": _listed(glob.pattern for glob in values.get("exclude", ())),
         "against": _listed(label([source]) for source in values.get("against", ())),
         "used-by": _listed(label([source]) for source in values.get("used_by", ())),
-        "with": _listed(label([source]) for source in values.get("dependencies", ())),
+        "with": _dependencies(values.get("dependencies", ())),
         "protect": _listed(values.get("protect", ())),
         "wrappers": _listed(wrapper.function for wrapper in values.get("wrappers", ())),
         "only": _listed(values.get("only", ())),
@@ -72,6 +72,15 @@ def _outline(values: Mapping[str, Any], named_rules: Iterable[str]) -> _Outline:
         "level": {rule: levels.level_of(find_rule(rule)) for rule in named_rules},
         "overrides": _override_settings(values.get("overrides", ())),
     }
+
+
+def _dependencies(sources: Iterable[str]) -> dict[str, str]:
+    """Every release of PyTorch has one name here, so that moving to the next drops nothing."""
+    named = {}
+    for source in sources:
+        name = TORCH if source.startswith(TORCH) else label([source])
+        named[name] = label([source])
+    return named
 
 
 def _override_settings(overrides: Iterable[Override]) -> dict[str, str]:
@@ -116,7 +125,7 @@ def _edits(before: _Outline, after: _Outline) -> dict[str, list[_Edit]]:
 def _describe(key: str, edits: list[_Edit], before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[str]:
     """Put into words those edits of one key that loosen the gate."""
     added = ", ".join(edit.item for edit in edits if edit.old is None)
-    dropped = ", ".join(edit.item for edit in edits if edit.new is None)
+    dropped = ", ".join(edit.old or "" for edit in edits if edit.new is None)
     match key:
         case "ignore" | "exclude" if added:
             yield f"adds {added} to `{key}`"

@@ -212,3 +212,44 @@ def test_import_stops_a_pattern_that_runs_away(gate, monkeypatch):
     monkeypatch.setattr(limits, "PATTERN_SECONDS", 1)
     gate.write({"script.py": "ALLOW_LIST = [('(.*)*X', date(9999, 1, 1))]", "old.txt": f"m::{'a' * 60}() -> ()"})
     assert "limit of 1 seconds" in gate.refusal("allow import script.py")
+
+
+GROUPS = """
+ALLOW_LIST = [
+    # Never released.
+    ("m::a", date(9999, 1, 1)),
+    ("m::b", date(9999, 1, 1)),
+
+    ("m::keep", date(9999, 1, 1)),
+    ("fsdp::.*", date(9999, 1, 1)),
+]
+"""
+
+
+def test_import_gives_a_groups_comment_to_each_item_and_keeps_a_namespace_that_the_dump_lacks(gate):
+    gate.write({"script.py": GROUPS}).run("allow import script.py")
+    reasons = {table["op"]: table["reason"] for table in tomllib.loads(gate.read("a.toml"))["allow"]}
+    no_reason = "Imported from ALLOW_LIST in script.py, which gave no reason."
+    assert reasons == {"m::a": "Never released.", "m::b": "Never released.", "m::keep": no_reason, "fsdp::*": no_reason}
+
+
+def test_a_stored_entry_with_the_placeholder_reason_still_excuses(gate):
+    gate.write({"a.toml": entry("m::*", FOREVER).replace("Because.", "Why this break is acceptable")})
+    assert gate.broken("check") == set()
+
+
+@pytest.mark.parametrize("command", ["add --reason r", "list", "prune"])
+def test_flags_for_output_are_not_ignored_in_silence(gate, command):
+    gate.write({"a.toml": ""})
+    said = gate.run(f"allow {command} --format sarif --report json=r.json").err
+    assert "ignores --format sarif" in said and "ignores --report" in said
+    assert gate.run(f"allow {command} --format text").err == ""
+
+
+def test_the_default_allowlist_is_found_from_a_subfolder_but_not_outside_the_repository(project, monkeypatch):
+    project.write({"schemacheck-allowlist/a.toml": entry("m::*", FOREVER), "ci/old.txt": OLD, "ci/new.txt": NEW})
+    project.commit({})
+    monkeypatch.chdir("ci")
+    assert project.broken() == set()
+    project.git("init", project.folder / "ci")
+    assert project.broken() == {"m::a", "m::b"}

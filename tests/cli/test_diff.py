@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.project import ours
+from tests.support.project import entry, ours
 
 DIFF = "diff old.txt new.txt"
 
@@ -75,3 +75,21 @@ def test_a_second_declaration_of_a_name_and_a_scope_that_only_one_side_fills_are
     assert "2 added, 0 removed, 0 changed" in project.run(DIFF).out
     assert "1 added" in project.run(f"{DIFF} --only m::g").out
     assert "in scope" in project.refusal(f"{DIFF} --only m::typo")
+
+
+@pytest.mark.parametrize(
+    ("new", "bump"), [("(int  k) -> ()", "none"), ("(int k, int n=0) -> ()", "minor"), ("(int n) -> ()", "major")]
+)
+def test_the_version_bump(project, new, bump):
+    project.sides("m::f(int k) -> ()", f"m::f{new}")
+    assert json.loads(project.run(f"{DIFF} --format json").out)["summary"]["bump"] == bump
+    assert all(f"Version bump: {bump}" in project.run(f"{DIFF} --format {name}").out for name in ("text", "markdown"))
+
+
+def test_a_change_has_the_reasons_of_its_entries_and_is_breaking_all_the_same(project):
+    project.sides(OLD, NEW).write({"schemacheck-allowlist/a.toml": entry("m::*", "permanent = true")})
+    listed = json.loads(project.run(f"{DIFF} --only m::a --only m::b --format json").out)
+    assert {change["op"]: change["reasons"] for change in listed["changes"]} == {"m::a": ["Because."], "m::b": []}
+    assert listed["summary"]["bump"] == "major"
+    assert "m::a() -> ()\n               Reason: Because.\n" in project.run(DIFF).out
+    assert "- `m::a`: removed.\n  - Reason: Because.\n" in project.run(f"{DIFF} --format markdown").out

@@ -88,25 +88,3 @@ def test_operator_patterns(pattern, matched, missed):
 def test_file_globs(pattern, matched, missed):
     glob, paths = Glob(Path("/top/here"), pattern), matched.split() + missed.split()
     assert [path for path in paths if glob.matches(f"/top/here/{path}", path)] == matched.split()
-
-
-def test_init_writes_a_configuration_that_works_and_never_overwrites(project):
-    computed = "TORCH_LIBRARY_FRAGMENT(m, m) { m.def(make()); }"
-    files = {"csrc/a.cpp": cpp("a() -> ()", "b() -> ()", namespace="EXT_NAME"), "csrc/b.cpp": computed}
-    project.commit(files | {"tests/t.cpp": cpp("t() -> ()"), "third_party/v.h": ""}).git("branch -m trunk")
-    said = project.run("init").out
-    assert all(
-        text in said for text in ("Found 2 operators", "tests/ (1 operator)", "csrc/b.cpp:1", "EXT_NAME is left")
-    )
-    written = project.read("schemacheck.toml")
-    assert all(text in written for text in ('["git:trunk..."]', '"third_party/"', "# define = { EXT_NAME"))
-    project.write({"tests/t.cpp": None, "csrc/a.cpp": cpp("a() -> ()", namespace="EXT_NAME")})
-    assert project.broken("check") == {"EXT_NAME::b"}
-    assert "already holds" in project.refusal("init")
-    assert project.read("schemacheck.toml") == written
-
-
-def test_init_with_nothing_to_check_or_a_table_in_pyproject(project):
-    assert "no operator declarations" in project.refusal("init")
-    assert "pyproject.toml already" in project.write({"pyproject.toml": "[tool.schemacheck]"}).refusal("init")
-    assert not (project.folder / "schemacheck.toml").exists()

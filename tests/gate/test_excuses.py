@@ -159,3 +159,16 @@ def test_a_pattern_that_protects_nothing_is_pointed_out(project):
 def test_upgraders(project, baseline, default, torch):
     project.sides(baseline, ours(f"{f('int b')}\n# upgrader: m::f(int  a) -> ()"))
     assert (project.statuses()["m::f"], project.statuses(f"{CHECK} --profile torch")["m::f"]) == (default, torch)
+
+
+def test_a_plain_dump_cannot_hide_that_a_removed_operator_was_core(project):
+    keep = "aten::abs(Tensor self) -> Tensor\n"
+    gone = "aten::randperm(SymInt n) -> Tensor\naten::qr(Tensor self) -> Tensor"
+    project.sides(keep + gone, ours(keep)).write({"a.toml": entry("aten::*", "permanent = true")})
+    (warning,) = project.notices(ALLOW, "core-untagged")
+    assert warning.startswith("aten::randperm is a core operator")
+    # A baseline with tags knows better than the releases do.
+    assert project.sides(ours(keep + gone), ours(keep)).notices(ALLOW) == []
+    project.sides(keep + gone, keep).write({"a.toml": ""})
+    assert project.run(f"{ALLOW.replace('check', 'allow add')} --reason r --protected").status == 0
+    assert (project.broken(ALLOW), project.notices(ALLOW)) == (set(), [])
