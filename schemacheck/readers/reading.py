@@ -96,6 +96,8 @@ class Reading:
     # The gaps as snapshots with no `reading` record spell them, whose digests must still match. It has those that
     # are resolved or dropped by now, and lacks those that are new. None means the same as `gaps`.
     earlier_gaps: list[Gap] | None = None
+    # The schemas and names that such a snapshot holds for this very source, and that are not really declared.
+    misread_earlier: frozenset[str] = frozenset()
     # What a snapshot or a registry holds. It comes as a whole side, since its lines are parsed only when needed.
     recorded: Side | None = None
 

@@ -103,8 +103,9 @@ class IfTests:
             target, value = statement.target, statement.value
         else:
             return
-        # A flag that is set to a constant keeps its name, since other code may set it again.
-        if isinstance(target, ast.Name) and assignments[target.id] == 1 and not isinstance(value, ast.Constant):
+        # A flag that is set to a constant keeps its name, since other code may set it again. So does a container.
+        may_change = isinstance(value, ast.Constant | ast.List | ast.Set | ast.Dict)
+        if isinstance(target, ast.Name) and assignments[target.id] == 1 and not may_change:
             self._definitions[target.id] = value
 
     def _condition(self, test: ast.expr, is_local: IsLocal, depth: int) -> Condition:

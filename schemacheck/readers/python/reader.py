@@ -39,7 +39,9 @@ class PythonReader:
             reading = declarations_in(survey, paths, request.wrappers)
             if request.wants_earlier_gaps:
                 survey = self._survey(DeclarationSearch(project, request.wrappers, reads_as_earlier=True))
-                reading.earlier_gaps = declarations_in(survey, paths, request.wrappers).gaps
+                earlier = declarations_in(survey, paths, request.wrappers)
+                reading.earlier_gaps = earlier.gaps
+                reading.misread_earlier = _texts(earlier) - _texts(reading)
             if request.wants_uses:
                 reading.uses = self._uses(project, paths, request)
         return reading
@@ -59,6 +61,10 @@ class PythonReader:
             survey.run()
             self._surveys[kind] = survey
         return survey
+
+
+def _texts(reading: Reading) -> frozenset[str]:
+    return frozenset(found.text for found in (*reading.schemas, *reading.names))
 
 
 @contextmanager

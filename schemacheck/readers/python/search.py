@@ -83,6 +83,10 @@ class Search(Host, abc.ABC, Generic[SightingT]):
         """Whether a file may call the API without a wrapper."""
         return any(map(text.uses, self.signs))
 
+    def start_run(self) -> None:
+        """A file is about to be run from its start."""
+        self.sightings = []
+
     def record(self, sighting: SightingT) -> None:
         self.machine.budget.note_find()
         # A file that is run because another imports it is also read for itself.

@@ -112,7 +112,7 @@ class Survey(Generic[SightingT]):
         search = self.search
         while True:
             wrappers_before = len(search.wrapper_nodes)
-            search.sightings = []
+            search.start_run()
             module = self._machine.run_top_level(source, syntax)
             local = self._run_functions(source)
             exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}

@@ -6,10 +6,10 @@ import ast
 import bisect
 import re
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from schemacheck.readers.python.files import parsing
 from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -114,14 +114,15 @@ class Text:
 
     @cached_property
     def syntax(self) -> ast.Module | SyntaxError:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            try:
-                return ast.parse(self.data.decode(errors="replace"))
-            except SyntaxError as error:
-                return error
-            except (ValueError, RecursionError, MemoryError) as error:
-                return SyntaxError(str(error) or "too deeply nested")
+        try:
+            return parsing.parse(self.data)
+        except SyntaxError as error:
+            return error
+
+    @property
+    def words(self) -> str:
+        """The text less its layout, for a file that does not parse."""
+        return " ".join(parsing.decode(self.data).split())
 
     @cached_property
     def if_tests(self) -> IfTests:
@@ -173,9 +174,3 @@ class TextCache:
         if data not in self._texts:
             self._texts[data] = Text(data)
         return self._texts[data]
-
-
-def complaint(error: SyntaxError) -> str:
-    """What to tell the user about a file that does not parse."""
-    version = ".".join(map(str, sys.version_info[:3]))
-    return f"Python {version} cannot parse this file: {error.msg}"

@@ -6,7 +6,7 @@ The interpreter only notes this, cheaply. What the tests mean is worked out for 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 import attrs
 
@@ -26,6 +26,8 @@ class Fork:
     is_local: Callable[[str], bool]
     # The values of the simple tests that `and`, `or` and `not` combine in `node`.
     operands: Mapping[ast.expr, object] = attrs.Factory(dict)
+    # The names that its function has declared `global` or `nonlocal`, and so sets itself.
+    outer_names: Collection[str] = ()
 
     def went(self, outcome: bool) -> Guard:
         """For a `try`, True means that its body ran to the end."""

@@ -113,6 +113,10 @@ class Machine(abc.ABC):
         self.too_slow: set[ast.AST] = set()
         # The function whose signature was looked into, by the outermost call that led there.
         self.inspected: dict[tuple[Site, ...], Function] = {}
+        # The unknown value that each of the host's stand-ins was last made for.
+        self.stood_for: dict[str, Value] = {}
+        # The functions whose bodies the spelling in hand has already, each with its depth.
+        self.code_in_spelling: set[tuple[Value, int]] = set()
 
         # The file that is being read, and the functions with relevant lines that it has defined so far.
         self.path = ""

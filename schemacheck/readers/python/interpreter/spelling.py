@@ -1,6 +1,8 @@
 """A fingerprint of a value that is not known: all that went into it, and nothing about where or how it was written.
 
-Stored snapshots hold digests of these texts, so the text for a given value must never change.
+The plain spelling has a value's operands, and names a default that is not known. The thorough one adds all else that
+the value names, and tells whether an unresolved declaration has changed. Stored snapshots hold digests of both, so the
+text for a given value must never change.
 """
 
 from __future__ import annotations
@@ -9,11 +11,14 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from schemacheck.readers.python.interpreter import named_code
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import (
     CONSTANTS,
     Choice,
     Class,
+    Code,
+    Container,
     Function,
     Imported,
     Instance,
@@ -26,6 +31,8 @@ from schemacheck.readers.python.interpreter.values import (
 )
 
 _LONGEST = 400
+# A function that is handed to one of these modules is called there. Other code may only look at its signature.
+_CALLING_MODULES = ("builtins", "re", "functools", "itertools")
 
 
 class _Shape(NamedTuple):
@@ -41,7 +48,21 @@ class _Visit(NamedTuple):
 
 
 def spell(machine: Machine, parts: Sequence[Value]) -> str:
+    return _spell(machine, parts, is_thorough=False)
+
+
+def spell_thoroughly(machine: Machine, parts: Sequence[Value]) -> str:
+    if machine.reads_as_earlier:
+        return spell(machine, parts)
+    machine.code_in_spelling = set()
+    # Looking at a property runs it, and what that does is no part of the code that is being read.
+    with machine.isolated():
+        return _spell(machine, parts, is_thorough=True)
+
+
+def _spell(machine: Machine, parts: Sequence[Value], *, is_thorough: bool) -> str:
     """Values share parts and can nest without bound, so each is spelt once, and without recursion."""
+    shape_of = _thorough_shape if is_thorough else _shape
     whole = Unknown("", tuple(parts))
     texts: dict[int, str] = {}
     shapes: dict[int, _Shape] = {}
@@ -51,12 +72,14 @@ def spell(machine: Machine, parts: Sequence[Value]) -> str:
         value, children_are_spelt = waiting.pop()
         if children_are_spelt:
             texts[id(value)] = _joined(shapes[id(value)], texts)
-            if isinstance(value, Unknown):
+            if isinstance(value, Unknown) and is_thorough:
+                value.thorough_spelling = texts[id(value)]
+            elif isinstance(value, Unknown):
                 value.spelling = texts[id(value)]
-        elif isinstance(value, Unknown) and value.spelling:
-            texts[id(value)] = value.spelling
+        elif isinstance(value, Unknown) and (known := value.thorough_spelling if is_thorough else value.spelling):
+            texts[id(value)] = known
         elif id(value) not in shapes:
-            shapes[id(value)] = _shape(machine, machine.force(value))
+            shapes[id(value)] = shape_of(machine, machine.force(value))
             waiting.append(_Visit(value, children_are_spelt=True))
             waiting += [_Visit(child, children_are_spelt=False) for child in shapes[id(value)].children]
     return texts[id(whole)]
@@ -115,6 +138,43 @@ def _shape(machine: Machine, value: Value) -> _Shape:
     if isinstance(value, ast.AST):
         return _Shape(ast.dump(value))
     return _Shape("")
+
+
+def _thorough_shape(machine: Machine, value: Value) -> _Shape:
+    if isinstance(value, Code):
+        return _Shape(named_code.text_of(value), named_code.named_in(machine, value))
+    head, children = _shape(machine, value)
+    return _Shape(head, [*children, *_also_named(machine, value)])
+
+
+def _also_named(machine: Machine, value: Value) -> Sequence[Value]:
+    if isinstance(value, Unknown):
+        return [*value.code, *_callbacks(machine, value)]
+    if isinstance(value, Choice):
+        return list(map(named_code.tests_in, value.guards))
+    if isinstance(value, Container):
+        return list(map(named_code.tests_in, value.guards.values()))
+    if isinstance(value, Imported) and not machine.host.is_modelled(value):
+        return named_code.behind_import(machine, value)
+    if isinstance(value, Function) and value.name:
+        # The body of an operator's function is no part of its schema.
+        return named_code.annotations_of(machine, value)
+    if isinstance(value, Function):
+        return named_code.code_of(value)
+    return ()
+
+
+def _callbacks(machine: Machine, value: Unknown) -> list[Value]:
+    """The functions that an unknown result came from: `re.sub(pattern, f, text)`, or `table[key]()`."""
+    if value.operation != "call":
+        return []
+    callee = value.parts[0]
+    candidates: Sequence[Value] = ()
+    if isinstance(callee, Imported) and callee.module.partition(".")[0] in _CALLING_MODULES:
+        candidates = value.parts[1:]
+    elif isinstance(callee, Unknown) and callee.operation == "[]" and isinstance(callee.parts[0], Table):
+        candidates = list(callee.parts[0].entries.values())
+    return [code for candidate in candidates for code in named_code.code_of(machine.force(candidate))]
 
 
 def _with_rest(members: list[Value], rest: Unknown | None) -> list[Value]:

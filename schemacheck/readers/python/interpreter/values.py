@@ -43,7 +43,10 @@ class Unknown:
     work_out: Callable[[], Value] | None = attrs.field(init=False, default=None)
     result: Value = attrs.field(init=False, default=MISSING)
     put_off_steps: int = attrs.field(init=False, default=0)
+    # The code that made it, where that was not followed.
+    code: tuple[Value, ...] = attrs.field(init=False, default=())
     spelling: str = attrs.field(init=False, default="")
+    thorough_spelling: str = attrs.field(init=False, default="")
 
 
 @attrs.frozen
@@ -118,7 +121,7 @@ class Scope:
     function: Function | None = attrs.field(kw_only=True, default=None)
     # Where each name lives that `global` or `nonlocal` has named.
     outer_homes: dict[str, Scope] = attrs.field(init=False, factory=dict)
-    star_imports: list[Imported] = attrs.field(init=False, factory=list)
+    star_imports: list[StarImport] = attrs.field(init=False, factory=list)
     returned: list[Case] = attrs.field(init=False, factory=list)
     yielded: Items | None = attrs.field(init=False, default=None)
     loop_depth: int = attrs.field(init=False, default=0)
@@ -129,6 +132,26 @@ class Scope:
 
     def is_local(self, name: str) -> bool:
         return self.parent is not None and (name in self.names or self.parent.is_local(name))
+
+
+@attrs.define(eq=False)
+class StarImport:
+    """`from module import *`. Nothing is read for it until a name is looked up."""
+
+    module: Imported
+    guard: Guard
+    # The names that were bound before it and not since, which it may replace.
+    earlier_names: set[str]
+
+
+@attrs.define(eq=False)
+class Code:
+    """Code that was not followed, and the scope in which its names are found."""
+
+    node: ast.AST
+    scope: Scope
+    # How many functions that name each other lead to it.
+    depth: int = 0
 
 
 class Binding(enum.Enum):

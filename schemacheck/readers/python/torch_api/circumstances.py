@@ -126,7 +126,7 @@ def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool
         parts = [_meaning_of_test(machine, fork, part, outcome) for part in test.values]
         return all_of(parts) if isinstance(test.op, ast.And) == outcome else any_of(parts)
     if_tests = fork.source.text.if_tests
-    if if_tests.looks_for_operator(test, fork.is_local):
+    if if_tests.looks_for_operator(test, fork.is_local) or _asks_if_done_already(fork, test):
         # `if not hasattr(torch.ops.ns, "f"): define(...)` leaves the operator there either way.
         return ALWAYS
     condition = if_tests.condition(test, fork.is_local)
@@ -139,6 +139,13 @@ def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool
         return ALWAYS
     # Other code may set a flag, so what it switches off is not gone for certain.
     return unknown_test(f"{ast.unparse(test)} is changed to {outcome}")
+
+
+def _asks_if_done_already(fork: Fork, test: ast.expr) -> bool:
+    """`if not _REGISTERED` in the function that sets that flag, or `if name not in _SEEN` where functions add to it."""
+    if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In | ast.NotIn):
+        return not fork.source.text.grown_in_functions.isdisjoint(_names_in(test.comparators[0]))
+    return isinstance(test, ast.Name) and test.id in fork.outer_names
 
 
 def _verdict(machine: Machine, fork: Fork, test: ast.expr) -> bool | None:

@@ -9,7 +9,6 @@ from functools import partial
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.project import Project
-from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -39,8 +38,8 @@ class TorchSearch(Search[SightingT]):
         super().__init__(project, reads_as_earlier=reads_as_earlier)
         self.wrappers = wrappers
         self._libraries: dict[str, Instance] = {}
-        # Where a `Library` was last made.
-        self.newest_library: tuple[Site, ...] = ()
+        # How many times the code in hand has made a `Library`.
+        self.libraries_made = 0
 
     @abc.abstractmethod
     def call_api(self, callee: Value, arguments: Arguments) -> Value:
@@ -52,6 +51,10 @@ class TorchSearch(Search[SightingT]):
     @property
     def package(self) -> str:
         return "torch"
+
+    def start_run(self) -> None:
+        super().start_run()
+        self.libraries_made = 0
 
     def skips(self, path: str) -> bool:
         return path in names.OWN_FILES
@@ -108,15 +111,21 @@ class TorchSearch(Search[SightingT]):
             machine.set_attribute(arguments.get(0, "self"), "ns", arguments.get_or_unknown(1, "ns"))
             return None
         if name == names.DEVICE:
-            return unknown(names.DEVICE, *map(machine.force, arguments.values()))
+            return self._device(arguments)
         if name in dtypes.LIMITS and len(arguments.positional) == len(arguments.values()) == 1:
             return for_each_option(machine, partial(dtypes.limits_of, name), arguments.positional[0])
         return self.call_api(callee, arguments)
 
+    def _device(self, arguments: Arguments) -> Value:
+        given = arguments.values()
+        if arguments.keywords.keys() == {"type", "index"} and not self.machine.reads_as_earlier:
+            given = [arguments.keywords["type"], arguments.keywords["index"]]
+        return unknown(names.DEVICE, *map(self.machine.force, given))
+
     def _library(self, arguments: Arguments) -> Value:
         """One value serves for every `Library` of a namespace, so that making it again in a branch adds no option."""
         if not self.machine.is_isolated:
-            self.newest_library = self.machine.calls
+            self.libraries_made += 1
         namespace = self.machine.force(arguments.get(0, "ns"))
         if not isinstance(namespace, str):
             return MISSING

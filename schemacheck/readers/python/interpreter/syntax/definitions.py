@@ -14,6 +14,7 @@ from schemacheck.readers.python.interpreter.values import (
     Arguments,
     Binding,
     Class,
+    Code,
     Function,
     FunctionNode,
     Instance,
@@ -126,6 +127,7 @@ def follow(machine: Machine, function: Function, arguments: Arguments) -> Value:
         return result
     machine.host.note_abandoned_call(function, arguments)
     result = unknown("call", function, function.node, *arguments.values_and_keywords())
+    result.code = (Code(function.node, function.scope),)
     for argument in arguments.values():
         if isinstance(argument, Table) or (isinstance(argument, Items) and argument.kind != "tuple"):
             # The function may have added to it.

@@ -61,7 +61,7 @@ def decide(machine: Machine, scope: Scope, test: ast.expr) -> Decision:
     changeable = scope.source.text.declared_global
     if changeable and not changeable.isdisjoint(names_in(test)):
         verdict = None
-    return Decision(verdict, Fork(test, scope.source, scope.is_local, operands))
+    return Decision(verdict, Fork(test, scope.source, scope.is_local, operands, scope.outer_homes))
 
 
 def _operand(machine: Machine, scope: Scope, node: ast.expr) -> Value:

@@ -11,7 +11,16 @@ from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers
 from schemacheck.readers.python.interpreter.syntax import expressions, statements
-from schemacheck.readers.python.interpreter.values import MISSING, Items, Scope, Unknown, Value, is_put_off, unknown
+from schemacheck.readers.python.interpreter.values import (
+    MISSING,
+    Code,
+    Items,
+    Scope,
+    Unknown,
+    Value,
+    is_put_off,
+    unknown,
+)
 
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -139,7 +148,9 @@ def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Ca
         before = scope.names.get(name, MISSING)
         is_forgotten = isinstance(before, Unknown) and before.operation == "loop"
         if before is not MISSING and not is_forgotten:
-            machine.store(scope.names, name, unknown("loop", before))
+            forgotten = unknown("loop", before)
+            forgotten.code = (Code(node, scope),)
+            machine.store(scope.names, name, forgotten)
     _perhaps(machine, scope, UNSURE, body)
 
 

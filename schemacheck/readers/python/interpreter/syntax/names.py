@@ -7,13 +7,15 @@ import builtins
 import posixpath
 from functools import partial
 
+from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, both
 from schemacheck.readers.python.interpreter.machine import ImportKey, Machine
-from schemacheck.readers.python.interpreter.operations import numeric
+from schemacheck.readers.python.interpreter.operations import containers, numeric
 from schemacheck.readers.python.interpreter.syntax import statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
     Binding,
+    Case,
     Choice,
     Class,
     Function,
@@ -26,6 +28,7 @@ from schemacheck.readers.python.interpreter.values import (
     Value,
     is_put_off,
     mapped,
+    one_of,
     put_off,
     unknown,
 )
@@ -38,26 +41,61 @@ def look_up(machine: Machine, scope: Scope, name: str) -> Value:
     while name not in home.names and home.parent:
         home = home.parent
     if name in home.names:
-        return home.names[name]
+        return _global(machine, home, name) if home.star_imports else home.names[name]
     if name in _BUILTINS:
         return _BUILTINS[name]
-    value = _from_star_imports(machine, home, name)
+    value = _global(machine, home, name)
     if value is not MISSING:
         return value
     for star in home.star_imports:
-        guess = Imported(star.module, (name,))
+        guess = Imported(star.module.module, (name,))
         if machine.host.is_modelled(guess):
             return guess
     return Unknown(name)
 
 
-def _from_star_imports(machine: Machine, module: Scope, name: str) -> Value:
+def _global(machine: Machine, module: Scope, name: str) -> Value:
+    """A name of a module, which the module may have bound itself or got through `import *`. MISSING if neither."""
+    own = module.names.get(name, MISSING)
+    is_module = isinstance(own, Imported) and not own.names
+    if own is not MISSING and (is_module or machine.host.is_modelled(own) or machine.reads_as_earlier):
+        return own
+    found = []
     for star in reversed(module.star_imports):
+        if own is not MISSING and name not in star.earlier_names:
+            break
         machine.spend()
-        value = _import(machine, Imported(star.module, (name,), star.importer))
-        if value is not MISSING:
+        value = _import(machine, _inside(star.module, name))
+        if value is MISSING:
+            continue
+        if machine.reads_as_earlier:
             return value
-    return MISSING
+        guard = _when_exported(machine, star.module, name)
+        if guard is not None:
+            found.append(Case(both(star.guard, guard), value))
+            if found[-1].guard is CERTAIN:
+                return one_of(found)
+    return one_of([*found, Case(UNSURE, own)])
+
+
+def _when_exported(machine: Machine, module: Imported, name: str) -> Guard | None:
+    """When `import *` takes a name that the module has. None if it never does."""
+    if name == "__all__":
+        return None
+    listed = _import(machine, _inside(module, "__all__"))
+    if listed is MISSING:
+        return None if name.startswith("_") else CERTAIN
+    members = containers.members(machine, listed)
+    machine.spend(len(members.values) // 16)
+    if name in members.values:
+        return members.guards.get(name, CERTAIN)
+    if members.rest is None and all(isinstance(member, str) for member in members.values):
+        return None
+    return UNSURE
+
+
+def _inside(owner: Imported, name: str) -> Imported:
+    return Imported(owner.module, (*owner.names, name), owner.importer)
 
 
 def module_named(machine: Machine, scope: Scope, module: str, level: int) -> Imported:
@@ -142,16 +180,18 @@ def _global_of(machine: Machine, place: str, name: str) -> Value:
         if isinstance(source.text.syntax, ast.Module):
             statements.run_module(machine, machine.modules[path], source.text.syntax)
     module = machine.modules[path]
-    if name in module.names:
-        return module.names[name]
-    return _from_star_imports(machine, module, name)
+    value = _global(machine, module, name)
+    is_computed = value is MISSING and "__getattr__" in module.names and not machine.reads_as_earlier
+    if is_computed and not name.startswith("__") and machine.project.child(place, name) is None:
+        return machine.call(module.names["__getattr__"], Arguments([name]))
+    return value
 
 
 def attribute(machine: Machine, value: Value, name: str) -> Value:
     if isinstance(value, Imported):
         modelled = machine.host.object_named(value)
         if modelled is MISSING:
-            return Imported(value.module, (*value.names, name), value.importer)
+            return _inside(value, name)
         value = modelled
     if isinstance(value, Choice):
         # None has no attributes, so that option is the one that the code has ruled out.
@@ -187,6 +227,17 @@ def _known_attribute(machine: Machine, value: Value, name: str) -> Value:
         # Only the member of an enum has this attribute, and a member is held as its value.
         return value
     return MISSING
+
+
+def set_attribute(machine: Machine, target: Value, name: str, value: Value) -> None:
+    """If a branch that sets an attribute is not taken, what the class has of that name shows through."""
+    is_uncertain = machine.branch_depth > 0 and not machine.reads_as_earlier
+    if is_uncertain and isinstance(target, (Instance, Class)) and name not in target.attributes:
+        ancestors = lineage(machine, target.of if isinstance(target, Instance) else target)
+        inherited = next((owner.attributes[name] for owner in ancestors if name in owner.attributes), MISSING)
+        if inherited is not MISSING and not isinstance(inherited, Function):
+            target.attributes[name] = inherited
+    machine.set_attribute(target, name, value)
 
 
 def lineage(machine: Machine, start: Class) -> list[Class]:

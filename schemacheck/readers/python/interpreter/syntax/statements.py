@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, both
+from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, both
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -21,6 +21,7 @@ from schemacheck.readers.python.interpreter.values import (
     Instance,
     Items,
     Scope,
+    StarImport,
     Unknown,
     Value,
     either,
@@ -66,7 +67,23 @@ def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
     outlives_calls = home.parent is None or home.body_of is not None
     if isinstance(value, Container) and outlives_calls and name in scope.source.text.grown_in_functions:
         value.rest = value.rest or Unknown(f"added to {name}")
+    if machine.branch_depth and name not in home.names and not machine.reads_as_earlier:
+        _keep_what_shows_through(machine, home, name)
+    for star in home.star_imports:
+        star.earlier_names.discard(name)
     machine.store(home.names, name, value)
+
+
+def _keep_what_shows_through(machine: Machine, scope: Scope, name: str) -> None:
+    """If a branch that binds a name is not taken, a star import or a base class may still give it a value."""
+    if scope.body_of is not None:
+        before = names.attribute(machine, scope.body_of, name)
+    elif scope.star_imports:
+        before = names.look_up(machine, scope, name)
+    else:
+        return
+    if is_constant(before) or isinstance(before, Choice | Container | Imported):
+        scope.names[name] = before
 
 
 def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> None:
@@ -80,7 +97,7 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
             assign(machine, scope, part, for_each_option(machine, containers.subscript, row, index))
     elif isinstance(target, ast.Attribute):
         for owner in options(expressions.evaluate(machine, scope, target.value)):
-            machine.set_attribute(owner, target.attr, value)
+            names.set_attribute(machine, owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         key = expressions.evaluate(machine, scope, target.slice)
         for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
@@ -162,8 +179,10 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
         if verdict is not None and _is_for_type_checkers(machine, link):
             _import_for_annotations(machine, scope, link.orelse if verdict else link.body)
         elif verdict is None or _is_switch(scope, link):
-            arms.append(Arm(both(none_so_far, fork.went(True)), partial(run, machine, scope, link.body)))
-            none_so_far = both(none_so_far, fork.went(False))
+            # Where the other way only raises, the test checks the input and switches nothing off.
+            taken = UNSURE if _ends_by_raising(link.orelse) else fork.went(True)
+            arms.append(Arm(both(none_so_far, taken), partial(run, machine, scope, link.body)))
+            none_so_far = both(none_so_far, UNSURE if _ends_by_raising(link.body) else fork.went(False))
             verdict = None
         if verdict:
             otherwise = link.body
@@ -172,6 +191,10 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     if not arms:
         return run(machine, scope, otherwise)
     return machine.branch(scope, [*arms, Arm(none_so_far, partial(run, machine, scope, otherwise))])
+
+
+def _ends_by_raising(body: Sequence[ast.stmt]) -> bool:
+    return bool(body) and isinstance(body[-1], ast.Raise)
 
 
 def _is_for_type_checkers(machine: Machine, node: ast.If) -> bool:
@@ -300,7 +323,7 @@ def _import_from(machine: Machine, scope: Scope, node: ast.ImportFrom) -> None:
     module = names.module_named(machine, scope, node.module or "", node.level)
     for alias in node.names:
         if alias.name == "*":
-            scope.module.star_imports.append(module)
+            scope.module.star_imports.append(StarImport(module, machine.guard, set(scope.module.names)))
         else:
             bind(machine, scope, alias.asname or alias.name, Imported(module.module, (alias.name,), module.importer))
 

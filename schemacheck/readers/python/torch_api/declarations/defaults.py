@@ -22,8 +22,14 @@ def format_default(machine: Machine, value: Value) -> str | None:
     if is_constant(value):
         return str(value)
     if isinstance(value, (Unknown, Imported)) and not from_caller(value):
-        return dtypes.dtype_name(value) or _stand_in(spelling.spell(machine, [value])[1:-1])
+        return dtypes.dtype_name(value) or _stand_in_for(machine, value)
     return None
+
+
+def _stand_in_for(machine: Machine, value: Value) -> str:
+    stand_in = _stand_in(spelling.spell(machine, [value])[1:-1])
+    machine.stood_for[stand_in] = value
+    return stand_in
 
 
 def stand_ins(schema: str) -> dict[str, str]:

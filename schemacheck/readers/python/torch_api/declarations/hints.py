@@ -34,8 +34,18 @@ _PLAIN_TYPES = {
     "torch.distributed.distributed_c10d.GroupName": "str",
 }
 _NAMED_TYPES = {"torch.types.Number": _NUMBER, **{name: frozenset({kind}) for name, kind in _PLAIN_TYPES.items()}}
+# Other names of the same classes.
+_ALIASES = {
+    "types.NoneType": _NONE,
+    "torch._prims_common.TensorLike": frozenset({"Tensor"}),
+    "torch._prims_common.TensorLikeType": frozenset({"Tensor"}),
+}
+# Many of torch's modules hand these on, as `torch.types.Tensor` and `torch._C.dtype` do.
+_EXPORTED_WIDELY = ("Tensor", "dtype", "device")
+# These modules have a `device` of their own, which is a context manager.
+_OTHER_DEVICES = ("torch.cuda.", "torch.xpu.", "torch.mtia.")
 _LISTS = ("typing.List", "typing.Sequence", "builtins.list", "collections.abc.Sequence")
-_TUPLES = ("typing.Tuple", "builtins.tuple")
+TUPLES = ("typing.Tuple", "builtins.tuple")
 
 
 def parameter_type(machine: Machine, scope: Scope, annotation: Value) -> str | None:
@@ -74,7 +84,9 @@ def _union_of(machine: Machine, scope: Scope, value: Value, depth: int) -> _Unio
     if value is None:
         return _NONE
     if isinstance(value, Imported):
-        return _NAMED_TYPES.get(value.dotted)
+        return _named_type(machine, value.dotted)
+    if _is_type_of_none(value) and not machine.reads_as_earlier:
+        return _NONE
     if isinstance(value, str):
         return inner(_evaluate_quoted(machine, scope, value))
     if isinstance(value, Choice):
@@ -88,6 +100,19 @@ def _union_of(machine: Machine, scope: Scope, value: Value, depth: int) -> _Unio
         parameters = index.values if isinstance(index, Items) else [index]
         return _generic(value.parts[0].dotted, [inner(part) for part in parameters])
     return None
+
+
+def _named_type(machine: Machine, name: str) -> _Union | None:
+    if name in _NAMED_TYPES or machine.reads_as_earlier:
+        return _NAMED_TYPES.get(name)
+    last_name = name.rpartition(".")[2]
+    if name.startswith("torch.") and last_name in _EXPORTED_WIDELY and not name.startswith(_OTHER_DEVICES):
+        return _NAMED_TYPES[f"torch.{last_name}"]
+    return _ALIASES.get(name)
+
+
+def _is_type_of_none(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.parts == (Imported("builtins", ("type",)), None)
 
 
 def _evaluate_quoted(machine: Machine, scope: Scope, text: str) -> Value:
@@ -113,8 +138,8 @@ def _generic(origin: str, parameters: list[_Union | None]) -> _Union | None:
         return None
     if origin in _LISTS and len(texts) == 1:
         return frozenset({f"{texts[0]}[]"})
-    if origin in _TUPLES and len(texts) == 1:
+    if origin in TUPLES and len(texts) == 1:
         return frozenset({f"(({texts[0]}))"})
-    if origin in _TUPLES:
+    if origin in TUPLES:
         return frozenset({f"({', '.join(texts)})"})
     return None

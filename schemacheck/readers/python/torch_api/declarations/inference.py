@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from functools import partial
 
 import attrs
@@ -20,11 +21,18 @@ from schemacheck.readers.python.interpreter.values import (
     options,
     unknown,
 )
-from schemacheck.readers.python.torch_api.declarations import defaults, hints
+from schemacheck.readers.python.torch_api.declarations import defaults, hints, refusals
 from schemacheck.readers.python.torch_api.names import dotted_name
 
 # An unknown part of a schema starts its operation with this, and goes on to say why it is unknown.
 _OBSTACLE = "cannot infer: "
+
+
+@attrs.frozen
+class Tags:
+    names: frozenset[str] = frozenset()
+    # False if there may be more.
+    are_known: bool = True
 
 
 @attrs.frozen
@@ -39,7 +47,7 @@ class _Mutation:
 
 def infer(machine: Machine, function: Value, mutates: Value, tags: Value) -> Value:
     """The schema from its opening bracket on. What cannot be inferred is an unknown part that says why."""
-    return for_each_option(machine, partial(_schema, machine, tag_names(machine, tags)), function, mutates)
+    return for_each_option(machine, partial(_schema, machine, read_tags(machine, tags).names), function, mutates)
 
 
 def call_infer_schema(machine: Machine, arguments: Arguments) -> Value:
@@ -55,25 +63,32 @@ def call_infer_schema(machine: Machine, arguments: Arguments) -> Value:
 
 def obstacle(schema: Value) -> str:
     """Why a schema is not known."""
+    for part in unknown_parts(schema):
+        if part.operation.startswith(_OBSTACLE):
+            return part.operation.removeprefix(_OBSTACLE)
+    return "its schema is computed when the code runs"
+
+
+def unknown_parts(schema: Value) -> Iterator[Unknown]:
     waiting = [schema]
     seen = set()
     while waiting:
         value = waiting.pop()
         if isinstance(value, Unknown) and value not in seen:
-            if value.operation.startswith(_OBSTACLE):
-                return value.operation.removeprefix(_OBSTACLE)
+            yield value
             seen.add(value)
             waiting += reversed(value.parts)
-    return "its schema is computed when the code runs"
 
 
-def tag_names(machine: Machine, tags: Value) -> frozenset[str]:
-    """The tags that `tags=` gives, which is one tag or several."""
+def read_tags(machine: Machine, tags: Value) -> Tags:
+    """What `tags=` gives, which is one tag or several."""
     members: list[Value] = []
+    are_known = True
     for option in options(machine.force(tags)):
         if isinstance(option, Items):
             members += map(machine.force, option.values)
-        else:
+            are_known &= option.rest is None
+        elif option is not None:
             members.append(option)
     names = set()
     for member in members:
@@ -81,7 +96,21 @@ def tag_names(machine: Machine, tags: Value) -> frozenset[str]:
             module, _, name = dotted_name(tag).rpartition(".")
             if module in ("torch.Tag", "torch._C.Tag"):
                 names.add(name)
-    return frozenset(names)
+            else:
+                are_known = False
+    return Tags(frozenset(names), are_known)
+
+
+def refusal(machine: Machine, function: Value, mutates: Value) -> str | None:
+    """Why inferring certainly fails, if it does."""
+    function = signatures.unwrapped(machine, machine.force(function))
+    if not isinstance(function, Function) or function.decorated_as or signatures.is_replaced(function):
+        return None
+    files = {function.scope.source.path, *(site.path for site in machine.calls)}
+    if any(machine.source(path).text.offsets("__annotations__") for path in files):
+        # Some code on the way may fill them in.
+        return None
+    return refusals.refusal(machine, function, _mutation(machine, machine.force(mutates)).names)
 
 
 def _cannot(reason: str, *parts: Value) -> Unknown:

@@ -6,10 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import attrs
+
+from schemacheck.library.conditions import ALWAYS, any_of
+from schemacheck.library.declarations import Details
 from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.files.text import complaint
+from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.interpreter import spelling
 from schemacheck.readers.python.survey import Survey
+from schemacheck.readers.python.torch_api.circumstances import simplified
 from schemacheck.readers.python.torch_api.declarations import defaults, evidence
 from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
 from schemacheck.readers.reading import Found, Gap, Reading
@@ -25,37 +30,55 @@ class _Subject(NamedTuple):
     name: str
 
 
-def declarations_in(
-    survey: Survey[DeclarationSighting], selected: Sequence[str], wrappers: Sequence[Wrapper]
-) -> Reading:
-    paths = list(dict.fromkeys(selected))
-    schemas: list[Found] = []
-    names: list[Found] = []
+def declarations_in(survey: Survey[DeclarationSighting], paths: Sequence[str], wrappers: Sequence[Wrapper]) -> Reading:
+    sightings = [sighting for sighting in survey.worth_reporting(paths) if not sighting.is_doubtful]
+    return Reading(
+        schemas=_declared([sighting for sighting in sightings if not sighting.reason]),
+        names=_declared([sighting for sighting in sightings if sighting.reason and sighting.text]),
+        gaps=[*_unparsed_files(survey, paths, wrappers), *_gaps(sightings)],
+    )
+
+
+def _declared(sightings: Sequence[DeclarationSighting]) -> list[Found]:
+    """A place that is reached in several ways declares once, whenever any of them is taken."""
+    groups: dict[Found, list[DeclarationSighting]] = defaultdict(list)
+    for sighting in sightings:
+        path, line, _ = sighting.calls[0]
+        groups[Found(sighting.text, path, line, sighting.tags.names)].append(sighting)
+    return [attrs.evolve(found, details=_details(group)) for found, group in groups.items()]
+
+
+def _details(sightings: Sequence[DeclarationSighting]) -> Details:
+    return Details(
+        condition=simplified(any_of(sighting.condition for sighting in sightings)),
+        block=sightings[0].block,
+        tags_known=all(sighting.tags.are_known for sighting in sightings),
+        refusal=sightings[0].refusal,
+    )
+
+
+def _gaps(sightings: Sequence[DeclarationSighting]) -> Iterator[Gap]:
     # For each subject, the reason that goes with each spelling.
     causes: dict[_Subject, dict[str, str]] = defaultdict(dict)
-    for sighting in survey.worth_reporting(paths):
-        if sighting.is_doubtful:
-            continue
+    for sighting in sightings:
         path, line, _ = sighting.calls[0]
         name = sighting.text.partition("(")[0]
         subject = _Subject(path, line, name)
         if sighting.reason:
-            causes[subject].setdefault(sighting.spelling, _NO_CALLER if sighting.needs_caller else sighting.reason)
-            if name:
-                names.append(Found(name, path, line, sighting.tags))
+            # An operator with no name has no declaration that could carry its condition.
+            condition = "" if name or sighting.condition == ALWAYS else f" if {sighting.condition}"
+            reason = _NO_CALLER if sighting.needs_caller else sighting.reason
+            causes[subject].setdefault(sighting.spelling + condition, reason)
             continue
-        schemas.append(Found(sighting.text, path, line, sighting.tags))
         for argument, stand_in in defaults.stand_ins(sighting.text).items():
             reason = f"the default of '{argument}' in {name} is not known, so only its expression is compared"
-            causes[subject][f"{name} {argument}={stand_in}"] = reason
-    gaps = list(_unparsed_files(survey, paths, wrappers))
-    name_only = {found.text for found in names}
+            causes[subject][f"{name} {argument}={stand_in}{sighting.spelling}"] = reason
+    name_only = {sighting.text for sighting in sightings if sighting.reason and sighting.text}
     for subject, reasons in causes.items():
         # One gap stands for all the ways in which a place declares an operator, and changes when any of them does.
         first_reason = next(iter(reasons.values()))
         known_name = subject.name if subject.name in name_only else None
-        gaps.append(Gap(subject.path, subject.line, first_reason, "\n".join(sorted(reasons)), name=known_name))
-    return Reading(list(dict.fromkeys(schemas)), list(dict.fromkeys(names)), gaps)
+        yield Gap(subject.path, subject.line, first_reason, "\n".join(sorted(reasons)), name=known_name)
 
 
 def _unparsed_files(
@@ -69,5 +92,7 @@ def _unparsed_files(
             continue
         text = survey.search.machine.project.text(path)
         if any(map(text.takes, survey.search.wrapper_names)) or evidence.may_declare(text, configured_names):
-            words = spelling.shortened(" ".join(text.data.decode(errors="replace").split()))
-            yield Gap(path, error.lineno or 1, complaint(error), words, unparsed=True)
+            words = text.words
+            if survey.search.machine.reads_as_earlier:
+                words = " ".join(text.data.decode(errors="replace").split())
+            yield Gap(path, error.lineno or 1, complaint(error), spelling.shortened(words), unparsed=True)

@@ -20,14 +20,12 @@ from schemacheck.readers.python.interpreter.values import (
 )
 from schemacheck.readers.python.torch_api import configured, names
 from schemacheck.readers.python.torch_api.declarations import inference, recording, suspects
-from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
-from schemacheck.readers.python.torch_api.model import TorchSearch
 
 # A file that declares an operator without a project's wrapper has one of these words.
 _SIGNS = ("define", "custom_op", "triton_op", "mutates_args", "direct_register_custom_op")
 
 
-class DeclarationSearch(TorchSearch[DeclarationSighting]):
+class DeclarationSearch(recording.Declarations):
     @property
     def signs(self) -> Collection[str]:
         return (*_SIGNS, *(wrapper.last_name for wrapper in self.wrappers))
@@ -49,13 +47,15 @@ class DeclarationSearch(TorchSearch[DeclarationSighting]):
             recording.record_lost_trail(self, "the calls that lead to it are too deep to follow", parts)
 
     def note_wrapper_call(self, wrapper: Wrapper, call: configured.WrapperCall) -> None:
-        tags = call.arguments.keywords.get("tags")
+        self.may_replace = True
+        tags = call.arguments.get_or_unknown(None, "tags")
         mutates = call.arguments.get_or_unknown(2, wrapper.mutates)
         schema = inference.infer(self.machine, call.function, mutates, tags)
         recording.declare_named(self, call.namespace, call.name, schema, tags)
 
     def call_api(self, callee: Value, arguments: Arguments) -> Value:
         name = names.dotted_name(callee)
+        self.may_replace = name not in (names.LIBRARY_DEFINE.dotted, names.DEFINE)
         if name == names.LIBRARY_DEFINE.dotted:
             return self._library_define(arguments)
         if name == names.DEFINE:
@@ -65,26 +65,36 @@ class DeclarationSearch(TorchSearch[DeclarationSighting]):
         if name in names.OLD_CUSTOM_OPS:
             return self._old_custom_op(Imported(name), arguments)
         if name in names.INFER_SCHEMA:
-            return inference.call_infer_schema(self.machine, arguments)
+            schema = inference.call_infer_schema(self.machine, arguments)
+            self._note_refusal(schema, arguments.get(0), arguments.get_or_unknown(1, "mutates_args", MISSING))
+            return schema
         return MISSING
+
+    def _note_refusal(self, schema: Value, function: Value, mutates: Value) -> None:
+        reason = inference.refusal(self.machine, function, mutates)
+        for option in options(self.machine.force(schema)):
+            key = option[option.find("(") :] if isinstance(option, str) else option
+            self.refusals.pop(key, None)
+            if reason is not None:
+                self.refusals[key] = reason
 
     def _library_define(self, arguments: Arguments) -> Value:
         namespace = self.machine.attribute(arguments.get_or_unknown(0, "self"), "ns")
         schema = arguments.get_or_unknown(1, "schema")
-        recording.declare(self, namespace, schema, arguments.keywords.get("tags"))
+        recording.declare(self, namespace, schema, arguments.get_or_unknown(None, "tags"))
         return for_each_option(self.machine, names.name_in_schema, schema)
 
     def _define(self, arguments: Arguments) -> Value:
         """`define("ns::f", "(...) -> ...")`, or the older decorator `define(library, "f(...) -> ...")`."""
         machine = self.machine
         schema = arguments.get_or_unknown(1, "schema")
-        for first in options(machine.force(arguments.get_or_unknown(0, "qualname"))):
+        for first in machine.each_option(arguments.get_or_unknown(0, "qualname")):
             text = machine.force(schema)
             starts_with_name = isinstance(text, str) and not text.lstrip().startswith("(")
             if isinstance(first, Instance) or (starts_with_name and not isinstance(first, str)):
                 recording.declare(self, machine.attribute(first, "ns"), schema, tags=None)
             else:
-                recording.declare_named(self, None, first, schema, arguments.keywords.get("tags"))
+                recording.declare_named(self, None, first, schema, arguments.get_or_unknown(None, "tags"))
         return unknown("define")
 
     def _custom_op(self, itself: Imported, arguments: Arguments) -> Value:
@@ -95,11 +105,12 @@ class DeclarationSearch(TorchSearch[DeclarationSighting]):
                 recording.record_unresolved(self, "its arguments are not known", [arguments.rest])
             keywords = {key: value for key, value in arguments.keywords.items() if key not in ("name", "fn")}
             return Partial(itself, Arguments([name], keywords, arguments.rest))
-        tags = arguments.keywords.get("tags")
+        tags = arguments.get_or_unknown(None, "tags")
         mutates = arguments.get_or_unknown(None, "mutates_args", MISSING)
-        for schema in options(self.machine.force(arguments.get_or_unknown(None, "schema"))):
+        for schema in self.machine.each_option(arguments.get_or_unknown(None, "schema")):
             if schema is None:
                 schema = inference.infer(self.machine, function, mutates, tags)
+                self._note_refusal(schema, function, mutates)
             recording.declare_named(self, None, name, schema, tags)
         return function
 

@@ -10,15 +10,17 @@ from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
+    Choice,
     Class,
     Container,
+    Function,
     Imported,
     Instance,
+    Partial,
     Unknown,
     Value,
     known_start,
     name_of,
-    options,
     unknown,
 )
 from schemacheck.readers.python.torch_api.declarations import evidence, recording
@@ -36,13 +38,15 @@ _INSPECTORS = ("builtins", "inspect", "logging", "unittest", "mock")
 def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
     name = name_of(callee)
     parts = [callee, *arguments.values_and_keywords()]
+    # What is recorded here may be no declaration at all.
+    search.may_replace = True
     if name == "define":
         _examine_define(search, callee, arguments)
     elif name == "direct_register_custom_op" or ("mutates_args" in arguments.keywords and name != "infer_schema"):
         _record_unknown_wrapper(search, name, arguments)
     elif name in ("custom_op", "triton_op") or name in search.wrapper_names or name in search.wrapper_methods:
         if any(_names_an_operator(search.machine.force(value)) for value in arguments.values()):
-            _record_unknown_wrapper(search, name, arguments)
+            _examine_namesake(search, callee, arguments)
     elif dotted_name(callee) in ("builtins.exec", "builtins.eval"):
         if _DECLARING_CODE.search(str(strings.constant_or_hole(arguments.get(0)))):
             recording.record_lost_trail(search, f"it is inside a string that is given to {name}", parts)
@@ -51,6 +55,17 @@ def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
     elif _is_handed_a_wrapper(search, callee, arguments):
         reason = "a function that declares operators is handed to code that is not followed"
         recording.record_lost_trail(search, reason, parts)
+
+
+def _examine_namesake(search: Declarations, callee: Value, arguments: Arguments) -> None:
+    """A call that is given an operator's name, and whose callee is named like a function that declares."""
+    name = name_of(callee)
+    if name in ("custom_op", "triton_op") or search.machine.reads_as_earlier:
+        _record_unknown_wrapper(search, name, arguments)
+    elif not dotted_name(callee).startswith("torch."):
+        # It may be another function of that name, so no operator is taken to exist.
+        reason = f"it may be declared through {name}, which cannot be followed here"
+        recording.record_unresolved(search, reason, [name, search.machine.decorated, *arguments.values_and_keywords()])
 
 
 def _is_picked_from_wrappers(search: Declarations, callee: Value) -> bool:
@@ -70,9 +85,24 @@ def _is_handed_a_wrapper(search: Declarations, callee: Value, arguments: Argumen
     for value in arguments.values():
         if isinstance(value, (Instance, Class)) or value is search.machine.decorated:
             continue
-        if search.leads_to_api(value, depth=2):
+        if search.leads_to_api(value, depth=2) and (search.machine.reads_as_earlier or _can_declare(search, value)):
             return True
     return False
+
+
+def _can_declare(search: Declarations, value: Value) -> bool:
+    """Whether calling the value itself declares. Sharing a wrapper's name, or having come from one, is not enough."""
+    value = search.machine.force(value)
+    if isinstance(value, Instance):
+        value = search.machine.attribute(value, "__call__")
+    if isinstance(value, Choice):
+        return any(_can_declare(search, option) for option in value.options)
+    if isinstance(value, Partial):
+        functions = [one for one in value.arguments.values() if not isinstance(one, (Instance, Class))]
+        return any(_can_declare(search, one) for one in (value.callee, *functions))
+    if isinstance(value, (Function, Class)) and value.node in search.wrapper_nodes:
+        return True
+    return search.is_api(value) or search.is_configured_wrapper(value)
 
 
 def _names_an_operator(value: Value) -> bool:
@@ -95,7 +125,7 @@ def _examine_define(search: Declarations, callee: Value, arguments: Arguments) -
     receiver = callee.parts[0] if isinstance(callee, Unknown) and callee.parts else callee
     namespace = unknown(".ns", receiver)
     tags = arguments.keywords.get("tags")
-    for text in options(machine.force(arguments.get_or_unknown(0, "schema", MISSING))):
+    for text in machine.each_option(arguments.get_or_unknown(0, "schema", MISSING)):
         second = machine.force(arguments.get(1, "schema", None))
         start = known_start(text)
         if _QUALIFIED_NAME.fullmatch(start) and second is not None:

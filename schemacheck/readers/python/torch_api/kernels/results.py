@@ -12,7 +12,7 @@ from schemacheck.library.conditions import any_of
 from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.python_kernels import PythonKernel
-from schemacheck.readers.python.files.text import complaint
+from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified

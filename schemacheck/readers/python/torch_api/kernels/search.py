@@ -24,6 +24,7 @@ from schemacheck.readers.python.interpreter.values import (
 )
 from schemacheck.readers.python.torch_api import configured, names
 from schemacheck.readers.python.torch_api.declarations import evidence, inference
+from schemacheck.readers.python.torch_api.kernels import schema_objects
 from schemacheck.readers.python.torch_api.kernels.recording import (
     FAKE,
     NAME,
@@ -106,6 +107,8 @@ class KernelSearch(TorchSearch[KernelSighting]):
             return arguments.get(2, default=None)
         if name in names.INFER_SCHEMA:
             return inference.call_infer_schema(self.machine, arguments)
+        if name == schema_objects.PARSE:
+            return for_each_option(self.machine, schema_objects.parsed, arguments.get_or_unknown(0, "func"))
         return MISSING
 
     def _register(self, callee: Value, arguments: Arguments) -> Value:

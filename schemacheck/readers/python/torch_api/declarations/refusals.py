@@ -1,0 +1,83 @@
+"""Why `infer_schema` certainly raises for a function. Where it may or may not, nothing is said."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.values import Container, Function, Imported, Unknown, Value
+from schemacheck.readers.python.torch_api.declarations import hints
+
+_PARAMETER_TYPES = {
+    *(f"{kind}{suffix}" for kind in ("SymInt", "float", "bool") for suffix in ("", "?", "[]", "[]?")),
+    *(f"{kind}{suffix}" for kind in ("str", "ScalarType", "Device") for suffix in ("", "?")),
+    *("Tensor", "Tensor?", "Tensor[]", "Tensor?[]", "Scalar", "Scalar?", "Scalar[]"),
+}
+_RETURN_TYPES = {"Tensor", "Tensor[]", "SymInt", "float", "bool", "Scalar"}
+# No parameter and no result can have one of these, with or without brackets after it.
+_NEVER_TYPES = {
+    *(f"builtins.{name}" for name in ("dict", "set", "frozenset", "bytes", "complex", "object")),
+    *(f"typing.{name}" for name in ("Any", "Dict", "Set", "Callable", "Literal", "Iterable", "Mapping")),
+    *(f"torch.{name}" for name in ("Size", "layout", "memory_format", "SymInt", "LongTensor", "FloatTensor")),
+}
+# These need the type of their members.
+_NEVER_BARE = {"builtins.list", "builtins.tuple", "typing.List", "typing.Sequence"}
+
+
+def refusal(machine: Machine, function: Function, mutated: Collection[Value]) -> str | None:
+    """`mutated` are the names in `mutates_args`."""
+    signature = function.node.args
+    if signature.posonlyargs or signature.vararg or signature.kwarg:
+        return "`infer_schema` takes no positional-only parameters, `*args` or `**kwargs`"
+    for parameter in function.parameters:
+        if reason := _refusal_of_parameter(machine, function, parameter, parameter.arg in mutated):
+            return reason
+    strays = set(mutated) - {parameter.arg for parameter in function.parameters}
+    if strays:
+        return f"`mutates_args` names `{min(map(str, strays))}`, which is no parameter"
+    return _refusal_of_result(machine, function)
+
+
+def _refusal_of_parameter(machine: Machine, function: Function, parameter: ast.arg, is_mutated: bool) -> str | None:
+    name = parameter.arg
+    if parameter.annotation is None:
+        return f"`infer_schema` needs an annotation for `{name}`"
+    annotation = machine.evaluate(function.scope, parameter.annotation)
+    kind = hints.return_type(machine, function.scope, annotation)
+    if _is_refused(machine, annotation, kind, _PARAMETER_TYPES):
+        return f"`infer_schema` does not take the type `{ast.unparse(parameter.annotation)}` of `{name}`"
+    if is_mutated and kind is not None and not kind.startswith("Tensor"):
+        return f"`mutates_args` names `{name}`, which holds no tensor"
+    if isinstance(machine.force(function.defaults.get(name)), Container):
+        return f"`infer_schema` takes no list, tuple or dict as the default of `{name}`"
+    return None
+
+
+def _refusal_of_result(machine: Machine, function: Function) -> str | None:
+    node = function.return_annotation
+    if node is None:
+        return "`infer_schema` needs an annotation for the result"
+    annotation = machine.evaluate(function.scope, node)
+    kind = hints.return_type(machine, function.scope, annotation)
+    kinds = [kind] if kind is None else kind.strip("()").split(", ")
+    if any(_is_refused(machine, annotation, one, {"", *_RETURN_TYPES}) for one in kinds):
+        return f"`infer_schema` does not take the return type `{ast.unparse(node)}`"
+    return None
+
+
+def _is_refused(machine: Machine, annotation: Value, kind: str | None, accepted: Collection[str]) -> bool:
+    """`kind` is the annotation's schema type, if it has one."""
+    if kind is not None:
+        # A dotted name is an opaque type, and each release has more of those.
+        return kind not in accepted and "." not in kind
+    annotation = machine.force(annotation)
+    if isinstance(annotation, Unknown) and annotation.operation == "[]":
+        origin = annotation.parts[0]
+        is_tuple = isinstance(origin, Imported) and origin.dotted in hints.TUPLES
+        return (is_tuple and accepted is _PARAMETER_TYPES) or _is_one_of(origin, _NEVER_TYPES)
+    return _is_one_of(annotation, _NEVER_TYPES | _NEVER_BARE)
+
+
+def _is_one_of(value: Value, names: Collection[str]) -> bool:
+    return isinstance(value, Imported) and value.dotted in names
