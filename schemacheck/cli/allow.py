@@ -140,7 +140,7 @@ def import_(script_path: str, **given: Any) -> int:
         known = set(read_allowlist(allowlist, must_exist=False))
         fresh = [entry for entry in conversion.entries if entry not in known]
         path = add_entries(allowlist, fresh, settings.today, title="imported")
-    _say(allowlist_edits.import_remarks(script, conversion, files.shown(script_path), _terminal()))
+    _say(allowlist_edits.import_remarks(script, conversion, _terminal()))
     _say(allowlist_edits.imported(len(script.items), len(fresh), files.shown(path), _terminal()))
     return 0
 

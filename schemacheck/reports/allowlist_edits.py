@@ -49,7 +49,7 @@ def pruned(stale: Sequence[Standing], total: int, terminal: Terminal, *, dry_run
         yield from terminal.prose(f"{entry.op} ({standing.state}, {entry.location}): {entry.reason}", "  ")
 
 
-def import_remarks(script: Script, conversion: Conversion, script_name: str, terminal: Terminal) -> Iterator[str]:
+def import_remarks(script: Script, conversion: Conversion, terminal: Terminal) -> Iterator[str]:
     sections = {
         "Left out, since they excuse nothing": conversion.dropped,
         "Matched only as a substring. Each has an entry of its own; remove those that were not meant": (
@@ -62,7 +62,7 @@ def import_remarks(script: Script, conversion: Conversion, script_name: str, ter
             continue
         yield from terminal.prose(f"{title} ({len(remarks)}):")
         for remark in sorted(remarks):
-            yield from terminal.prose(f"{script_name}:{remark.line}: {remark.text}", "  ")
+            yield from terminal.prose(f"line {remark.line}: {remark.text}", "  ")
         yield ""
 
 

@@ -191,11 +191,11 @@ def test_import(gate):
     assert entries["m::pad.real"]["was"] == "m::pad.real(float k) -> ()"
     assert 'only if sys.platform == "linux"' in entries["m::late.x"]["reason"]
     notes = [
-        "script.py:7: collab::a, by 'lab::.*'",
-        ":8: m::sorted, by",
-        ":11: 'm::late.x' expired",
-        ":12: 'm::('",
-        ":13: ",
+        "line 7: collab::a, by 'lab::.*'",
+        "line 8: m::sorted, by",
+        "line 11: 'm::late.x' expired",
+        "line 12: 'm::('",
+        "line 13: ",
     ]
     assert [note for note in notes if note not in said] == []
     assert "added 0 entries" in gate.run("allow import script.py --today 2030-01-01").out
