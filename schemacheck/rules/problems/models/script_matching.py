@@ -41,15 +41,6 @@ class Match(NamedTuple):
     receivers: tuple[Argument, ...]
 
 
-def plain(type_: Type) -> Type:
-    """A schema's type as TorchScript sees it."""
-    return erase(type_).map(_without_sym_bool)
-
-
-def _without_sym_bool(type_: Type) -> Type:
-    return Type("bool") if type_.name == "SymBool" else type_
-
-
 @lru_cache(maxsize=1 << 14)
 def matches(signatures: tuple[Signature, ...], call: TypedCall) -> tuple[Match, ...]:
     """The overloads that the compiler may pick. It tries them all without conversions before it tries any with."""
@@ -83,9 +74,9 @@ def match(signature: Signature, call: TypedCall, *, converts: bool) -> Match | R
     pairs = [*zip(by_position, positional, strict=False), *((named[name], type_) for name, type_ in call.keywords)]
     for argument, given in pairs:
         if spread and argument is by_position[-1]:
-            accepted = all(fits(item, plain(argument.type.args[0]), converts=True) for item in spread)
+            accepted = all(fits(item, erase(argument.type.args[0]), converts=True) for item in spread)
         else:
-            accepted = _is_repeated(given, argument) or fits(given, plain(argument.type), converts=converts)
+            accepted = _is_repeated(given, argument) or fits(given, erase(argument.type), converts=converts)
         if not accepted:
             return WrongType(argument, given)
     return Match(signature, tuple(argument for argument, _ in pairs))
@@ -95,7 +86,7 @@ def _spreads(by_position: list[Argument], positional: tuple[Type, ...]) -> bool:
     if not by_position or len(positional) < len(by_position):
         return False
     last = by_position[-1].type
-    if last.name != LIST or last.size is not None or plain(last.args[0]) == UNKNOWN:
+    if last.name != LIST or last.size is not None or erase(last.args[0]) == UNKNOWN:
         return False
     first_item = positional[len(by_position) - 1]
     if not _is_modelled(first_item):
@@ -106,7 +97,7 @@ def _spreads(by_position: list[Argument], positional: tuple[Type, ...]) -> bool:
 def _is_repeated(given: Type, argument: Argument) -> bool:
     """One number stands for an `int[N]` or a `float[N]`."""
     wanted = argument.type.required
-    return wanted.name == LIST and bool(wanted.size) and given.name in _NUMBERS and plain(wanted.args[0]) == given
+    return wanted.name == LIST and bool(wanted.size) and given.name in _NUMBERS and erase(wanted.args[0]) == given
 
 
 def _is_modelled(type_: Type) -> bool:
@@ -141,9 +132,9 @@ def _may_be_equal(one: Type, other: Type) -> bool:
 
 
 def _can_be_converted(given: str, wanted: str) -> bool:
-    """Note that an `int` does not become a `float`."""
-    if given == "Tensor":
-        return wanted in (*_NUMBERS, "Scalar")
+    """An `int` does not become a `float`. Older releases may refuse a `bool`, which is then not certain."""
+    if given in ("Tensor", "bool"):
+        return wanted in ("int", "float", "Scalar") or (given, wanted) == ("Tensor", "complex")
     if given == "Scalar":
         return wanted in _NUMBERS
     return given == "str" and wanted == "Device"
@@ -152,7 +143,7 @@ def _can_be_converted(given: str, wanted: str) -> bool:
 def result_type(signature: Signature) -> Type:
     if signature.more_returns:
         return UNKNOWN
-    returns = tuple(plain(one.type) for one in signature.returns)
+    returns = tuple(erase(one.type) for one in signature.returns)
     if not returns:
         return NONE
     if len(returns) == 1:

@@ -15,9 +15,10 @@ from schemacheck.library.uses.models import (
     SequenceValue,
     TypedValue,
 )
-from schemacheck.rules.problems.models.script_matching import UNKNOWN, TypedCall, matches, plain, result_type
+from schemacheck.rules.problems.models.script_matching import UNKNOWN, TypedCall, matches, result_type
 from schemacheck.rules.problems.subject import Overloads
 from schemacheck.schema.parser import parse
+from schemacheck.schema.subtyping import erase
 from schemacheck.schema.values import LIST, TUPLE, Signature, Type
 
 # The file version at which each operator's meaning changed. An older file is compiled against the old schema, which a
@@ -68,7 +69,7 @@ class ScriptTypes:
             case TypedValue(type=None):
                 return UNKNOWN
             case TypedValue(type=Type() as written):
-                return plain(written)
+                return erase(written)
             case EitherValue(one=one, other=other):
                 return _agreed({self._types[one], self._types[other]})
             case SequenceValue(kind=kind, items=items):

@@ -24,14 +24,13 @@ from schemacheck.rules.problems.models.script_matching import (
     fits,
     match,
     matches,
-    plain,
     result_type,
 )
 from schemacheck.rules.problems.models.script_typing import is_upgraded, signatures_for, types_of
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.schema.binding import Refused
 from schemacheck.schema.printer import show_type
-from schemacheck.schema.subtyping import NONE
+from schemacheck.schema.subtyping import NONE, erase
 from schemacheck.schema.values import LIST, TUPLE, Type
 
 _NEVER_UNPACKED = ("Tensor", "int", "float", "complex", "bool", "Scalar", NONE.name)
@@ -132,7 +131,7 @@ def _result_misfits(call: ScriptCall, new: Match, old: Match | None) -> Iterator
             clause = f"is unpacked into {call.unpacked}, and the schema returns {returns}"
             yield fails_to_load(("unpacked", call.unpacked, result), clause)
             return
-    if call.returned_as is not None and not fits(result, plain(call.returned_as), converts=True):
+    if call.returned_as is not None and not fits(result, erase(call.returned_as), converts=True):
         clause = f"is returned as {_a(call.returned_as)}, and the schema returns {returns}"
         yield fails_to_load(("returned", result), clause)
         return
