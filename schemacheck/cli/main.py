@@ -14,7 +14,7 @@ from schemacheck.errors import Error, nearest
 from schemacheck.version import __version__
 
 COULD_NOT_CHECK = 2
-_COMMANDS = ("check", "lint", "diff", "snapshot", "allow", "explain", "init")
+_COMMANDS = ("check", "lint", "supports", "history", "diff", "snapshot", "allow", "explain", "init")
 
 _WRITING_REPORTS = ("check", "lint")
 
