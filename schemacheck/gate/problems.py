@@ -9,6 +9,7 @@ import attrs
 from schemacheck.allowlist.patterns import scope
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
+from schemacheck.gate.golden_models import GoldenModels
 from schemacheck.gate.loading import load_dependencies, load_used_by
 from schemacheck.gate.overrides import Overrides
 from schemacheck.library.notices import Notice
@@ -70,7 +71,7 @@ class ProblemFinder:
         self._levels = levels
         self._in_scope = scope(settings.only, settings.ignore)
 
-    def find_all(self, checked: NamedSide, earlier: Sequence[Side] = ()) -> ProblemSearch:
+    def find_all(self, checked: NamedSide, earlier: Sequence[NamedSide] = ()) -> ProblemSearch:
         """Every problem, each one open."""
         subject = self._subject(checked, earlier)
         inspection = self._inspect(subject)
@@ -81,7 +82,7 @@ class ProblemFinder:
         self, checked: NamedSide, baselines: Sequence[NamedSide], base: NamedSide | None
     ) -> ProblemSearch:
         """Every problem, open only where this change brought it."""
-        earlier = [named.side for named in (*baselines, base) if named is not None]
+        earlier = [named for named in (*baselines, base) if named is not None]
         search = self.find_all(checked, earlier)
         faults = search.inspection.faults
         if not faults or search.subject is None:
@@ -99,7 +100,7 @@ class ProblemFinder:
                 inherited_from.setdefault(fault, named.side.label)
         return attrs.evolve(search, inherited_from=inherited_from, dated_by_snapshots=not sources)
 
-    def _faults_of(self, named: NamedSide, earlier: Sequence[Side]) -> list[Fault]:
+    def _faults_of(self, named: NamedSide, earlier: Sequence[NamedSide]) -> list[Fault]:
         """An earlier side's uses are read only now, since most changes leave no fault to date."""
         with_uses = NamedSide(named.specs, self._loader.with_uses(named.side))
         return self._inspect(self._subject(with_uses, earlier)).faults
@@ -108,10 +109,12 @@ class ProblemFinder:
         overrides = Overrides(self._settings, self._levels, subject.library)
         return inspect(subject, self._levels, self._in_scope, overrides.levels_for)
 
-    def _subject(self, named: NamedSide, earlier: Sequence[Side]) -> Subject:
+    def _subject(self, named: NamedSide, earlier: Sequence[NamedSide]) -> Subject:
         used_by = load_used_by(self._settings, self._loader, named.specs)
         dependencies = load_dependencies(self._settings, self._loader, named.specs)
-        return Subject(named.side, used_by, (dependencies,), tuple(earlier))
+        specs = {one.side: one.specs for one in earlier}
+        models = GoldenModels(specs, self._settings, self._loader)
+        return Subject(named.side, used_by, (dependencies,), tuple(specs), models.sides_having)
 
     def _missing_libraries(self, inspection: Inspection) -> Iterator[Notice]:
         if not inspection.missing_namespaces:

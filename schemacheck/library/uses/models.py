@@ -36,6 +36,8 @@ class ModelUse(Use):
     """An operator that a model needs. A use of this very class shows nothing but the operator's name."""
 
     sites: Sites
+    # That of its `SavedModel`.
+    digest: str = ""
 
 
 @attrs.frozen(kw_only=True)

@@ -36,7 +36,9 @@ def read_model(file: BinaryIO, location: Location) -> list[Use]:
     """The archive itself, and then each operator that it needs. `file` must be seekable."""
     try:
         _require_zip(file.read(64))
-        return _read_archive(Archive(file), location)
+        archive = Archive(file)
+        digest = archive.digest()
+        return [attrs.evolve(use, digest=digest) for use in _read_archive(archive, location)]
     except DamagedError as error:
         raise Error(f"{location}: the archive is damaged: {error}") from None
     except LimitError as error:
@@ -58,9 +60,7 @@ def _require_zip(head: bytes) -> None:
 
 
 def _read_archive(archive: Archive, location: Location) -> list[Use]:
-    whole = SavedModel(
-        op=posixpath.basename(location.path), location=location, layout=Layout.SCRIPT, digest=archive.digest()
-    )
+    whole = SavedModel(op=posixpath.basename(location.path), location=location, layout=Layout.SCRIPT)
     if _FLAT_GRAPH in archive:
         return _read_flat_export(archive, whole)
     if "archive_format" in archive:

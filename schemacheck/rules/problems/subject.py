@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import attrs
@@ -27,6 +28,8 @@ class Subject:
     dependencies: tuple[Side, ...] = ()
     # The baselines and the base. A missing operator that one of them has is certainly gone.
     earlier: tuple[Side, ...] = ()
+    # Those of `earlier` that have the saved model with a given digest. None stands for all of them.
+    sides_having_model: Callable[[str], Sequence[Side]] | None = None
     # True while the uses of `used_by` are judged.
     sees_used_by: bool = False
     _overloads: dict[Side, Overloads] = attrs.field(factory=dict, init=False)

@@ -11,6 +11,7 @@ from schemacheck.rules.problems.faults import Judgement
 from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.models.exported import check_exported
 from schemacheck.rules.problems.models.formats import check_format
+from schemacheck.rules.problems.models.saving_side import doubting_new_models
 from schemacheck.rules.problems.models.scripted import check_scripted
 from schemacheck.rules.problems.subject import Subject
 
@@ -41,8 +42,12 @@ MODEL_KINDS: dict[type[Use], UseKind] = {
     SavedModel: UseKind(noun=_NOUN, check=check_format, show=_show_layout, is_model=True, names_operator=False),
     Schemaless: UseKind(noun=_NOUN, check=_check_nothing, show=_show_sites, is_model=True, names_operator=False),
     ModelUse: UseKind(noun=_NOUN, check=_check_name_only, show=_show_sites, is_model=True),
-    ExportedOperator: UseKind(noun=_NOUN, check=check_exported, show=_show_sites, is_model=True),
+    ExportedOperator: UseKind(noun=_NOUN, check=doubting_new_models(check_exported), show=_show_sites, is_model=True),
     ScriptedOperator: UseKind(
-        noun=_NOUN, check=check_scripted, show=_show_sites, takes_any_overload=_names_no_overload, is_model=True
+        noun=_NOUN,
+        check=doubting_new_models(check_scripted),
+        show=_show_sites,
+        takes_any_overload=_names_no_overload,
+        is_model=True,
     ),
 }

@@ -2,25 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
 
+import attrs
+
+from schemacheck.library.declarations import Declaration
+from schemacheck.library.side import Side
 from schemacheck.library.uses.models import ModelUse
+from schemacheck.rules.problems.faults import Judgement
 from schemacheck.rules.problems.models.misfits import Misfit, differs
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.schema.defaults import same_default
 from schemacheck.schema.values import Argument, Default, Signature
 
+Check = Callable[[Any, Sequence[Declaration], Subject], Judgement]
+
 _NUMBERS = ("bool", "int", "float", "complex")
+_MAY_BE_NEWER = "That holds only if the model was saved before the schema changed, and the baseline lacks this file."
 
 
 def baseline_signatures(use: ModelUse, subject: Subject) -> list[Signature]:
-    """Every overload of the operator, from the first baseline that has it."""
-    declarations = subject.declared_earlier.of_family(use.op)
-    for side in subject.earlier:
-        own = [one for one in declarations if one in side.operators.get(one.name, ())]
-        if own:
-            return [one.signature for one in own if one.text is not None and one.parse_error() is None]
+    """Every overload of the operator, from the first earlier side that has it. One that has the model too is best."""
+    for side in _sides_having(use, subject) or subject.earlier:
+        if declarations := subject.overloads_of(side).of_family(use.op):
+            return [one.signature for one in declarations if one.text is not None and one.parse_error() is None]
     return []
+
+
+def _sides_having(use: ModelUse, subject: Subject) -> Sequence[Side]:
+    now = {one.text for one in subject.declared.of_family(use.op)}
+    has_changed = any(one.text not in now for one in subject.declared_earlier.of_family(use.op))
+    # Asking means reading the models of each revision, and the answer matters only for a changed operator.
+    if has_changed and subject.sides_having_model is not None:
+        return subject.sides_having_model(use.digest)
+    return subject.earlier
+
+
+def doubting_new_models(check: Check) -> Check:
+    """A model that a change adds or saves again may date from either schema. What rests on the old one only warns."""
+
+    def checked(use: Any, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
+        judgement = check(use, declarations, subject)
+        if not judgement.faults or not subject.earlier or _sides_having(use, subject):
+            return judgement
+        certain = {fault.cause for fault in check(use, declarations, attrs.evolve(subject, earlier=())).faults}
+        faults = []
+        for fault in judgement.faults:
+            if fault.cause not in certain:
+                fault = attrs.evolve(fault, certain=False, message=f"{fault.message} {_MAY_BE_NEWER}")
+            faults.append(fault)
+        return Judgement(tuple(faults))
+
+    return checked
 
 
 def counterpart(argument: Argument, new: Signature, old: Signature) -> Argument | None:
