@@ -9,7 +9,10 @@ import click
 from schemacheck.cli import streams
 from schemacheck.cli.options import loading, options, settings_from, sources_argument
 
-_OPTIONS = ("profile", "level", "exclude", "define", "config", "no-config", "python", "import", "load-library")
+_OPTIONS = (
+    *("profile", "level", "exclude", "define", "verbose"),
+    *("config", "no-config", "python", "import", "load-library"),
+)
 
 
 @click.command()
@@ -42,5 +45,6 @@ def history(pattern: str, format_: str, **given: Any) -> int:
     elif format_ == "markdown":
         streams.emit(report.as_markdown(found))
     else:
-        streams.emit(report.as_text(found, Terminal(colour=streams.wants_colour(), width=streams.width(), fold=True)))
+        terminal = Terminal(colour=streams.wants_colour(), width=streams.width(), fold=not settings.verbose)
+        streams.emit(report.as_text(found, terminal))
     return 0

@@ -10,6 +10,8 @@ from schemacheck.allowlist.patterns import scope
 from schemacheck.allowlist.reading import read_allowlist
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
+from schemacheck.gate.loading import Wanted, load_dependencies, load_sides
+from schemacheck.gate.overrides import Overrides
 from schemacheck.gate.problem_excuses import excuse_problems
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
@@ -53,15 +55,18 @@ def run_supports(settings: Settings, loader: Loader) -> Support:
     levels = make_levels(overrides=settings.level)
     entries = read_allowlist(settings.allowlist)
     in_scope = scope(settings.only, settings.ignore)
-    library = _without_pytorch(loader.load(settings.sources, wants_uses=True))
+    # A back end or a model declares nothing, so the guard against an empty side gives way to the one below.
+    wanted = [Wanted("the source", settings.sources, wants_uses=True)]
+    library = _without_pytorch(load_sides(wanted, attrs.evolve(settings, allow_empty=True), loader).whole_checked)
     # A configuration's `with` often names a release, which gives way to each of ours in turn.
-    others = [spec for spec in settings.dependencies if not builtin.is_builtin(spec)]
-    dependencies = _without_pytorch(loader.load(others))
+    others = tuple(spec for spec in settings.dependencies if not builtin.is_builtin(spec))
+    dependencies = _without_pytorch(load_dependencies(attrs.evolve(settings, dependencies=others), loader))
+    levels_for = Overrides(settings, levels, library).levels_for
 
     fits, inspections = [], []
     for release in builtin.releases():
         subject = Subject(library, dependencies=(dependencies, _read_release(release, library.uses)))
-        inspection = inspect(subject, levels, in_scope)
+        inspection = inspect(subject, levels, in_scope, levels_for)
         problems = excuse_problems([fault.as_problem() for fault in inspection.faults], entries, settings).problems
         fits.append(ReleaseFit(release, tuple(problems)))
         inspections.append(inspection)

@@ -54,6 +54,9 @@ def as_text(history: History, terminal: Terminal) -> str:
 def _text_lines(event: Event, label: str, terminal: Terminal) -> Iterator[str]:
     yield from terminal.prose(_what_happened(event.difference), label)
     if schema := _new_schema(event.difference):
+        if event.difference.change != CHANGED:
+            # Each later schema is folded around what is new in it, so the first must be whole.
+            terminal = attrs.evolve(terminal, fold=False)
         about = [field.argument for field in event.difference.fields if field.argument]
         yield from terminal.schema(schema, " " * (len(label) + 2), about)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import attrs
@@ -89,7 +89,7 @@ def as_text(support: Support, terminal: Terminal) -> str:
     obstacles = _obstacles(support, verbose=verbose)
     lines = terminal.prose(f"{support.label} {_verdict(support)}")
     for problem, releases in obstacles.shown:
-        lines += ["", *terminal.heading(f"{format_ranges(releases)}: {problem.op}", str(problem.location))]
+        lines += ["", *_heading(problem, releases, support, terminal)]
         colour = "red" if problem.level == ERROR else "yellow"
         lines += terminal.labelled(f"{problem.level}[{problem.rule}]", colour, problem.message, indent=2)
     remarks = list(_remarks(support, obstacles, verbose=verbose))
@@ -98,6 +98,13 @@ def as_text(support: Support, terminal: Terminal) -> str:
     for remark in remarks:
         lines += terminal.prose(remark)
     return for_log("\n".join(lines) + "\n")
+
+
+def _heading(problem: Problem, releases: list[Release], support: Support, terminal: Terminal) -> Iterable[str]:
+    heading = f"{format_ranges(releases)}: {problem.op}"
+    if str(problem.location) == support.label:
+        return [terminal.paint(heading, bold=True)]  # the one model, which the first line has named
+    return terminal.heading(heading, str(problem.location))
 
 
 def as_markdown(support: Support, *, verbose: bool) -> str:
