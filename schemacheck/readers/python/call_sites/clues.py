@@ -8,13 +8,16 @@ it misses is never looked at again.
 from __future__ import annotations
 
 import bisect
+import keyword
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import attrs
 
+from schemacheck.readers.python.call_sites.words import Span, WordFinder
+
 OPS = "ops"
+_KEYWORDS = frozenset(keyword.kwlist)
 
 _CHAIN = rb"(?:\s*+\.\s*+\w++)*+"
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
@@ -26,6 +29,7 @@ _IMPORTED_FROM = re.compile(_CHAIN + rb" +import\b *(\([^)]*|.*)")
 _TORCH_RENAMED = re.compile(rb"torch as (\w+)")
 _OPS_IMPORTED = re.compile(rb"from torch(?:\._ops)? import (?:\([^)]*?|.*?)\bops\b")
 _ASSIGNED_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
+_ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++) *+:.*")
 _OPENS_CONTAINER = re.compile(rb"[\[{]|(?<!getattr)(?<=\w)\(")
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
 # No assignment is looked for further back than this, so that one endless line cannot take quadratic time.
@@ -61,31 +65,31 @@ class _Outline:
 
 
 def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
-    """`imported` are the leads that the file may get from other files."""
+    """`imported` are the leads that the file gets from other files, such as `f` or `names.f`."""
     exported = {OPS} if _imports_ops(data) else set()
     leads = {*_spellings_of_torch_ops(data), *exported, *imported}
     if not leads:
         return _NO_CLUES
     calls, assignments = [], []
-    outline = _Outline(data)
+    outline, words = _Outline(data), WordFinder(data)
     waiting = sorted(leads)
     while waiting:
-        for found in occurrences(waiting.pop(), data):
-            before = _statement_before(found.start(), data)
-            if _is_irrelevant(found, before, imported):
+        for found in words.occurrences(waiting.pop()):
+            before = _statement_before(found.start, data)
+            if _is_irrelevant(found, before, data):
                 continue
-            is_called = _CALLED.match(data, found.end())
+            is_called = _CALLED.match(data, found.end)
             if is_called or _IN_GETATTR.search(before):
-                calls.append(found.start())
+                calls.append(found.start)
             if is_called:
                 continue
-            names = _names_given(found, before, data)
+            names = _names_given(found, before, data) - _KEYWORDS
             if not names:
                 continue
-            assignments.append(found.start())
+            assignments.append(found.start)
             waiting += sorted(names - leads)
             leads |= names
-            if not outline.is_in_definition(found.start()):
+            if not outline.is_in_definition(found.start):
                 exported |= names
     return Clues(frozenset(leads), frozenset(exported), tuple(calls), tuple(assignments))
 
@@ -102,17 +106,6 @@ def _imports_ops(data: bytes) -> bool:
     return start >= 0 and _OPS_IMPORTED.search(data, start) is not None
 
 
-def occurrences(word: str, data: bytes) -> Iterator[re.Match[bytes]]:
-    return _whole_word(word).finditer(data)
-
-
-@lru_cache(maxsize=1024)
-def _whole_word(word: str) -> re.Pattern[bytes]:
-    # The pattern starts with the word, and not with `\b`, because `re` finds a literal prefix many times faster.
-    text = re.escape(word.encode())
-    return re.compile(text + rb"\b(?<!\w" + text + rb")")
-
-
 def _statement_before(offset: int, data: bytes) -> bytes:
     """The line up to `offset`, with the line before it if that ends in the middle of an assignment."""
     earlier, _, line = data[max(0, offset - _LONGEST_LINE) : offset].rpartition(b"\n")
@@ -121,31 +114,29 @@ def _statement_before(offset: int, data: bytes) -> bytes:
     return line
 
 
-def _is_irrelevant(found: re.Match[bytes], before: bytes, imported: frozenset[str]) -> bool:
+def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:
     """These are common enough that parsing their files would cost a third more."""
     is_comment = before.lstrip().startswith(b"#")
-    # Of other objects' attributes, only those of a module can be operators that we can follow.
+    # A lead that is taken from a module is spelt with that module, so this is an attribute of some other object.
     is_attribute = before.endswith(b".") and not before.endswith((b"self.", b"cls.", b"torch."))
-    if is_comment or (is_attribute and found[0].decode() not in imported):
-        return True
-    return bool(_NO_OPERATOR.match(found.string, found.end()))
+    return is_comment or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
 
 
-def _names_given(found: re.Match[bytes], before: bytes, data: bytes) -> set[str]:
+def _names_given(found: Span, before: bytes, data: bytes) -> set[str]:
     """The names that this occurrence of a lead is assigned to, or imported as."""
-    renamed = _RENAMED.match(data, found.end())
+    renamed = _RENAMED.match(data, found.end)
     if renamed:
         return {renamed[1].decode()}
-    imported = _IMPORTED_FROM.match(data, found.end())
+    imported = _IMPORTED_FROM.match(data, found.end)
     if imported:
-        return {name.decode() for name in _ASSIGNED_NAME.findall(imported[1])} - {"as"}
+        return {name.decode() for name in _ASSIGNED_NAME.findall(imported[1])}
     targets, equals, value = before.rpartition(b"=")
     if not equals or targets.endswith((b"=", b"!", b"<", b">")) or _OPENS_CONTAINER.search(value):
         return set()
     if targets.endswith(b":"):
         return {name.decode() for name in _ASSIGNED_NAME.findall(targets)[-1:]}
-    rest_of_line = data[found.end() : found.end() + _LONGEST_LINE].partition(b"\n")[0]
+    rest_of_line = data[found.end : found.end + _LONGEST_LINE].partition(b"\n")[0]
     is_keyword_argument = rest_of_line.endswith(b",") or targets.count(b"(") > targets.count(b")")
     if is_keyword_argument:
         return set()
-    return {name.decode() for name in _ASSIGNED_NAME.findall(targets)}
+    return {name.decode() for name in _ASSIGNED_NAME.findall(_ANNOTATION.sub(rb"\1", targets))}

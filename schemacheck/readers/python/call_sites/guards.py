@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from schemacheck.library.conditions import Condition, all_of
+from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.expectations import last_name
-from schemacheck.readers.python.call_sites.scopes import Context, Test, bindings_reaching
+from schemacheck.readers.python.call_sites.scopes import MOST_BINDINGS, Context, Test, bindings_reaching
 from schemacheck.readers.python.if_tests import IfTests
 
 # A flag such as `HAS_F = hasattr(...)` is followed to its definition through at most this many names.
@@ -35,45 +35,53 @@ class Guard(NamedTuple):
 NO_GUARD = Guard()
 
 
+class _Surroundings(NamedTuple):
+    """What a test says, together with all the tests around it."""
+
+    condition: Condition
+    guard: Guard
+
+
 class Guards:
     """Reads the tests of one file. `leads` are the names that may stand for operators."""
 
     def __init__(self, module: ast.Module, leads: frozenset[str]) -> None:
         self._module = module
         self._leads = leads | {OPS}
-        self._of_test: dict[Test, Guard] = {}
-        self._conditions: dict[ast.expr, Condition | None] = {}
+        self._surroundings: dict[Test | None, _Surroundings] = {None: _Surroundings(ALWAYS, NO_GUARD)}
 
     @cached_property
     def _if_tests(self) -> IfTests:
         return IfTests(self._module)
 
     def condition(self, context: Context) -> Condition:
-        parts = []
-        for test in context.tests:
-            condition = self._condition_of(test) if test.encloses else None
-            if condition is not None:
-                parts.append(condition if test.outcome else ~condition)
-        return all_of(parts)
-
-    def _condition_of(self, test: Test) -> Condition | None:
-        """None for a test of local values, which says nothing about the build."""
-        if test.node not in self._conditions:
-            self._conditions[test.node] = None
-            if self._if_tests.is_steady(test.node, test.scope.is_local):
-                self._conditions[test.node] = self._if_tests.condition(test.node)
-        return self._conditions[test.node]
+        return self._under(context.test).condition
 
     def of(self, contexts: Iterable[Context]) -> Guard:
         guard = NO_GUARD
         for context in contexts:
-            if context.is_tried:
-                guard = guard._replace(excuses_any=True)
-            for test in context.tests:
-                if test not in self._of_test:
-                    self._of_test[test] = self._read(test)
-                guard = guard.joined(self._of_test[test])
+            guard = guard.joined(self._under(context.test).guard).joined(Guard(excuses_any=context.is_tried))
         return guard
+
+    def _under(self, innermost: Test | None) -> _Surroundings:
+        """Each test is read once, however many calls and other tests stand under it."""
+        unread = []
+        test = innermost
+        while test is not None and test not in self._surroundings:
+            unread.append(test)
+            test = test.outer
+        for test in reversed(unread):
+            outer = self._surroundings[test.outer]
+            condition = outer.condition & self._condition_of(test)
+            self._surroundings[test] = _Surroundings(condition, outer.guard.joined(self._read(test)))
+        return self._surroundings[innermost]
+
+    def _condition_of(self, test: Test) -> Condition:
+        # A test of local values says nothing about the build.
+        if not test.encloses or not self._if_tests.is_steady(test.node, test.scope.is_local):
+            return ALWAYS
+        condition = self._if_tests.condition(test.node)
+        return condition if test.outcome else ~condition
 
     def _read(self, test: Test) -> Guard:
         guard = NO_GUARD
@@ -125,7 +133,7 @@ def _parts(
 
 def _definitions(name: ast.Name, context: Context) -> Iterator[ast.expr]:
     """The expressions that a name was assigned, or that the function of that name returns."""
-    for binding in bindings_reaching(name, context):
+    for binding in bindings_reaching(name, context)[:MOST_BINDINGS]:
         if isinstance(binding.value, ast.FunctionDef):
             for statement in binding.value.body:
                 if isinstance(statement, ast.Return) and statement.value is not None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from schemacheck.readers.python.call_sites.clues import Clues
-from schemacheck.readers.python.call_sites.imports import STAR, UNNAMED, Import, Imports, place_of
+from schemacheck.readers.python.call_sites.imports import MOST_IMPORTS, STAR, UNNAMED, Imports, Taking, place_of
 from schemacheck.readers.python.files.project import Project
 
 _PACKAGE_FILE = "__init__.py"
@@ -27,69 +29,82 @@ class Leads:
         self._find_imports = find_imports
         self._data = {path: project.text(path).data for path in project.reach}
         self.clues = {path: find_clues(data, _NOTHING) for path, data in self._data.items()}
-        self.imported: dict[str, frozenset[str]] = {}
-        # Each round takes the leads one import further.
-        offering = {path for path, clues in self.clues.items() if clues.exported}
-        while offering:
-            offering = self._spread(offering)
+        # The leads that each file gets from others, as it spells them.
+        self._imported: dict[str, frozenset[str]] = {}
+
+        offering = [path for path, clues in self.clues.items() if clues.exported]
+        for _ in range(MOST_IMPORTS):
+            if offering:
+                offering = self._spread(offering)
 
     def offered(self, path: str) -> frozenset[str]:
-        return self.clues[path].exported | self.imported.get(path, _NOTHING)
+        """The leads that another file can import from this one."""
+        return self.clues[path].exported.union(lead for lead in self._imported.get(path, ()) if "." not in lead)
 
-    def _spread(self, offering: set[str]) -> set[str]:
-        """Give the leads of these files to their importers, and return those that got a new one."""
-        words = {word for path in offering for word in _words_for(path)}
-        encoded = {word.encode(errors="replace") for word in words}
-        enriched = set()
-        for importer, data in self._data.items():
-            imports = self._find_imports(data)
-            # The package at the tree's root may have any name.
-            if _PACKAGE_FILE in offering:
-                statements = imports.statements
-            elif not encoded.isdisjoint(imports.words):
-                statements = [statement for statement in imports.statements if statement.may_mean(words)]
-            else:
-                continue
-            if self._take(statements, importer, offering):
-                enriched.add(importer)
+    @cached_property
+    def _imports(self) -> dict[str, Imports]:
+        return {path: self._find_imports(data) for path, data in self._data.items()}
+
+    def _spread(self, offering: list[str]) -> list[str]:
+        """Take the leads of these files one import further, and return the files that now offer more."""
+        offers = {path: self.offered(path) for path in offering}
+        taken: dict[str, set[str]] = defaultdict(set)
+        for importer, taking in self._likely_takings(offers):
+            place = place_of(taking.module, importer, self._project)
+            source = None if place is None else self._project.file_of(place)
+            if source in offers and taking.name == STAR:
+                taken[importer] |= offers[source]
+            elif source in offers and taking.name in offers[source]:
+                taken[importer].add(taking.spelling)
+
+        enriched = []
+        for importer, leads in taken.items():
+            before = self.offered(importer)
+            self._imported[importer] = self._imported.get(importer, _NOTHING) | leads
+            self.clues[importer] = self._find_clues(self._data[importer], self._imported[importer])
+            if self.offered(importer) != before:
+                enriched.append(importer)
         return enriched
 
-    def _take(self, statements: list[Import], importer: str, offering: set[str]) -> bool:
-        before = self.imported.get(importer, _NOTHING)
-        taken = set(before)
-        for statement in statements:
-            for path, is_whole_module in self._files_imported(statement, importer):
-                if path in offering:
-                    taken.update(self._taken(self.offered(path), statement, importer, is_whole_module=is_whole_module))
-        if taken == before:
-            return False
-        self.imported[importer] = frozenset(taken)
-        self.clues[importer] = self._find_clues(self._data[importer], self.imported[importer])
-        return True
+    def _likely_takings(self, offers: dict[str, frozenset[str]]) -> Iterator[tuple[str, Taking]]:
+        """Finding the file that an import means is slow, so its words are looked at first."""
+        names_by_module: dict[str, set[str]] = defaultdict(set)
+        for path, names in offers.items():
+            for word in _last_words_for(path):
+                names_by_module[word] |= {*names, STAR}
+        all_names = {name for names in names_by_module.values() for name in names}
+        packages = {word for path in offers for word in self._modules_that_hold(path)}
+        # The package at the tree's root may have any name.
+        of_root = {*offers[_PACKAGE_FILE], STAR} if _PACKAGE_FILE in offers else _NOTHING
 
-    def _files_imported(self, statement: Import, importer: str) -> Iterator[tuple[str | None, bool]]:
-        """Each file, and whether the statement binds that module itself."""
-        place = place_of(statement.module, importer, self._project)
-        if place is None:
-            return
-        yield self._project.file_of(place), not statement.names
-        for name in statement.names:
-            submodule = self._project.child(place, name)
-            if submodule is not None:
-                yield self._project.file_of(submodule), True
+        for importer, imports in self._imports.items():
+            takings = [one for word in packages & imports.words for one in imports.through_module(word)]
+            if not all_names.isdisjoint(imports.words):
+                takings += imports.by_name
+            for taking in takings:
+                if taking.name in of_root or taking.name in names_by_module.get(taking.last_word, ()):
+                    yield importer, taking
 
-    def _taken(self, offered: frozenset[str], statement: Import, importer: str, *, is_whole_module: bool) -> set[str]:
-        # These pass a name on without ever spelling it.
-        if STAR in statement.names or (is_whole_module and importer.endswith(_PACKAGE_FILE)):
-            return set(offered)
-        if is_whole_module:
-            return {name for name in offered if f".{name}".encode() in self._data[importer]}
-        return set(offered.intersection(statement.names))
+    def _modules_that_hold(self, path: str) -> Iterator[str]:
+        """The file's own module, and each package around it that imports the one before, as `pkg.mod.f` needs."""
+        folder, word = posixpath.split(_place_of_file(path))
+        while word:
+            yield word
+            package = self._imports.get(posixpath.join(folder, _PACKAGE_FILE))
+            if package is None or not package.mentions(word):
+                return
+            folder, word = posixpath.split(folder)
 
 
-def _words_for(path: str) -> list[str]:
+def _place_of_file(path: str) -> str:
+    if posixpath.basename(path) == _PACKAGE_FILE:
+        return posixpath.dirname(path)
+    return posixpath.splitext(path)[0]
+
+
+def _last_words_for(path: str) -> list[str]:
     """What an import of this file can end in."""
-    folder, name = posixpath.split(path)
-    if name == _PACKAGE_FILE:
-        return [posixpath.basename(folder), UNNAMED]
-    return [posixpath.splitext(name)[0]]
+    word = posixpath.basename(_place_of_file(path))
+    if posixpath.basename(path) == _PACKAGE_FILE:
+        return [word, UNNAMED]
+    return [word]

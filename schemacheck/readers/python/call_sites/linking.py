@@ -9,7 +9,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import CallSite
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.guards import NO_GUARD, Guard
-from schemacheck.readers.python.call_sites.imports import place_of
+from schemacheck.readers.python.call_sites.imports import MOST_IMPORTS, place_of
 from schemacheck.readers.python.call_sites.meanings import COMPUTED, THIS_FILE
 from schemacheck.readers.python.call_sites.scopes import Reference
 from schemacheck.readers.python.call_sites.summary import Candidate, PossibleCall, Summary
@@ -19,8 +19,6 @@ from schemacheck.readers.python.files.project import Project
 _OTHER_NAMESPACES = {"higher_order", "loaded_libraries"}
 _NAMESPACE_ATTRIBUTES = {"name", "_dir", "__class__", "__dict__", "__dir__", "__getattr__", "__getattribute__"}
 _OPERATOR_ATTRIBUTES = {"op", "overloads", "_op", "_schemas", "_dir", "_overload_names", "_qualified_op_name"}
-# One callee is followed through at most this many imports. That also ends a circle of them.
-_MOST_STEPS = 64
 
 
 class Target(NamedTuple):
@@ -54,7 +52,7 @@ class Linker:
             return [Target(None, NO_GUARD)]
         key = (callee.reference, path)
         if key not in self._known:
-            self._steps_left = _MOST_STEPS
+            self._steps_left = MOST_IMPORTS
             self._known[key] = self._follow(callee.reference, path) or [Target(None, NO_GUARD)]
         return self._known[key]
 

@@ -5,14 +5,22 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
-from schemacheck.readers.python.call_sites.scopes import Binding, Context, Reference, ScopeKind, Test, bindings_reaching
+from schemacheck.readers.python.call_sites.scopes import (
+    MOST_BINDINGS,
+    Binding,
+    Context,
+    Reference,
+    ScopeKind,
+    Test,
+    bindings_reaching,
+)
 
 # An attribute whose name is computed.
 COMPUTED = "?"
 # The module of a name that the file does not bind. It may come from an `import *`.
 THIS_FILE = ""
 TORCH = Reference("torch")
-# A name with more possible values than this is not followed, which keeps the work linear.
+# Of a name's possible values, only this many are followed.
 _MOST_MEANINGS = 16
 
 
@@ -57,12 +65,13 @@ class Meanings:
 
     def of_bindings(self, bindings: list[Binding]) -> list[Meaning]:
         distinct: dict[Reference | None, Meaning] = {}
-        for binding in bindings:
+        for binding in bindings[-MOST_BINDINGS:]:
             for meaning in self._of_one_binding(binding):
                 distinct.setdefault(meaning.reference, meaning)
-        if len(distinct) > _MOST_MEANINGS:
-            return [ANYTHING]
-        return list(distinct.values())
+        meanings = list(distinct.values())
+        if len(bindings) > MOST_BINDINGS or len(meanings) > _MOST_MEANINGS:
+            return [*meanings[:_MOST_MEANINGS], ANYTHING]
+        return meanings
 
     def _of_one_binding(self, binding: Binding) -> list[Meaning]:
         if id(binding) not in self._of_binding:
@@ -104,7 +113,7 @@ class Meanings:
     def _of_arm(self, node: ast.IfExp, outcome: bool, context: Context) -> list[Meaning]:
         arm = node.body if outcome else node.orelse
         test = Test(node.test, outcome, context.scope)
-        return _assigned_in(context._replace(tests=(test,)), self.of(arm, context))
+        return _assigned_in(context._replace(test=test), self.of(arm, context))
 
 
 def _taking(attribute: str, meanings: list[Meaning]) -> list[Meaning]:

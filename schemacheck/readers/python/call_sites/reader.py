@@ -31,7 +31,7 @@ class CallReader:
         for path in dict.fromkeys(selected):
             if not leads.clues[path].call_offsets:
                 continue
-            summary = self._summarise(project.text(path).data, leads.clues[path])
+            summary = self._summarise(project.text(path), leads.clues[path])
             if summary.failure is not None:
                 uses.append(_unread(path, summary))
             for call in summary.calls:
@@ -41,7 +41,7 @@ class CallReader:
     def _summary_if_it_offers(self, project: Project, leads: Leads, path: str) -> Summary | None:
         if path not in leads.clues or not leads.offered(path):
             return None
-        return self._summarise(project.text(path).data, leads.clues[path])
+        return self._summarise(project.text(path), leads.clues[path])
 
 
 def _unread(path: str, summary: Summary) -> UnreadFile:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import ast
+import bisect
 import enum
 from typing import NamedTuple
 
+import attrs
+
 # A line and a column.
 Position = tuple[int, int]
+# Of the assignments that can reach a name, only this many are followed, which keeps the work linear.
+MOST_BINDINGS = 64
 
 
 class Reference(NamedTuple):
@@ -33,13 +38,22 @@ class Scope:
         self.parent = parent
         self.name = name
         self.module: Scope = parent.module if parent else self
+        # Each name's, in the order of their positions.
         self.bindings: dict[str, list[Binding]] = {}
+        # Those of them that a function makes through `global` or `nonlocal`, which may happen at any time.
+        self.bound_elsewhere: dict[str, list[Binding]] = {}
         # The names that `global` or `nonlocal` hands to another scope.
         self.handed_to: dict[str, Scope] = {}
         # For a class, what its methods assign to attributes of `self`.
         self.attributes: dict[str, list[Binding]] = {}
         # For a function, whether some of its code expects an exception.
         self.expects_exception = False
+
+    def bind(self, name: str, binding: Binding) -> None:
+        owner = self.handed_to.get(name, self)
+        bisect.insort(owner.bindings.setdefault(name, []), binding, key=_position)
+        if owner is not self:
+            owner.bound_elsewhere.setdefault(name, []).append(binding)
 
     def outward(self) -> list[Scope]:
         """This scope and those around it, innermost first."""
@@ -56,12 +70,15 @@ class Scope:
         return any(name in scope.bindings for scope in self.outward()[:-1])
 
 
-class Test(NamedTuple):
+@attrs.frozen(eq=False)
+class Test:
     """Code runs only if this expression is true, or only if it is false."""
 
     node: ast.expr
     outcome: bool
     scope: Scope
+    # The test that this one stands under.
+    outer: Test | None = None
     # False where the code is not inside the `if`: it follows an early exit, or is in a test that may be skipped.
     encloses: bool = True
 
@@ -73,7 +90,8 @@ class Context(NamedTuple):
     # The statement lists that hold it, by `id`, outermost first. One that is left out of here may not have run.
     blocks: tuple[int, ...] = ()
     loops: tuple[ast.stmt, ...] = ()
-    tests: tuple[Test, ...] = ()
+    # The innermost, which leads to the others.
+    test: Test | None = None
     # A `try` lets operators be missing.
     is_tried: bool = False
     expects_exception: bool = False
@@ -82,9 +100,13 @@ class Context(NamedTuple):
 class Binding(NamedTuple):
     """One way in which a name gets a value. `value` is None where that could be anything."""
 
-    value: ast.expr | ast.FunctionDef | Reference | None
+    value: ast.expr | ast.stmt | Reference | None
     context: Context
     position: Position
+
+
+def _position(binding: Binding) -> Position:
+    return binding.position
 
 
 def start_of(node: ast.expr | ast.stmt) -> Position:
@@ -104,11 +126,10 @@ def bindings_reaching(name: ast.Name, context: Context) -> list[Binding]:
         bindings = scope.bindings.get(name.id, [])
         if scope.kind is ScopeKind.CLASS:
             # Only the class body itself sees these names, and only once it has assigned them.
-            earlier = any(binding.position <= start_of(name) for binding in bindings)
-            if scope is context.scope and earlier:
-                return _not_overwritten(bindings, scope, start_of(name), context)
+            if scope is context.scope and bindings and bindings[0].position <= start_of(name):
+                return _not_overwritten(name, scope, context)
         elif bindings and runs_at_once:
-            return _not_overwritten(bindings, scope, start_of(name), context)
+            return _not_overwritten(name, scope, context)
         elif bindings:
             return bindings
         if scope.kind is ScopeKind.FUNCTION:
@@ -116,18 +137,20 @@ def bindings_reaching(name: ast.Name, context: Context) -> list[Binding]:
     return []
 
 
-def _not_overwritten(bindings: list[Binding], scope: Scope, position: Position, context: Context) -> list[Binding]:
-    """The last binding that surely ran before `position`, and each that may have run since."""
-    own = [binding for binding in bindings if binding.context.scope is scope]
-    surely_ran = [
-        binding
-        for binding in own
-        if binding.position <= position and binding.context.blocks == context.blocks[: len(binding.context.blocks)]
-    ]
-    if not surely_ran:
+def _not_overwritten(name: ast.Name, scope: Scope, context: Context) -> list[Binding]:
+    """The last binding that surely ran before the name is read, and each that may have run since."""
+    bindings, position = scope.bindings[name.id], start_of(name)
+    before = bisect.bisect(bindings, position, key=_position)
+    candidates = range(before - 1, max(-1, before - 1 - MOST_BINDINGS), -1)
+    first = next((index for index in candidates if _surely_ran(bindings[index], scope, context)), None)
+    if first is None:
         return bindings
-    last = max(surely_ran, key=lambda binding: binding.position)
-    # A loop brings its later assignments round again, unless each round starts with `last`.
-    end = max([position, *(end_of(loop) for loop in context.loops if loop not in last.context.loops)])
-    from_other_scopes = [binding for binding in bindings if binding.context.scope is not scope]
-    return [binding for binding in own if last.position <= binding.position <= end] + from_other_scopes
+    # A loop brings its later assignments round again, unless each round starts with the one that surely ran.
+    end = max([position, *(end_of(loop) for loop in context.loops if loop not in bindings[first].context.loops)])
+    since = bindings[first : bisect.bisect(bindings, end, key=_position)]
+    return since + scope.bound_elsewhere.get(name.id, [])
+
+
+def _surely_ran(binding: Binding, scope: Scope, context: Context) -> bool:
+    blocks = binding.context.blocks
+    return binding.context.scope is scope and blocks == context.blocks[: len(blocks)]

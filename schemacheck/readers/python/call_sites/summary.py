@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from schemacheck.library.conditions import NEVER, Condition
 from schemacheck.readers.python.call_sites.arguments import read_arguments
-from schemacheck.readers.python.call_sites.clues import OPS, Clues, occurrences
+from schemacheck.readers.python.call_sites.clues import OPS, Clues
 from schemacheck.readers.python.call_sites.guards import Guard, Guards
 from schemacheck.readers.python.call_sites.meanings import Meaning, Meanings
 from schemacheck.readers.python.call_sites.pruning import parse_around
 from schemacheck.readers.python.call_sites.scopes import Context, Reference
 from schemacheck.readers.python.call_sites.walk import CallNode, Walk
+from schemacheck.readers.python.call_sites.words import occurrences
+from schemacheck.readers.python.files.text import Text
 from schemacheck.schema.binding import Call
 
 # Code with one of these words can rebind a name elsewhere, or define a test that guards a call.
@@ -53,14 +55,16 @@ class Summary(NamedTuple):
     failure_line: int | None = None
 
 
-def summarise(data: bytes, clues: Clues) -> Summary:
+def summarise(text: Text, clues: Clues) -> Summary:
+    data = text.data
     offsets = [*clues.call_offsets, *clues.assignment_offsets]
-    offsets += [found.start() for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
+    offsets += [found.start for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
     offsets += [found.start() for found in _WALRUS.finditer(data)]
     offsets.sort()
+    names = frozenset({OPS, *(lead.rpartition(".")[2] for lead in clues.leads)})
     try:
-        module = parse_around(data, offsets)
-        return _Summariser(module, data, clues.leads | {OPS}).summary(_lines_of(offsets, data))
+        module = text.syntax_if_parsed() or parse_around(data, offsets)
+        return _Summariser(module, data, names).summary(_lines_of(offsets, data))
     except SyntaxError as error:
         return Summary((), {}, failure=error.msg, failure_line=error.lineno)
     except ValueError as error:

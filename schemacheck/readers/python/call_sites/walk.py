@@ -54,7 +54,7 @@ class Walk:
         for statement in body:
             self._statement(statement, context)
             if isinstance(statement, ast.If) and expectations.leaves(statement.body):
-                context = _under(Test(statement.test, False, context.scope, encloses=False), context)
+                context = _under(statement.test, False, context, encloses=False)
 
     def _statement(self, node: ast.stmt, context: Context) -> None:
         match node:
@@ -69,9 +69,7 @@ class Walk:
             case ast.ClassDef():
                 self._class(node, context)
             case ast.If():
-                self._expression(node.test, context)
-                self._branch(node.body, _under(Test(node.test, True, context.scope), context))
-                self._branch(node.orelse, _under(Test(node.test, False, context.scope), context))
+                self._if(node, context)
             case ast.For() | ast.AsyncFor() | ast.While():
                 self._loop(node, context)
             case ast.With() | ast.AsyncWith():
@@ -87,6 +85,15 @@ class Walk:
                 self._assign(node.target, None, context, end_of(node))
             case _ if self._matters(node):
                 self._expressions(node, context)
+
+    def _if(self, node: ast.If, context: Context) -> None:
+        # A loop, because a chain of `elif` nests as deeply as it is long.
+        rest: list[ast.stmt] = [node]
+        while len(rest) == 1 and isinstance(arm := rest[0], ast.If):
+            self._expression(arm.test, context)
+            self._branch(arm.body, _under(arm.test, True, context))
+            rest, context = arm.orelse, _under(arm.test, False, context)
+        self._branch(rest, context)
 
     def _assignment(self, node: ast.Assign | ast.AnnAssign, context: Context) -> None:
         if node.value is None:
@@ -125,7 +132,9 @@ class Walk:
                 _bind(alias.asname or alias.name, Binding(Reference(module, (alias.name,)), context, end_of(node)))
 
     def _function(self, node: ast.FunctionDef | ast.AsyncFunctionDef, context: Context) -> None:
-        _bind(node.name, Binding(node if isinstance(node, ast.FunctionDef) else None, context, end_of(node)))
+        # The others may have been emptied before parsing, and the result must not depend on whether they were.
+        is_readable = isinstance(node, ast.FunctionDef) and self._matters(node)
+        _bind(node.name, Binding(node if is_readable else None, context, end_of(node)))
         for decorator in node.decorator_list:
             self._expression(decorator, context)
         if self._matters(node):
@@ -222,12 +231,12 @@ class Walk:
                 self._expression(node.body, self._enter_function(node.args, "", context))
             case ast.IfExp():
                 self._expression(node.test, context)
-                self._expression(node.body, _under(Test(node.test, True, context.scope), context))
-                self._expression(node.orelse, _under(Test(node.test, False, context.scope), context))
+                self._expression(node.body, _under(node.test, True, context))
+                self._expression(node.orelse, _under(node.test, False, context))
             case ast.BoolOp():
                 for operand in node.values:
                     self._expression(operand, context)
-                    context = _under(Test(operand, isinstance(node.op, ast.And), context.scope), context)
+                    context = _under(operand, isinstance(node.op, ast.And), context)
             case ast.NamedExpr():
                 self._walrus(node, context)
             case ast.BinOp():
@@ -260,7 +269,7 @@ class Walk:
             self._assign(generator.target, None, context, start_of(node))
             for test in generator.ifs:
                 self._expression(test, context)
-                context = _under(Test(test, True, scope), context)
+                context = _under(test, True, context)
         self._expressions(node, context)
 
 
@@ -268,8 +277,8 @@ def _inside(block: object, context: Context) -> Context:
     return context._replace(blocks=(*context.blocks, id(block)))
 
 
-def _under(test: Test, context: Context) -> Context:
-    return context._replace(tests=(*context.tests, test))
+def _under(test: ast.expr, outcome: bool, context: Context, *, encloses: bool = True) -> Context:
+    return context._replace(test=Test(test, outcome, context.scope, context.test, encloses))
 
 
 def _expecting_exception(context: Context) -> Context:
@@ -285,13 +294,12 @@ def _decorated(decorators: list[ast.expr], context: Context) -> Context:
             context = context._replace(expects_exception=True)
         elif isinstance(decorator, ast.Call):
             test, outcome = expectations.runs_only_if(decorator)
-            context = _under(Test(test, outcome, context.scope, encloses=False), context)
+            context = _under(test, outcome, context, encloses=False)
     return context
 
 
 def _bind(name: str, binding: Binding) -> None:
-    scope = binding.context.scope
-    scope.handed_to.get(name, scope).bindings.setdefault(name, []).append(binding)
+    binding.context.scope.bind(name, binding)
 
 
 def _hand_over(node: ast.Global | ast.Nonlocal, scope: Scope) -> None:

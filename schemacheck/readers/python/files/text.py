@@ -129,6 +129,11 @@ class Text:
         syntax = self.syntax
         return IfTests(syntax if isinstance(syntax, ast.Module) else ast.Module([], []))
 
+    def syntax_if_parsed(self) -> ast.Module | None:
+        """The tree, if some reader has needed it already."""
+        syntax = vars(self).get("syntax")
+        return syntax if isinstance(syntax, ast.Module) else None
+
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer(b"\n", self.data))]

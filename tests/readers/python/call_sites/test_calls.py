@@ -5,6 +5,9 @@ import textwrap
 import pytest
 
 from schemacheck.library.uses.calls import UnreadFile
+from schemacheck.readers.python.call_sites.clues import find_clues
+from schemacheck.readers.python.call_sites.imports import Imports
+from schemacheck.readers.python.call_sites.leads import Leads
 from schemacheck.readers.python.call_sites.reader import CallReader
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
@@ -139,6 +142,8 @@ def test_names_follow_pythons_scopes(source, expected):
         "import pkg.names\npkg.names.f(x)",
         "import pkg.names as n\nn.space.f(x)",
         "import pkg\npkg.f(x)",
+        "import pkg as p\np.names.space.f(x)",
+        "from . import names as n\ng = n.f\ng(x)",
         "def run():\n  from pkg.names import f\n  return f(x)",
     ],
 )
@@ -308,3 +313,39 @@ def test_an_unchanged_file_follows_an_alias_that_changed():
     for name in "f", "g":
         files = {"names.py": f"import torch\nop = torch.ops.m.{name}", "use.py": "from names import op\nop(x)"}
         assert named(read(files, reader=reader)) == [f"m::{name}"]
+
+
+def test_a_lead_spreads_only_to_the_names_that_import_it():
+    files = {
+        "pkg/__init__.py": "from . import names, other",
+        "pkg/names.py": "import torch\nf: Callable | None = torch.ops.m.f",
+        "pkg/other/__init__.py": "import pkg\n'''\nimport .\n'''\ny = thing.f\nz = pkg.names.f",
+    }
+    leads = Leads(Project(MemoryTree(files), list(files), TextCache()), find_clues, Imports)
+    assert [leads.offered(path) for path in files] == [set(), {"f"}, {"z"}]
+
+
+def test_many_aliases_in_one_file_are_each_followed():
+    uses = calls("".join(f"f{n} = torch.ops.m.f{n}\nf{n}(x)\n" for n in range(150)))
+    assert named(uses) == [f"m::f{n}" for n in range(150)]
+
+
+def test_a_name_with_too_many_values_to_follow_is_still_counted():
+    source = "".join(f"if a{n}:\n  f = torch.ops.m.f\n" for n in range(100))
+    assert named(calls(source + "f(x)")) == ["m::f?"]
+
+
+def test_a_long_chain_of_elif_is_read():
+    arms = "".join(f"  elif k == {n}: torch.ops.m.f(x)\n" for n in range(400))
+    assert len(calls("def g(k):\n  if k is None: pass\n" + arms)) == 400
+
+
+def test_a_file_that_another_reader_has_parsed_is_not_parsed_again(monkeypatch):
+    files = {"a.py": "import torch\ndef ready(): return has_f\nif ready(): torch.ops.m.f(x)"}
+    expected = read(files)
+    project = Project(MemoryTree(files), ["a.py"], TextCache())
+    assert project.text("a.py").syntax
+    monkeypatch.setattr("ast.parse", None)
+    found = CallReader().read(project, ["a.py"])
+    monkeypatch.undo()
+    assert found == expected

@@ -1,0 +1,55 @@
+"""Finds whole words in a file's bytes."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+_WORD = re.compile(rb"\w+")
+# Searching for each word is fastest for a few words. Past this many, one pass that notes every word pays.
+_SEARCHES_BEFORE_INDEX = 100
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def occurrences(word: str, data: bytes) -> Iterator[Span]:
+    """Where the word stands, not counting longer words that contain it. It may hold dots."""
+    text = word.encode(errors="replace")
+    start = data.find(text)
+    while start >= 0:
+        end = start + len(text)
+        continues_left = start > 0 and _WORD.match(data, start - 1, start)
+        if not continues_left and not _WORD.match(data, end, end + 1):
+            yield Span(start, end)
+        start = data.find(text, end)
+
+
+class WordFinder:
+    """For a file that may be searched for as many words as it has lines."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._searches = 0
+
+    def occurrences(self, word: str) -> Iterator[Span]:
+        self._searches += 1
+        if self._searches <= _SEARCHES_BEFORE_INDEX or not word.isascii():
+            yield from occurrences(word, self._data)
+            return
+        text = word.encode()
+        for end in self._ends.get(text.rpartition(b".")[2], ()):
+            if self._data.endswith(text, 0, end):
+                yield Span(end - len(text), end)
+
+    @cached_property
+    def _ends(self) -> dict[bytes, list[int]]:
+        ends = defaultdict(list)
+        for found in _WORD.finditer(self._data):
+            ends[found[0]].append(found.end())
+        return ends
