@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import bisect
 import re
-import warnings
 from collections.abc import Sequence
+
+from schemacheck.readers.python.files.parsing import parse
 
 # A `def`, and then each line that is indented further, is blank or a comment, or closes the parameters.
 _FUNCTION = re.compile(rb"\n([ \t]*+)def (\w++).*+(?:\n(?:\1[ \t)].*+|[ \t]*+(?:#.*+)?$))*+", re.MULTILINE)
@@ -15,13 +16,13 @@ _FUNCTION = re.compile(rb"\n([ \t]*+)def (\w++).*+(?:\n(?:\1[ \t)].*+|[ \t]*+(?:
 def parse_around(data: bytes, offsets: Sequence[int]) -> ast.Module:
     """The file's tree, in which the functions that hold none of the sorted `offsets` are empty.
 
-    Lines keep their numbers. Raises what `ast.parse` raises for the whole file.
+    Lines keep their numbers. Raises SyntaxError if the whole file does not parse either.
     """
     try:
-        return _parse(_without_other_functions(data, offsets))
+        return parse(_without_other_functions(data, offsets))
     except SyntaxError:
         # Indentation misleads where a string or a bracket goes on at the left margin.
-        return _parse(data)
+        return parse(data)
 
 
 def _without_other_functions(data: bytes, offsets: Sequence[int]) -> bytes:
@@ -34,9 +35,3 @@ def _without_other_functions(data: bytes, offsets: Sequence[int]) -> bytes:
         return b"\n%sdef %s(): pass" % (function[1], function[2]) + b"\n" * (text.count(b"\n") - 1)
 
     return _FUNCTION.sub(emptied, data)
-
-
-def _parse(data: bytes) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.parse(data.decode(errors="replace"))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from functools import cache, partial
 
@@ -45,5 +44,4 @@ class CallReader:
 
 
 def _unread(path: str, summary: Summary) -> UnreadFile:
-    reason = f"Python {sys.version_info.major}.{sys.version_info.minor} cannot parse it: {summary.failure}"
-    return UnreadFile(op="", location=Location(path, summary.failure_line or 1), unchecked=reason)
+    return UnreadFile(op="", location=Location(path, summary.failure_line or 1), unchecked=summary.failure)

@@ -16,6 +16,7 @@ from schemacheck.readers.python.call_sites.pruning import parse_around
 from schemacheck.readers.python.call_sites.scopes import Context, Reference
 from schemacheck.readers.python.call_sites.walk import CallNode, Walk
 from schemacheck.readers.python.call_sites.words import occurrences
+from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.files.text import Text
 from schemacheck.schema.binding import Call
 
@@ -66,11 +67,9 @@ def summarise(text: Text, clues: Clues) -> Summary:
         module = text.syntax_if_parsed() or parse_around(data, offsets)
         return _Summariser(module, data, names).summary(_lines_of(offsets, data))
     except SyntaxError as error:
-        return Summary((), {}, failure=error.msg, failure_line=error.lineno)
-    except ValueError as error:
-        return Summary((), {}, failure=str(error))
+        return Summary((), {}, failure=complaint(error), failure_line=error.lineno)
     except RecursionError:
-        return Summary((), {}, failure="it is too deeply nested")
+        return Summary((), {}, failure="It is too deeply nested")
 
 
 def _lines_of(offsets: list[int], data: bytes) -> list[int]:

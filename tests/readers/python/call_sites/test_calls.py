@@ -301,7 +301,7 @@ def test_a_broken_file_with_no_calls_is_not_listed():
 
 def test_bytes_that_are_not_utf8_do_not_hide_a_call():
     (call,) = read({"a.py": b"import torch\ns = '\xe9'; torch.ops.m.f(x, 'caf\xe9')"})
-    assert call.text == "torch.ops.m.f(x, 'caf\ufffd')"
+    assert call.text == "torch.ops.m.f(x, 'caf\xe9')"
 
 
 def test_a_long_sum_is_read():
