@@ -53,6 +53,10 @@ class Condition:
             return f"not ({tested})" if " " in tested else f"not {tested}"
         return f" {self.operator} ".join(_bracketed(part) for part in self.parts)
 
+    def sorted(self) -> Condition:
+        """The same condition with its parts in a fixed order, so that `a and b` is spelt as `b and a` is."""
+        return attrs.evolve(self, parts=tuple(sorted((part.sorted() for part in self.parts), key=str)))
+
     def can_hold(self) -> bool:
         """Whether some build may meet this condition. False is certain."""
         return _can_hold(self)

@@ -1,5 +1,6 @@
-"""Reads operator declarations from C++, CUDA, HIP and Objective-C++ as text.
+"""Reads operator declarations and kernels from C++, CUDA, HIP and Objective-C++, as text.
 
-`project` finds the files that matter, `unit` picks their statements and has the macros expanded, and `walk` reads the
-result. Whatever may declare an operator and cannot be followed becomes a gap.
+`language` knows C++ and nothing of torch. `bindings` follows `TORCH_LIBRARY` blocks and the calls in them.
+`signatures` works out the schemas that the compiler would infer. Whatever may declare an operator and cannot be
+followed becomes a gap.
 """

@@ -1,77 +1,81 @@
-"""The reader as the table of readers sees it."""
+"""The reader as the table of readers sees it: finds the bindings, and has their signatures worked out."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
 
-from schemacheck.readers.cpp.following import expect_call
-from schemacheck.readers.cpp.frame import Context, Frame, Job
-from schemacheck.readers.cpp.groups import UnclosedError
-from schemacheck.readers.cpp.helpers import Helpers
-from schemacheck.readers.cpp.project import File, Project, registering_macros
-from schemacheck.readers.cpp.record import Record
-from schemacheck.readers.cpp.tokens import Token, shortened
-from schemacheck.readers.cpp.unit import Unit, seems_to_declare
-from schemacheck.readers.cpp.walk import walk
-from schemacheck.readers.reading import Reading, Request, Tree
+import attrs
+
+from schemacheck.library.conditions import ALWAYS
+from schemacheck.readers.cpp.bindings.finder import find_bindings
+from schemacheck.readers.cpp.bindings.findings import Doubt
+from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
+from schemacheck.readers.cpp.language.files import FileCache
+from schemacheck.readers.cpp.language.project import Project
+from schemacheck.readers.cpp.signatures.bindings import Bindings, NamedBinding
+from schemacheck.readers.reading import Found, Gap, Reading, Request
+
+if TYPE_CHECKING:
+    from schemacheck.readers.cpp.signatures.reader import SignatureReader
+
+_Entry = TypeVar("_Entry", Found, Gap)
 
 
 class CppReader:
     def __init__(self) -> None:
-        self._memo: dict[object, object] = {}
+        self._files = FileCache()
+        self._signatures: SignatureReader | None = None
 
     def read(self, request: Request) -> Reading:
-        return read_cpp(request.tree, request.selected, self._memo)
+        project = Project(request.tree, request.selected, self._files, TORCH_MACROS, weighs_conditions=True)
+        findings = find_bindings(project, request.selected, wants_kernels=request.wants_uses)
+        inferred = self._read_signatures(project, findings.bindings)
+        gaps = [_watched(doubt) for doubt in findings.doubts()]
+        return Reading(
+            schemas=sorted([*findings.schemas.values(), *dict.fromkeys(inferred.schemas)], key=_place),
+            names=_once_in_order(inferred.names),
+            gaps=_once_in_order(inferred.gaps + gaps),
+            stand_ins=_once_in_order(findings.stand_ins),
+            uses=list(dict.fromkeys(inferred.uses)),
+            earlier_gaps=self._earlier_gaps(request) if request.wants_earlier_gaps else None,
+        )
+
+    def _read_signatures(self, project: Project, bindings: Bindings) -> Reading:
+        if not bindings.named and not bindings.kernels:
+            return Reading()
+        if self._signatures is None:
+            # It loads a C++ parser, which most runs can do without.
+            from schemacheck.readers.cpp.signatures.reader import SignatureReader
+
+            self._signatures = SignatureReader()
+        return self._signatures.read(project, bindings)
+
+    def _earlier_gaps(self, request: Request) -> list[Gap]:
+        """Reads the side again, as the first release did: with no conditions, and no schema inferred."""
+        project = Project(request.tree, request.selected, self._files, TORCH_MACROS, weighs_conditions=False)
+        findings = find_bindings(project, request.selected, wants_kernels=False)
+        gaps = [_name_only(named) for named in findings.bindings.named]
+        return _once_in_order(gaps + [doubt.gap for doubt in findings.doubts()])
 
 
-def read_cpp(tree: Tree, selected: Sequence[str], memo: dict[object, object]) -> Reading:
-    """The declarations in `selected`. `memo` carries work on unchanged files from one call to the next."""
-    project = Project(tree, memo)
-    files = project.reachable(selected)
-    macros, users = registering_macros(files, {item for path in selected for item in tree.defines(path).items()})
-    candidates = [file for file in files if file.may_declare or file.path in users]
-    chosen = set(selected)
-    record = Record()
-    units = []
-    for file in candidates:
-        # A header that is not selected can still hold a helper.
-        unit = _read_unit(project, file, macros, record if file.path in chosen else Record())
-        units += [unit] if unit else []
-    helpers = Helpers(project, files, units, macros)
-    for unit in units:
-        if unit.file.path in chosen:
-            _walk_unit(unit, Context(helpers, macros, Record(), []), record)
-    return record.reading({path for unit in helpers.units.values() for path in unit.fragments})
+def _watched(doubt: Doubt) -> Gap:
+    """The gap, with a spelling that changes when its condition does, or anything that it names."""
+    parts = [doubt.gap.spelling]
+    if doubt.condition != ALWAYS:
+        parts.append(f"if {doubt.condition.sorted()}")
+    return attrs.evolve(doubt.gap, spelling=" ".join(parts))
 
 
-def _read_unit(project: Project, file: File, macros: frozenset[str], record: Record) -> Unit | None:
-    source = file.source
-    if source.problem:
-        offset, problem = source.problem
-        _unparsed(file, Token("", source.origin, offset), problem, macros, record)
-        return None
-    try:
-        return Unit(project, file, macros)
-    except UnclosedError as error:
-        _unparsed(file, error.at, str(error), macros, record)
-        return None
+def _name_only(named: NamedBinding) -> Gap:
+    found = named.found
+    reason = f"the schema of {found.text} is inferred from a C++ signature"
+    return Gap(found.path, found.line, reason, named.spelling, name=found.text)
 
 
-def _walk_unit(unit: Unit, context: Context, record: Record) -> None:
-    for helper in unit.helpers:
-        expect_call(context.record, helper)
-    context.jobs.append(Job(unit, unit.tokens, {}))
-    try:
-        for job in context.jobs:
-            walk(Frame(job, context))
-    except UnclosedError as error:
-        _unparsed(unit.file, error.at, str(error), context.macros, record)
-    else:
-        record.absorb(context.record)
+def _place(entry: Found | Gap) -> tuple[str, int]:
+    return entry.path, entry.line
 
 
-def _unparsed(file: File, at: Token, problem: str, macros: frozenset[str], record: Record) -> None:
-    source = file.source
-    if seems_to_declare(source, macros):
-        at = at if at.origin is source.origin else Token("", source.origin, 0)
-        record.gap(at, f"the file does not parse: {problem}", shortened(source.spelling()), unparsed=True)
+def _once_in_order(entries: Iterable[_Entry]) -> list[_Entry]:
+    return sorted(dict.fromkeys(entries), key=_place)

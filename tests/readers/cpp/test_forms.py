@@ -2,8 +2,8 @@
 
 import pytest
 
-from schemacheck.readers.cpp.reader import read_cpp
-from schemacheck.readers.reading import Found
+from schemacheck.readers.cpp.reader import CppReader
+from schemacheck.readers.reading import Found, Request
 from tests.support.memory_tree import MemoryTree
 
 A, B = "n::a() -> ()", "n::b() -> ()"
@@ -11,7 +11,7 @@ A, B = "n::a() -> ()", "n::b() -> ()"
 
 def read(source, defines=None):
     files = source if isinstance(source, dict) else {"ops.cpp": source}
-    return read_cpp(MemoryTree(files, defines), list(files), {})
+    return CppReader().read(Request(MemoryTree(files, defines), list(files)))
 
 
 def block(body, before=""):
@@ -304,10 +304,11 @@ def test_places_and_tags():
         "b");
     #include "c.inc"
     }"""
-    assert read({"ops.cpp": source, "c.inc": '\nm.def("c()", {torch::Tag::core});'}).schemas == [
-        Found("n::c()", "c.inc", 2, frozenset({"core"})),
-        Found("n::a()", "ops.cpp", 6, frozenset({"core", "pointwise"})),
-        Found("n::b()", "ops.cpp", 8),
+    schemas = read({"ops.cpp": source, "c.inc": '\nm.def("c()", {torch::Tag::core});'}).schemas
+    assert [(found.text, found.path, found.line, found.tags) for found in schemas] == [
+        ("n::c()", "c.inc", 2, {"core"}),
+        ("n::a()", "ops.cpp", 6, {"core", "pointwise"}),
+        ("n::b()", "ops.cpp", 8, set()),
     ]
 
 
@@ -316,12 +317,12 @@ def test_a_header_that_is_not_selected_lends_macros_and_helpers_but_declares_not
         "ops.cpp": block("add(m); m.def(S);", '#include "a.h"'),
         "a.h": block('m.def("c()");', '#define S "b() -> ()"\ninline void add(Library& l) { l.def("a() -> ()"); }'),
     }
-    reading = read_cpp(MemoryTree(files), ["ops.cpp"], {})
+    reading = CppReader().read(Request(MemoryTree(files), ["ops.cpp"]))
     assert (texts(reading.schemas), reading.gaps) == ([A, B], [])
 
 
-def test_the_memo_hides_no_change():
-    memo = {}
+def test_work_kept_from_another_side_hides_no_change():
+    reader = CppReader()
     source = '#include "a.h"\nTORCH_LIBRARY(NS, m) { m.def(S); add(m); }'
     for schema, helped, namespace in [
         ("a", "b", "n"),
@@ -335,5 +336,5 @@ def test_the_memo_hides_no_change():
             "a.h": f'#define S "{schema}()"',
             "add.cpp": f'void add(Library& l) {{ l.def("{helped}()"); }}',
         }
-        reading = read_cpp(MemoryTree(files, {"NS": namespace}), list(files), memo)
+        reading = reader.read(Request(MemoryTree(files, {"NS": namespace}), list(files)))
         assert texts(reading.schemas) == sorted([f"{namespace}::{schema}()", f"{namespace}::{helped}()"])

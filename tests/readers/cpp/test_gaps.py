@@ -4,7 +4,11 @@ import pytest
 
 from tests.readers.cpp.test_forms import block, read
 
-CONFLICTING = '#if X\n#define S "a()"\n#define D m.def("a()")\n#else\n#define S "b()"\n#define D\n#endif'
+
+def conflicting(source, first, second):
+    """Two headers of one name, between which only the build's search path decides."""
+    return {"ops.cpp": f'#include "s.h"{source}', "a/s.h": f"#define {first}", "b/s.h": f"#define {second}"}
+
 
 # The source, then each gap's line and a part of its reason.
 GAPS = {
@@ -14,12 +18,12 @@ GAPS = {
         block('std::string s = "a(";\nif (x) s += "int i";\nm.def((s + ")").c_str());'),
         [(5, "computed")],
     ),
-    "string of each arm": (
-        block('#if X\nauto s = "a()";\n#else\nauto s = "b()";\n#endif\nm.def(s);'),
+    "string of one arm": (
+        block('#if X\nauto s = "a()";\n#else\nauto s = make();\n#endif\nm.def(s);'),
         [(8, "computed")],
     ),
     "two constants": (
-        block("m.def(k);", 'namespace p { const auto k = "a()"; } const auto k = "b()";'),
+        block("m.def(k);", 'namespace p { const auto k = "a()"; } namespace q { const auto k = "b()"; }'),
         [(3, "computed")],
     ),
     "string passed on": (block('std::string s = "a()";\nextend(s);\nm.def(s.c_str());'), [(5, "computed")]),
@@ -54,15 +58,11 @@ GAPS = {
     ),
     "missing fragment": (block('#include "made.inc"'), [(3, "included file")]),
     "fragment with no includer": ({"a.inc": 'm.def("a() -> ()");'}, [(1, "not known")]),
-    "conflicting schema": (block("m.def(S);", CONFLICTING), [(9, "S, which has conflicting")]),
-    "conflicting statement": (block("D;", CONFLICTING), [(9, "D has conflicting")]),
-    "conflicting headers": (
-        {"ops.cpp": block("m.def(S);", '#include "s.h"'), "a/s.h": '#define S "a()"', "b/s.h": '#define S "b()"'},
-        [(3, "conflicting")],
-    ),
+    "conflicting schema": (conflicting(block("m.def(S);"), 'S "a()"', 'S "b()"'), [(3, "S, which has conflicting")]),
+    "conflicting statement": (conflicting(block("D;"), 'D m.def("a()")', "D"), [(3, "D has conflicting")]),
     "conflicting namespace": (
-        '#if X\n#define NS p\n#else\n#define NS q\n#endif\nTORCH_LIBRARY(CONCAT(NS, _x), m) { m.def("a()"); }',
-        [(6, "namespace depends on NS")],
+        conflicting('\nTORCH_LIBRARY(CONCAT(NS, _x), m) { m.def("a()"); }', "NS p", "NS q"),
+        [(2, "namespace depends on NS")],
     ),
     "template name": (block('{# don\'t "#}\nm.def("a_{{ kind }}()");'), [(4, "template")]),
     "template arguments": (block('m.def("a("\n{%- if x == "}" %}\n"int i"\n{% endif %}\n")");'), [(3, "template")]),
@@ -124,7 +124,7 @@ def test_spelling_ignores_place_and_layout(source):
         block('for (auto s : {"a@()"}) m.def(s);'),
         block('std::string s = "a"; s += "@"; m.def(s.c_str());'),
         block('add(m, "@");', "void add(Library& l, const char* s) { l.def(make(s)); }"),
-        block("m.def(S);", '#if X\n#define S "a()"\n#else\n#define S "b@()"\n#endif'),
+        block("m.def(S);", '#if X\n#define S "a()"\n#else\n#define S make(@)\n#endif'),
         block('m.class_<C>("C").def(torch::init<T@>());'),
         "TORCH_LIBRARY(n@, m) { m.def(make()); }",
         'void add(Library& l) { l.def("a@()"); }',

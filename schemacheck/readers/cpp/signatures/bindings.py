@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import attrs
 
 from schemacheck.library.conditions import Condition
-from schemacheck.readers.cpp.tokens import Token
+from schemacheck.readers.cpp.language.tokens import Token
 from schemacheck.readers.reading import Found
 
 

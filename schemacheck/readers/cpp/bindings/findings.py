@@ -1,0 +1,85 @@
+"""Collects what the walks find."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import attrs
+
+from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.readers.cpp.language.tokens import Token
+from schemacheck.readers.cpp.signatures.bindings import Bindings
+from schemacheck.readers.reading import Found, Gap
+
+
+class Doubt(NamedTuple):
+    """A gap, with what is needed to tell when it changes."""
+
+    gap: Gap
+    condition: Condition = ALWAYS
+    # The names that it depends on, and the file that is compiled to give them a meaning.
+    names: frozenset[str] = frozenset()
+    compiled_path: str = ""
+
+
+class _Place(NamedTuple):
+    """Tells a token from all others, whichever file it was read through."""
+
+    path: str
+    offset: int
+    text: str
+
+
+class _Stray(NamedTuple):
+    doubt: Doubt
+    # The token that excuses it by being claimed, if any does.
+    place: _Place | None
+
+
+@attrs.define
+class Findings:
+    # By the offset of the call as well, since one line may declare one schema twice.
+    schemas: dict[tuple[Found, int], Found] = attrs.Factory(dict)
+    stand_ins: list[Found] = attrs.Factory(list)
+    bindings: Bindings = attrs.Factory(Bindings)
+    _doubts: list[Doubt] = attrs.Factory(list)
+    _strays: list[_Stray] = attrs.Factory(list)
+    _claimed: set[_Place] = attrs.Factory(set)
+
+    def add_schema(self, found: Found, call: Token) -> None:
+        self.schemas[found, call.offset] = found
+
+    def add_doubt(self, doubt: Doubt) -> None:
+        self._doubts.append(doubt)
+
+    def add_stray(self, doubt: Doubt, unless_claimed: Token | None = None) -> None:
+        """A doubt that is dropped if that token, or its whole file, turns out to be read as part of something else."""
+        self._strays.append(_Stray(doubt, _place_of(unless_claimed) if unless_claimed else None))
+
+    def claim(self, token: Token) -> None:
+        self._claimed.add(_place_of(token))
+
+    def absorb(self, other: Findings) -> None:
+        self.schemas |= other.schemas
+        self.stand_ins += other.stand_ins
+        self.bindings.named += other.bindings.named
+        self.bindings.classes += other.bindings.classes
+        self.bindings.kernels += other.bindings.kernels
+        self._doubts += other._doubts
+        self._strays += other._strays
+        self._claimed |= other._claimed
+
+    def settle_strays(self, fragments: set[str]) -> None:
+        """`fragments` were read where they are included, so what they lack on their own is no gap."""
+        for stray in self._strays:
+            if stray.doubt.gap.path not in fragments and stray.place not in self._claimed:
+                self._doubts.append(stray.doubt)
+        self._strays = []
+
+    def doubts(self) -> list[Doubt]:
+        """Those that some build compiles."""
+        return [doubt for doubt in self._doubts if doubt.condition.can_hold()]
+
+
+def _place_of(token: Token) -> _Place:
+    return _Place(token.path, token.offset, token.text)

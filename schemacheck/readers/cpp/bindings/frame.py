@@ -1,0 +1,172 @@
+"""The state of one walk through a file's statements, a block or a function."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import attrs
+
+from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.readers.cpp.bindings.findings import Doubt, Findings
+from schemacheck.readers.cpp.bindings.handles import Call, Handle
+from schemacheck.readers.cpp.bindings.helpers import Helpers
+from schemacheck.readers.cpp.bindings.scope import Scope, Value
+from schemacheck.readers.cpp.bindings.settings import Settings
+from schemacheck.readers.cpp.bindings.unit import Unit
+from schemacheck.readers.cpp.bindings.vocabulary import STRING_WRAPPERS
+from schemacheck.readers.cpp.language.brackets import after_template, group
+from schemacheck.readers.cpp.language.branches import Branches
+from schemacheck.readers.cpp.language.budget import check_depth
+from schemacheck.readers.cpp.language.logic import both
+from schemacheck.readers.cpp.language.strings import Evaluator, Reference, Text
+from schemacheck.readers.cpp.language.tokens import Token, names_in, spell, text_at
+from schemacheck.readers.reading import Gap
+
+
+@attrs.frozen
+class Job:
+    """Tokens to read."""
+
+    unit: Unit
+    tokens: list[Token]
+    names: Mapping[str, Value] = attrs.Factory(dict)
+    # They are the body of a library block, or of a function that is called from one.
+    inside_library_block: bool = False
+    # They can register kernels and nothing else, so what cannot be followed there is no gap.
+    only_kernels: bool = False
+    # The builds and runs that get here.
+    condition: Condition = ALWAYS
+    # The blocks and functions that lead here.
+    callers: tuple[Token, ...] = ()
+    # The namespaces and classes of the helper whose body this is.
+    owner: tuple[str, ...] = ()
+
+
+@attrs.define
+class Context:
+    """What the walks that start in one file share. Bodies wait in `jobs`, so that nesting costs no recursion."""
+
+    helpers: Helpers
+    settings: Settings
+    findings: Findings = attrs.Factory(Findings)
+    jobs: list[Job] = attrs.Factory(list)
+    _blocks_by_line: Counter[str] = attrs.Factory(Counter)
+
+    def name_block(self, at: Token) -> str:
+        """A name for `Details.block`. One macro may open many blocks on one line."""
+        line = f"{at.path}:{at.line}"
+        self._blocks_by_line[line] += 1
+        return f"{line}#{self._blocks_by_line[line]}"
+
+
+class Frame:
+    def __init__(self, job: Job, context: Context) -> None:
+        self.job = job
+        self.context = context
+        self.tokens = job.tokens
+        self.budget = job.unit.budget
+        self.findings = context.findings
+        self.settings = context.settings
+        self.scope = Scope(job.names)
+        self.strings = Evaluator(self.lookup, STRING_WRAPPERS, self.budget)
+        self.branches = Branches(self.tokens, self.lookup, self.budget, is_function_body=job.inside_library_block)
+        # The index of the token that is being looked at.
+        self.position = 0
+        # The current statement: where it starts, the variable that it assigns to, and whether it is a gap already.
+        self.statement_start = 0
+        self.assigned_variable = ""
+        self.is_statement_reported = False
+        # What a `.` at the index `chain_end` is applied to.
+        self.chain: Handle | None = None
+        self.chain_end = -1
+        # For each open conditional, the chain that its arms continue.
+        self.chain_at_if: list[Handle | None] = []
+        self.has_library = job.inside_library_block
+        # Whether an `#else` has passed since the last library variable was made.
+        self.is_in_other_arm = False
+
+    def text(self, index: int) -> str:
+        return text_at(self.tokens, index)
+
+    def lookup(self, reference: Reference, depth: int) -> Text | None:
+        value = None
+        if not reference.qualifier or self.settings.as_first_release:
+            value = self.scope.names.get(reference.name.text)
+        if value is None:
+            return self.job.unit.constants.lookup(reference, depth, self.job.owner)
+        return value if isinstance(value, Text) else None
+
+    def evaluate(self, tokens: list[Token]) -> Text:
+        """The value of an expression, or its value in each arm of a conditional."""
+        text = self.strings.in_all_builds(tokens)
+        if self.settings.as_first_release:
+            return text._replace(arms=())
+        return text
+
+    def condition_at(self, token: Token) -> Condition:
+        """When a token of the current statement is compiled and run."""
+        if self.settings.as_first_release:
+            return ALWAYS
+        return both(both(self.job.condition, token.condition), self.branches.condition(self.position))
+
+    def call_at(self, name: int) -> Call | None:
+        opener = after_template(self.tokens, name + 1, self.budget)
+        if self.text(opener) != "(":
+            return None
+        arguments = group(self.tokens, opener, self.budget)
+        return Call(self.tokens, opener, self.tokens[name], arguments, self.tokens[name + 1 : opener])
+
+    def macro_use_at(self, start: int) -> Sequence[Token]:
+        """A macro's name, with the arguments and the block that follow it."""
+        end = start + 1
+        for opener in "({":
+            if self.text(end) == opener:
+                end = group(self.tokens, end, self.budget).end
+        return self.tokens[start:end]
+
+    def begin_statement(self, index: int) -> None:
+        self.statement_start = index
+        self.assigned_variable = ""
+        self.is_statement_reported = False
+
+    def statement_end(self, start: int) -> int:
+        end = start
+        while self.text(end) not in (";", ""):
+            end += 1
+        self.budget.spend(end - start, self.tokens[start])
+        return end
+
+    def start_chain(self, handle: Handle, end: int, variable: str = "") -> int:
+        """Notes that the expression before `end` gives `handle`. Returns `end`."""
+        if variable:
+            # Not tied to the braces: a variable in a namespace outlives them.
+            self.scope.names[variable] = handle
+        self.chain, self.chain_end = handle, end
+        return end
+
+    def queue(self, job: Job, at: Token) -> None:
+        check_depth(len(job.callers), "blocks and calls", at)
+        self.budget.spend(len(job.callers) + len(job.names), at)
+        self.budget.spend_on_copy(job.tokens, at)
+        self.context.jobs.append(job)
+
+    def doubt(self, at: Token, reason: str, spelling: str, names: Iterable[str] = ()) -> Doubt:
+        """A gap at a token of the current statement. `names` are those that it depends on."""
+        gap = Gap(at.path, at.line, reason, spelling.strip())
+        return Doubt(gap, self.condition_at(at), frozenset(names), self.job.unit.file.path)
+
+    def report(self, doubt: Doubt) -> None:
+        if not self.job.only_kernels:
+            self.findings.add_doubt(doubt)
+
+    def report_stray(self, doubt: Doubt, unless_claimed: Token | None = None) -> None:
+        if not self.job.only_kernels:
+            self.findings.add_stray(doubt, unless_claimed)
+
+    def report_statement(self, index: int, reason: str, about: str = "") -> None:
+        if self.is_statement_reported:
+            return
+        self.is_statement_reported = True
+        statement = self.tokens[self.statement_start : self.statement_end(index)]
+        self.report(self.doubt(self.tokens[index], reason, f"{about} {spell(statement)}", names_in(statement)))

@@ -1,0 +1,121 @@
+"""Picks out the stretches of a file that may register something. Only those are tokenised and expanded."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from itertools import dropwhile, pairwise
+from typing import NamedTuple
+
+from schemacheck.readers.cpp.bindings.settings import Settings
+from schemacheck.readers.cpp.bindings.vocabulary import BLOCK, C_API_PREFIX, KERNEL_BLOCK
+from schemacheck.readers.cpp.language.files import File, once_per_file
+from schemacheck.readers.cpp.language.nesting import nesting_at
+from schemacheck.readers.cpp.language.project import MOST_SEARCHES
+from schemacheck.readers.cpp.language.source import Source
+from schemacheck.readers.cpp.language.tokens import WORD
+
+# Apart, each starts with plain text, which `re` finds many times faster than it tries a choice.
+_SIGNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"TORCH_LIBRARY(?<![A-Z]TORCH_LIBRARY)",
+        r"Library\b",
+        r"RegisterOperators\b",
+        r"OperatorGeneratorArgs\s*+\(",
+        r"class_\s*+<",
+        r"PYBIND11_MODULE\b",
+        r"\.\s*+(?:def(?:_\w++)?|op)\s*+\(",
+        r"->def\b",
+        C_API_PREFIX,
+    )
+]
+_BRANCHING = re.compile(r"\b(?:if|while|switch|return)\b")
+
+
+class Stretch(NamedTuple):
+    start: int
+    end: int
+    only_kernels: bool = False
+
+
+def find_stretches(file: File, settings: Settings, *, may_declare: bool) -> list[Stretch]:
+    """In the order of the file, and with no overlap."""
+    known = _known_stretches(file)
+    if (settings, may_declare) not in known:
+        stretches = []
+        if may_declare:
+            stretches = _declaring_stretches(file, settings)
+        if settings.wants_kernels:
+            stretches = sorted(stretches + _kernel_stretches(file.source, settings.kernel_macros, stretches))
+        known[settings, may_declare] = stretches
+    return known[settings, may_declare]
+
+
+@once_per_file
+def _known_stretches(file: File) -> dict[tuple[Settings, bool], list[Stretch]]:
+    return {}
+
+
+def _declaring_stretches(file: File, settings: Settings) -> list[Stretch]:
+    source = file.source
+    stretches = []
+    end = 0
+    for sign, next_sign in pairwise([*_declaring_signs(source, settings.declaring_macros), len(source.code)]):
+        if sign < end:
+            continue
+        body = None
+        if not settings.as_first_release and not source.code.startswith(BLOCK, sign):
+            body = _branching_body(file, sign, end)
+        if body is None:
+            start, end = source.statement_start(sign, end), source.statement_end(sign)
+        else:
+            start, end = body, max(source.statement_end(body), source.statement_end(sign))
+        if next_sign < end or not source.code.startswith(f"{KERNEL_BLOCK}(", sign):
+            stretches.append(Stretch(start, end))
+    return stretches
+
+
+def _branching_body(file: File, sign: int, earliest: int) -> int | None:
+    """Where the function around a sign opens, if its earlier statements may decide whether the sign is reached."""
+    body = nesting_at(file, sign).body
+    if body is not None and body >= earliest and _BRANCHING.search(file.source.code, body, sign):
+        return body
+    return None
+
+
+def _declaring_signs(source: Source, macros: frozenset[str]) -> list[int]:
+    offsets = [match.start() for sign in _SIGNS for match in sign.finditer(source.code)]
+    offsets += _macro_uses(source.code, macros)
+    # Once the file has defined a macro that registers, an included list may be what uses it.
+    later = dropwhile(lambda each: each.kind != "define" or each.subject not in macros, source.directives)
+    offsets += [directive.offset for directive in later if directive.kind == "include"]
+    return sorted(offsets)
+
+
+def _macro_uses(code: str, macros: frozenset[str]) -> list[int]:
+    if len(macros) > MOST_SEARCHES:
+        return [match.start() for match in WORD.finditer(code) if match[0] in macros]
+    offsets = []
+    for name in macros:
+        word = re.escape(name)
+        offsets += [match.start() for match in re.finditer(rf"{word}(?<![\w$]{word})(?![\w$])", code)]
+    return offsets
+
+
+def _kernel_stretches(source: Source, macros: frozenset[str], declaring: list[Stretch]) -> list[Stretch]:
+    """The blocks of kernels that lie between the declaring stretches."""
+    signs = [match.start() for match in re.finditer(KERNEL_BLOCK, source.code)] + _macro_uses(source.code, macros)
+    stretches = []
+    end = 0
+    for sign in sorted(signs):
+        following = bisect_right(declaring, sign, key=lambda stretch: stretch.start)
+        if following > 0:
+            end = max(end, declaring[following - 1].end)
+        if sign < end:
+            continue
+        start, end = source.statement_start(sign, end), source.statement_end(sign)
+        if following < len(declaring):
+            end = min(end, declaring[following].start)
+        stretches.append(Stretch(start, end, only_kernels=True))
+    return stretches

@@ -1,0 +1,95 @@
+"""What follows from a file's path and bytes alone, so that both sides of a comparison can share it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from schemacheck.readers.cpp.language.budget import Budget
+from schemacheck.readers.cpp.language.directive_follower import DirectiveFollower
+from schemacheck.readers.cpp.language.directives import Directive
+from schemacheck.readers.cpp.language.macros import OwnMacros
+from schemacheck.readers.cpp.language.source import Source
+from schemacheck.readers.cpp.language.tokens import WORD
+
+_Result = TypeVar("_Result")
+
+_INCLUDE = re.compile(rb'#[ \t]*+(?:include|import)[ \t]*+(["<][^\n"<>]*+[">])')
+
+
+class File:
+    """Files are compared by identity. Most are only searched, so all else is worked out on demand."""
+
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        self.content = content
+        # Found by a quick search, which also sees includes in comments.
+        self.may_include = [name.decode(errors="replace") for name in _INCLUDE.findall(content)]
+        self._contains: dict[str, bool] = {}
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path, self.content)
+
+    @cached_property
+    def includes(self) -> list[Directive]:
+        return [directive for directive in self.source.directives if directive.kind == "include"]
+
+    @cached_property
+    def macro_definitions(self) -> list[Directive]:
+        return [directive for directive in self.source.directives if directive.kind == "define"]
+
+    @cached_property
+    def is_guarded(self) -> bool:
+        """Whether including it again has no effect."""
+        match self.source.directives:
+            case [first, second, *_, last] if second.kind == "define" and last.kind == "endif":
+                ends_the_file = not self.source.code[last.offset + 1 :].strip()
+                if ends_the_file and first.subject == f"!defined({second.subject})":
+                    return True
+        return b"#pragma once" in self.content
+
+    @cached_property
+    def exports(self) -> OwnMacros:
+        """The macros that including this file can leave defined."""
+        budget = Budget()
+        budget.earn(len(self.source.directives))
+        follower = DirectiveFollower(budget)
+        for directive in self.source.directives:
+            follower.follow(directive, self.source)
+        return follower.own
+
+    def words(self) -> set[str]:
+        return set(WORD.findall(self.content.decode(errors="replace")))
+
+    def contains(self, text: str) -> bool:
+        if text not in self._contains:
+            self._contains[text] = text.encode() in self.content
+        return self._contains[text]
+
+
+class FileCache:
+    """Gives the same `File` for the same path and bytes, and so carries work from one side to the next."""
+
+    def __init__(self) -> None:
+        self._files: dict[tuple[str, bytes], File] = {}
+
+    def file(self, path: str, content: bytes) -> File:
+        if (path, content) not in self._files:
+            self._files[path, content] = File(path, content)
+        return self._files[path, content]
+
+
+def once_per_file(compute: Callable[[File], _Result]) -> Callable[[File], _Result]:
+    """Keeps a function's result for as long as the file is kept. It must depend on nothing but the file."""
+    results: WeakKeyDictionary[File, _Result] = WeakKeyDictionary()
+
+    def lookup(file: File) -> _Result:
+        if file not in results:
+            results[file] = compute(file)
+        return results[file]
+
+    return lookup

@@ -1,0 +1,187 @@
+"""Tokens, where they stand, and the text that they spell."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.readers.cpp.language.masking import FILLER
+
+# Directives stay among the tokens as marks, so that every arm of a conditional is read in one pass.
+IF, ELIF, ELSE, ENDIF, INCLUDE = "#if ", "#elif ", "#else", "#endif", "#include "
+NEXT_ARM = (ELIF, ELSE)
+CONDITIONALS = (IF, ELIF, ELSE, ENDIF)
+# Stands in an arm of a conditional where the bracket that is being read closes.
+STOP = "#stop"
+
+# Starts the one token that stands for a macro with conflicting definitions, and separates the words inside it.
+CONFLICT = "\0"
+
+OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
+# What each bracket adds to the depth of nesting.
+DEPTH_CHANGE = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)
+
+WORD = re.compile(r"[\w$]+")
+_TOKEN = re.compile(
+    rf"""(\s*+)((?:(?:u8|[uUL])?R?"|['%]){FILLER}*+|\d(?:[\w.]|'\w)*+|[\w$]++|::|->|\#\#|\.\.\.|[+=!]=|\S|\Z)"""
+)
+_ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.)"
+_ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+_LONGEST_SPELLING = 200
+
+
+class LineMap:
+    """Turns an offset in a file, counted once continued lines are joined, into a line number."""
+
+    def __init__(self, path: str, text: str, joins: Sequence[int] = ()) -> None:
+        self.path = path
+        self._text = text
+        self._joins = joins
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(accumulate(len(line) + 1 for line in self._text.split("\n")))
+
+    def line(self, offset: int) -> int:
+        return 1 + bisect_right(self._line_ends, offset) + bisect_left(self._joins, offset + 1)
+
+
+class Token(NamedTuple):
+    """A tuple rather than an attrs value, because a run makes tens of thousands."""
+
+    text: str
+    origin: LineMap
+    offset: int
+    # White space comes before it.
+    spaced: bool = False
+    # It comes from a macro's body, and stands where the macro was used.
+    from_macro: bool = False
+    # It names a macro inside that macro's own expansion, and so is never expanded.
+    is_final: bool = False
+    # What was pasted or quoted into it and looks like a macro with no value.
+    unset_macros: tuple[str, ...] = ()
+    # The macros given by the build whose values went into it.
+    build_macros: tuple[str, ...] = ()
+    # The builds in which the preprocessor keeps it. For the mark of a conditional, that arm's own test.
+    condition: Condition = ALWAYS
+
+    @property
+    def path(self) -> str:
+        return self.origin.path
+
+    @property
+    def line(self) -> int:
+        return self.origin.line(self.offset)
+
+
+def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> list[Token]:
+    """The tokens of `text[start:end]`, given its masked `code`."""
+    tokens = []
+    position = start
+    for blank, word in _TOKEN.findall(code, start, end):
+        if not word:
+            continue
+        offset = position + len(blank)
+        position = offset + len(word)
+        if word[-1] == FILLER:
+            word = text[offset:position]
+        tokens.append(Token(word, origin, offset, blank != ""))
+    return tokens
+
+
+def text_at(tokens: Sequence[Token], index: int) -> str:
+    """The token's text, or "" beyond either end."""
+    return tokens[index].text if 0 <= index < len(tokens) else ""
+
+
+def texts_of(tokens: Iterable[Token]) -> tuple[str, ...]:
+    return tuple([token.text for token in tokens])
+
+
+def has_marks(tokens: Iterable[Token]) -> bool:
+    return any(token.text[0] == "#" for token in tokens)
+
+
+def has_whole_conditionals(tokens: Sequence[Token]) -> bool:
+    depth = 0
+    for token in tokens:
+        if token.text.startswith(IF):
+            depth += 1
+        elif token.text.startswith(CONDITIONALS) and depth == 0:
+            return False
+        elif token.text == ENDIF:
+            depth -= 1
+    return depth == 0
+
+
+def names_in(tokens: Iterable[Token]) -> frozenset[str]:
+    """The identifiers, and the words inside Jinja's `{{ ... }}` and `{% ... %}`."""
+    names = set()
+    for token in tokens:
+        if token.text.isidentifier():
+            names.add(token.text)
+        elif "{{" in token.text or "{%" in token.text:
+            for tag in re.findall(r"\{[{%][^}]*", token.text):
+                names.update(WORD.findall(tag))
+    return frozenset(names)
+
+
+def is_string(text: str) -> bool:
+    return len(text) > 1 and text[-1] == '"' and text[0] in '"uULR'
+
+
+def looks_like_macro(text: str) -> bool:
+    return len(text) > 1 and text.isupper() and text.isidentifier() and text[0] != "_"
+
+
+def unset_macros_in(token: Token) -> tuple[str, ...]:
+    if not token.unset_macros and looks_like_macro(token.text):
+        return (token.text,)
+    return token.unset_macros
+
+
+def conflict_words(token: Token) -> list[str]:
+    """For a token that starts with `CONFLICT`: the macro's name, and then the words of all its definitions."""
+    return token.text.lstrip(CONFLICT).split(CONFLICT)
+
+
+def string_value(literal: str) -> str:
+    prefix, _, inside = literal[:-1].partition('"')
+    if prefix.endswith("R"):
+        delimiter, _, rest = inside.partition("(")
+        return rest[: -len(delimiter) - 1]
+    if "\\" not in inside:
+        return inside
+    return re.sub(_ESCAPE, _unescape, inside)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[1]
+    if escape[0] in "01234567":
+        return chr(int(escape, 8))
+    if len(escape) > 1:
+        return chr(int(escape[1:], 16)).encode(errors="replace").decode()
+    return _ESCAPED.get(escape, escape)
+
+
+def spell(tokens: Iterable[Token]) -> str:
+    """The tokens with no trace of layout."""
+    return " ".join([token.text for token in tokens]).replace(CONFLICT, " ")
+
+
+def as_written(tokens: Iterable[Token]) -> str:
+    """The tokens with a space only where the source has one."""
+    return "".join([f" {token.text}" if token.spaced else token.text for token in tokens]).lstrip()
+
+
+def shortened(spelling: str) -> str:
+    """A spelling of bounded length, for one that becomes part of others. It still changes when any part does."""
+    if len(spelling) <= _LONGEST_SPELLING:
+        return spelling
+    return f"{spelling[:160]}... {len(spelling)}:{zlib.crc32(spelling.encode()):08x}"
