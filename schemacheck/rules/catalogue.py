@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
-from schemacheck.rules.changes import aliasing, argument_types, capture, defaults, forward, layout, operators, returns
+from schemacheck.rules.changes import (
+    aliasing,
+    argument_types,
+    availability,
+    capture,
+    defaults,
+    forward,
+    layout,
+    operators,
+    returns,
+)
 from schemacheck.rules.problems.catalogue import PROBLEM_RULES
 from schemacheck.rules.rule import Rule
 
-_FAMILIES = (operators, capture, layout, defaults, argument_types, aliasing, returns, forward)
+_FAMILIES = (operators, availability, capture, layout, defaults, argument_types, aliasing, returns, forward)
 
 CHANGE_RULES: tuple[Rule, ...] = tuple(rule for family in _FAMILIES for rule in family.RULES)
 RULES: dict[str, Rule] = {rule.id: rule for rule in (*CHANGE_RULES, *PROBLEM_RULES)}

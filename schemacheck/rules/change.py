@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 import attrs
 
-from schemacheck.rules.rule import Rule
+from schemacheck.rules.rule import ERROR, WARNING, Levels, Rule
 from schemacheck.schema.printer import show_default, show_type
 from schemacheck.schema.values import Argument, Default
 
@@ -14,6 +14,8 @@ from schemacheck.schema.values import Argument, Default
 ArgumentPair = tuple[Argument, Argument]
 
 USE_A_NEW_OVERLOAD = "Keep this overload as it was, and put the change in a new one."
+# Follows any advice to add an argument. A kernel that lacks it fails only once a call passes it.
+UPDATE_THE_KERNELS = "Add it to every kernel too, the fake kernel included; a Python kernel needs the default as well."
 
 
 @attrs.frozen
@@ -31,6 +33,16 @@ class Change:
     new: Argument | None = None
     # What a call would show that binding it cannot, such as "now writes to x".
     effect: str | None = None
+    # The profiles in which this case of the rule only warns, unless the user has set the rule's level.
+    only_warns_in: tuple[str, ...] = ()
+    # Advice for this case, in place of the rule's.
+    fix: str | None = None
+
+    def level(self, levels: Levels) -> str:
+        level = levels.level_of(self.rule)
+        if level == ERROR and levels.profile in self.only_warns_in and not levels.is_explicit(self.rule):
+            return WARNING
+        return level
 
 
 def return_title(number: int) -> str:

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
 from schemacheck import limits
 from schemacheck.schema.parts import LIST, Default, Type
 from schemacheck.schema.strings import unquote
 
 # The kinds of a literal whose type is not known yet. Its text is in `written`, and a list's elements are its value.
 NUMBER, WORD, QUOTED = "number", "word", "quoted"
+
+# Takes the text of a number and the name of its type.
+_NumberReader = Callable[[str, str], int | float | complex]
 
 _NAMED_NUMBERS = {
     "Mean": 1,
@@ -50,16 +57,24 @@ class DefaultPastLimit(ValueError):
 
 def interpret(literal: Default, type_: Type) -> Default:
     """The value that a literal has on this type. Raises ValueError, with a message for the user, if it has none."""
+    meant = _interpret(literal, type_, _read_number)
+    registered = _interpret(literal, type_, _read_number_as_torch_does)
+    if registered == meant:
+        return meant
+    return Default(meant.kind, meant.value, meant.written, misread_as=registered)
+
+
+def _interpret(literal: Default, type_: Type, read_number: _NumberReader) -> Default:
     if literal.kind == "list":
         element_type = type_.required
         if element_type.name == LIST:
             element_type = element_type.args[0]
-        elements = tuple(_interpret_constant(element, element_type) for element in items(literal))
+        elements = tuple(_interpret_constant(element, element_type, read_number) for element in items(literal))
         return Default("list", elements, literal.written)
     if type_.name != LIST or literal.written == "None":
-        return _interpret_constant(literal, type_)
+        return _interpret_constant(literal, type_, read_number)
     # One constant stands for all the elements of a list.
-    element = _interpret_constant(literal, type_.args[0])
+    element = _interpret_constant(literal, type_.args[0], read_number)
     if type_.size is None:
         return Default("repeat", element, literal.written)
     if type_.size > limits.REPEATED_DEFAULT:
@@ -67,12 +82,12 @@ def interpret(literal: Default, type_: Type) -> Default:
     return Default("list", (element,) * type_.size, literal.written)
 
 
-def _interpret_constant(literal: Default, type_: Type) -> Default:
+def _interpret_constant(literal: Default, type_: Type, read_number: _NumberReader) -> Default:
     text = literal.written
     # As in PyTorch, the default of `Device?` stays a string.
     string_kind = "device" if type_.name == "Device" else "str"
     if literal.kind == NUMBER:
-        number = _read_number(text, type_.name)
+        number = read_number(text, type_.name)
         return Default(type(number).__name__, number, text)
     if literal.kind == QUOTED:
         return Default(string_kind, unquote(text), text)
@@ -109,6 +124,32 @@ def _read_number(text: str, type_name: str) -> int | float | complex:
     return number
 
 
+def _read_number_as_torch_does(text: str, type_name: str) -> int | float | complex:
+    """Torch tells the kind of a number by a few characters, and then reads as much of the text as fits that kind."""
+    if text.endswith("j"):
+        return _read_number(text, type_name)
+    with suppress(ValueError, OverflowError):
+        if type_name == "complex":
+            # It drops the last character, which it takes for a `j`.
+            return complex(0, _leading_float(text[:-1]))
+        if type_name == "float" or "." in text or "e" in text:
+            return _leading_float(text)
+        return int(re.split("[xXE]", text)[0])
+    # Torch refuses the schema, so it registers nothing.
+    return _read_number(text, type_name)
+
+
+def _leading_float(text: str) -> float:
+    """Like C's `strtod`, which reads hexadecimal too."""
+    if re.search("[xX].", text):
+        return float.fromhex(text)
+    return float(text.rstrip("xXeE+-"))
+
+
+def as_registered(default: Default) -> Default:
+    return default.misread_as or default
+
+
 def items(default: Default) -> tuple[Default, ...]:
     """The elements of a list default. Any other default has none."""
     return default.value if isinstance(default.value, tuple) else ()
@@ -125,7 +166,14 @@ def repeated(default: Default) -> Default | None:
 
 
 def same_default(old: Default | None, new: Default | None) -> bool:
+    """Whether torch registers one value for both."""
+    if old is None or new is None:
+        return old is new
+    return same_value(as_registered(old), as_registered(new))
+
+
+def same_value(old: Default, new: Default) -> bool:
     """A printed list of equal elements has lost its length, so it equals such a list of any length."""
-    if old is not None and new is not None and "repeat" in (old.kind, new.kind):
+    if "repeat" in (old.kind, new.kind):
         return repeated(old) == repeated(new)
     return old == new

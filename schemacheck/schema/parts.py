@@ -77,6 +77,8 @@ class Default:
     value: object
     # The author's spelling, such as `float16` for 5.
     written: str = attrs.field(default="", eq=False)
+    # What torch registers in its place, where its parser misreads the spelling: 0 for `0x1F`, and 1 for `1E-5`.
+    misread_as: Default | None = attrs.field(default=None, eq=False, repr=False)
 
 
 @attrs.frozen

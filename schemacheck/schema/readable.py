@@ -7,7 +7,7 @@ import re
 
 import attrs
 
-from schemacheck.schema.defaults import items
+from schemacheck.schema.defaults import as_registered, items
 from schemacheck.schema.parser import parse
 from schemacheck.schema.parts import Argument, Default, Type
 from schemacheck.schema.spelling import as_contained, is_known_type
@@ -44,7 +44,7 @@ def readable_by_torch(text: str, respell: bool) -> str | None:
         return None
     if not respell and not re.search(_UNREADABLE, text):
         return one_line(text)
-    respelt = str(map_arguments(map_types(signature, _readable_type), _with_list_spelt_out))
+    respelt = str(map_arguments(map_types(signature, _readable_type), _with_readable_default))
     return re.sub(r"\(\$[0-9]+! -> \)", "!", respelt)
 
 
@@ -67,9 +67,11 @@ def _readable_type(type_: Type) -> Type:
     return type_
 
 
-def _with_list_spelt_out(argument: Argument) -> Argument:
-    """The printed `int[] x=1` has lost its length. Two is the shortest that prints so, and the usual one."""
-    if argument.default is None or argument.default.kind != "repeat":
+def _with_readable_default(argument: Argument) -> Argument:
+    if argument.default is None:
         return argument
-    element = argument.default.value
-    return attrs.evolve(argument, default=Default("list", (element, element)))
+    default = as_registered(argument.default)
+    if default.kind == "repeat":
+        # The printed `int[] x=1` has lost its length. Two is the shortest that prints so, and the usual one.
+        default = Default("list", (default.value, default.value))
+    return attrs.evolve(argument, default=default)

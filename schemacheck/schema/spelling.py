@@ -88,7 +88,8 @@ def _printed_default(default: Default, type_: Type) -> Default:
     if type_.size is None or type_.size >= _LONG_LIST or type_.args[0].name != "int":
         return default
     if element := repeated(default):
-        return Default("list", (element,) * type_.size, default.written)
+        misread_as = default.misread_as and _printed_default(default.misread_as, type_)
+        return Default("list", (element,) * type_.size, default.written, misread_as)
     return default
 
 

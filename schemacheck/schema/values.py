@@ -40,6 +40,7 @@ __all__ = [
     "map_types",
     "marked",
     "operator_name",
+    "registers_alike",
     "show_returns",
 ]
 
@@ -61,6 +62,16 @@ class Signature:
         show = partial(show_argument, bare=can_print_bare_marks(all_types(self)))
         parameters = join_parameters(self.arguments, show, ends_in_dots=self.more_arguments)
         return f"{full_name(self)}({parameters}) -> {show_returns(self, show)}"
+
+
+def registers_alike(one: Signature, other: Signature) -> bool:
+    """Whether two schemas are equal, also for torch's parser, which reads `31` and `0x1F` as different numbers."""
+    if one != other:
+        return False
+    for mine, theirs in zip(one.arguments, other.arguments, strict=True):
+        if mine.default and theirs.default and mine.default.misread_as != theirs.default.misread_as:
+            return False
+    return True
 
 
 def show_returns(signature: Signature, show: Callable[[Argument], str] = show_argument) -> str:

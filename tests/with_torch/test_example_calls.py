@@ -142,7 +142,7 @@ def assert_as_claimed(old, new, example):
     return None
 
 
-@pytest.mark.parametrize("rule", CHANGE_RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", [rule for rule in CHANGE_RULES if rule.old], ids=lambda rule: rule.id)
 def test_each_rules_example(rule):
     (finding,) = [finding for finding in demonstrate(rule) if finding.rule == rule.id]
     assert (finding.example is None) == (rule.id in NO_CALL)

@@ -1,11 +1,14 @@
 """The parser and the torch profile, against PyTorch itself."""
 
 import os
+from contextlib import suppress
 
+import pytest
 import torch
 from hypothesis import assume, given
 
 import schemacheck
+from schemacheck.schema.defaults import as_registered, items
 from schemacheck.schema.readable import readable_by_torch
 from schemacheck.schema.spelling import Spelling, on_equal_terms
 from tests.support.strategies import edits, nested_types, schemas, seeded
@@ -67,3 +70,18 @@ def test_torch_reads_our_plain_spelling(text):
     original = parsed_by_torch(text)
     assert torch._C.parse_schema(readable_by_torch(text, respell=True)).is_backward_compatible_with(original)
     assert torch._C.parse_schema(readable_by_torch(str(original), respell=False)).name == original.name
+
+
+NUMBERS = ["0x1F", "-0X1F", "0x1e", "0xFE", "010", "12", "-1.5", "1E-5", "1.5E3", "1e10", "1e3", "2j", "10."]
+
+
+@pytest.mark.parametrize("argument", ["{} k=N", "{}? k=N", "{}[] k=[N, 2]", "{}[2] k=N"])
+@pytest.mark.parametrize("type_", ["int", "SymInt", "float", "complex", "Scalar"])
+def test_we_know_what_torch_registers_for_each_spelling_of_a_number(type_, argument):
+    for number in NUMBERS:
+        text = f"m::f({argument.format(type_).replace('N', number)}) -> ()"
+        with suppress(RuntimeError, ValueError):
+            theirs = torch._C.parse_schema(text).arguments[0].default_value
+            default = as_registered(schemacheck.parse(text).arguments[0].default)
+            ours = [element.value for element in items(default)] or default.value
+            assert repr(ours) == repr(theirs), text

@@ -5,19 +5,31 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+import attrs
+
 from schemacheck.rules.change import ArgumentPair, Change, format_type, return_title
 from schemacheck.rules.changes.sharing import has_bare_mark, hidden_writes, mark_shapes, meanings, set_names
 from schemacheck.rules.rule import EVERYONE, OFF, SCRIPT, SCRIPT_BREAKS, Rule
 from schemacheck.schema.marks import is_written, seen_marks
 from schemacheck.schema.subtyping import is_subtype
-from schemacheck.schema.values import Argument
+from schemacheck.schema.values import Argument, Signature
+
+_CORRECTION_OR_MISTAKE = (
+    "If the kernel does what it always did and the old mark was wrong, this is a correction: keep it, and accept it in "
+    "the allowlist. If the kernel has changed, keep the old behaviour here and put the new one in a new operator."
+)
 
 MUTATION_CHANGED = Rule(
     id="mutation-changed",
     summary="An argument is now written to, or no longer is.",
-    why=("Callers see other results. If only the mark was dropped, TorchScript deletes the call as having no effect."),
+    why=(
+        "Callers see other results. If only the mark was dropped, TorchScript deletes the call as having no effect. "
+        "An operator that returns nothing must have been writing to something all along. So if its marks change only "
+        "by arguments becoming written, the `default` profile takes that for a correction, and only warns unless you "
+        "have set this rule's level."
+    ),
     callers=EVERYONE,
-    fix="Restore the mark, and put the other behaviour in a new operator.",
+    fix=_CORRECTION_OR_MISTAKE,
     old="m::f(Tensor x) -> Tensor",
     new="m::f(Tensor(a!) x) -> Tensor(a!)",
     is_about_marks=True,
@@ -29,7 +41,7 @@ NESTED_MUTATION_CHANGED = Rule(
     summary="A write mark inside a container was added or removed.",
     why="Callers see other results, as with any change of mutation.",
     callers=EVERYONE,
-    fix="Restore the mark, and put the other behaviour in a new operator.",
+    fix=_CORRECTION_OR_MISTAKE,
     old="m::f(Tensor x, Dict(str, Tensor) state) -> Tensor",
     new="m::f(Tensor x, Dict(str, Tensor(a!)) state) -> Tensor",
     torch=OFF,
@@ -39,7 +51,7 @@ NESTED_MUTATION_CHANGED = Rule(
 ALIASING_CHANGED = Rule(
     id="aliasing-changed",
     summary="What shares memory with what has changed.",
-    why=("Writing to a result changes another input, or none. Compilers reorder and drop calls by these marks."),
+    why="Writing to a result changes another input, or none. Compilers reorder and drop calls by these marks.",
     callers=EVERYONE,
     fix="Restore the alias annotations, or add a new operator.",
     old="m::f(Tensor(a) x, Tensor(b) y) -> Tensor(a)",
@@ -64,7 +76,7 @@ WRITE_MARK_UNNAMED = Rule(
 ALIAS_RENAMED = Rule(
     id="alias-renamed",
     summary="Alias sets have other names, and the same meaning.",
-    why=("PyTorch compares the names letter for letter. Moving an operator to `custom_op` is enough to change them."),
+    why="PyTorch compares the names letter for letter. Moving an operator to `custom_op` is enough to change them.",
     callers=(),
     fix="Keep the old names.",
     old="m::f(Tensor(a!) x) -> ()",
@@ -135,6 +147,22 @@ def alias_changes(
         message = f"Alias sets were renamed: {format_type(old)} is now {format_type(new)}."
         new_marks = tuple(seen_marks(new.type) for _, new in pairs)
         yield Change(ALIAS_RENAMED, old.name or None, message, values=new_marks)
+
+
+def allowing_for_a_correction(changes: list[Change], old: Signature, new: Signature) -> list[Change]:
+    """Takes all the changes to one operator's marks. They only warn if they add the write marks that were missing."""
+    returns_nothing = not (old.returns or old.more_returns or new.returns or new.more_returns)
+    if not (returns_nothing and all(map(_adds_a_write_mark, changes))):
+        return changes
+    fix = (
+        "If the kernel has always written to it, this corrects the schema, and there is nothing to do. "
+        "If the write is new, put it in a new operator."
+    )
+    return [attrs.evolve(change, only_warns_in=("default",), fix=fix) for change in changes]
+
+
+def _adds_a_write_mark(change: Change) -> bool:
+    return change.rule is MUTATION_CHANGED and change.new is not None and is_written(change.new)
 
 
 def _items(pairs: Sequence[ArgumentPair], argument_count: int) -> Iterator[_Item]:

@@ -29,7 +29,10 @@ ARGUMENT_TYPE_CHANGED = Rule(
         "TorchScript does not."
     ),
     callers=EVERYONE,
-    fix="Keep the old type or widen it (`T` to `T?`, `int` to `Scalar`), or add an overload.",
+    fix=(
+        "Keep the old type, or add an overload. You may also widen the old type (`T` to `T?`, `int` to `Scalar`), "
+        "if every kernel takes the new values."
+    ),
     old="m::f(Tensor x, int? dim) -> Tensor",
     new="m::f(Tensor x, int dim) -> Tensor",
     note_without_call=SCRIPT_BREAKS,

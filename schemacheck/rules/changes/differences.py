@@ -10,8 +10,8 @@ import attrs
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
 from schemacheck.rules.changes.fields import FieldChange, field_changes
-from schemacheck.rules.changes.operators import CORE
-from schemacheck.rules.changes.sides import compare_sides, differing
+from schemacheck.rules.changes.operators import CORE, SCHEMA_LOST
+from schemacheck.rules.changes.sides import Successors, compare_sides, differing
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.rule import BACKWARD, ERROR, Levels
 from schemacheck.rules.verdicts import Verdict
@@ -46,9 +46,16 @@ def differences_given(old: Side, new: Side, found_by_the_rules: Sequence[Verdict
     names |= _core_names(old) ^ _core_names(new)
     # A new condition, or C++ parameters that change places, leave the schema as it was.
     names |= verdicts.keys()
+    successors = Successors(new)
+    news_of = {name: successors.of(old.operators[name]) for name in names & old.operators.keys()}
+    # A static method has another name in a dump than in source, and is not new for that.
+    followed = {declaration.name for news in news_of.values() for declaration in news}
     found: list[Difference] = []
     for name in sorted(names):
-        found += _operator_differences(name, old.operators.get(name, []), new.operators.get(name, []), verdicts[name])
+        if name in news_of:
+            found += _operator_differences(name, old.operators[name], news_of[name], verdicts[name])
+        elif name not in followed:
+            found += _operator_differences(name, [], new.operators[name], verdicts[name])
     return found
 
 
@@ -66,7 +73,8 @@ def _operator_differences(
         if old is None:
             kind = ADDED
         elif new is None:
-            kind = REMOVED
+            is_only_hidden = any(verdict.change.rule is SCHEMA_LOST for verdict in own)
+            kind = CHANGED if is_only_hidden else REMOVED
         else:
             kind = CHANGED
             fields = tuple(field_changes(old, new, errors))

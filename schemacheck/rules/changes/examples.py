@@ -12,6 +12,7 @@ from schemacheck.rules.rule import ShownBy
 from schemacheck.schema.binding import Call, Fits, Refused
 from schemacheck.schema.call_values import Value, dictionary, sequence
 from schemacheck.schema.defaults import items
+from schemacheck.schema.names import is_method
 from schemacheck.schema.printer import show_default
 from schemacheck.schema.values import LIST, TUPLE, Argument, Default, Signature
 
@@ -23,17 +24,29 @@ _Received = Mapping[str, Hashable]
 
 
 def removal_example(name: str, old: Signature) -> str | None:
+    if _is_static_method(name, old):
+        return None
     return show_call(name, make_call(old), _RAISES)
 
 
-def example(name: str, change: Change, old: Signature, new: Signature) -> str | None:
+def example(name: str, change: Change, old: Signature, new: Signature, *, has_cpp_names: bool = False) -> str | None:
     """The call, and after it a comment that says what happens to it now."""
+    if _is_static_method(name, old):
+        return None
     if change.rule.shown_by is ShownBy.PASSING_A_DYNAMIC_SIZE and change.old:
         return _dynamic_size_example(name, change.old, old)
     for call in _calls_to_try(change, old):
+        # Torch does not know the name of a C++ parameter, so that is no keyword.
+        if has_cpp_names and call.keywords:
+            continue
         if outcome := _describe_outcome(change, call, old, new):
             return show_call(name, call, outcome)
     return None
+
+
+def _is_static_method(name: str, signature: Signature) -> bool:
+    """Only such a method's schema has the class in its name. There is no object to call it on."""
+    return is_method(name) and "::" in signature.name
 
 
 def _calls_to_try(change: Change, old: Signature) -> Iterator[Call]:

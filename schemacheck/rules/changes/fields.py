@@ -11,12 +11,12 @@ from schemacheck.library.declarations import Declaration
 from schemacheck.rules.change import Change, is_return_title, return_title
 from schemacheck.rules.changes.aliasing import ALIASING_CHANGED, MUTATION_CHANGED
 from schemacheck.rules.changes.alignment import Alignment, Places, align
-from schemacheck.rules.changes.operators import CORE
+from schemacheck.rules.changes.operators import CORE, shows_tags
 from schemacheck.rules.changes.pairing import signatures
 from schemacheck.rules.changes.returns import return_pairs, same_return_count
-from schemacheck.schema.defaults import same_default
+from schemacheck.schema.defaults import as_registered, same_default
 from schemacheck.schema.printer import show_argument, show_default, show_type
-from schemacheck.schema.values import Argument, Signature, show_returns
+from schemacheck.schema.values import Argument, Signature, registers_alike, show_returns
 
 _Fields = dict[str, str | None]
 # The fields of each argument and return. An argument that one side lacks has only its text, under `+name` or `-name`.
@@ -67,12 +67,12 @@ def _text_or_none(value: object) -> str | None:
 def _describe_declarations(old: Declaration, new: Declaration) -> tuple[_Description, _Description]:
     old_whole: _Fields = {}
     new_whole: _Fields = {}
-    if old.origin.has_tags and new.origin.has_tags:
+    if shows_tags(old) and shows_tags(new):
         old_whole["core"], new_whole["core"] = str(CORE in old.tags), str(CORE in new.tags)
     if old.text is None or new.text is None:
         return {_WHOLE: old_whole | {"schema": old.text}}, {_WHOLE: new_whole | {"schema": new.text}}
     was, now = signatures(old, new)
-    if was == now:
+    if registers_alike(was, now):
         return {_WHOLE: old_whole}, {_WHOLE: new_whole}
     alignment = align(was.arguments, now.arguments)
     before, after = _describe_arguments(alignment)
@@ -114,7 +114,7 @@ def _describe(argument: Argument) -> _Fields:
     return {
         "name": argument.name or None,
         "type": show_type(argument.type),
-        "default": show_default(argument.default) if argument.default else None,
+        "default": show_default(as_registered(argument.default)) if argument.default else None,
         "passing": "keyword-only" if argument.keyword_only else "positional",
     }
 

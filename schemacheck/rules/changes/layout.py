@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from schemacheck.rules.change import USE_A_NEW_OVERLOAD, Change, format_argument
+from schemacheck.rules.change import UPDATE_THE_KERNELS, USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_argument
 from schemacheck.rules.changes.alignment import Alignment, first_out
 from schemacheck.rules.rule import (
     EVERYONE,
@@ -20,6 +20,7 @@ from schemacheck.rules.rule import (
     Rule,
     ShownBy,
 )
+from schemacheck.schema.inferred import is_numbered
 from schemacheck.schema.marks import is_out, is_written
 from schemacheck.schema.values import Argument, Signature
 from schemacheck.wording import format_names
@@ -29,7 +30,7 @@ ARGUMENT_REMOVED = Rule(
     summary="An argument is gone.",
     why="Calls that pass it fail, or hand its value to the next argument.",
     callers=EVERYONE,
-    fix="Keep the argument and ignore it, or leave it out of a new overload.",
+    fix="Keep the argument and let the kernels ignore it, or leave it out of a new overload.",
     old="m::f(Tensor x, int k=1) -> Tensor",
     new="m::f(Tensor x) -> Tensor",
     is_removal=True,
@@ -39,7 +40,11 @@ ARGUMENT_REMOVED = Rule(
 ARGUMENT_RENAMED = Rule(
     id="argument-renamed",
     summary="An argument has another name.",
-    why=("Calls that name it fail. Exported programs store every argument by name, even if the source did not."),
+    why=(
+        "Calls that name it fail. Exported programs store every argument by name, even if the source did not. "
+        "In the `default` profile, it only warns when `_0`, `_1` and so on of an inferred schema take real names. "
+        "Renaming the C++ parameter behind one of those is no finding."
+    ),
     callers=(KEYWORD, SCRIPT, EXPORT),
     fix="Keep the old name.",
     old="m::f(Tensor x, int k) -> Tensor",
@@ -52,7 +57,7 @@ ARGUMENT_INSERTED = Rule(
     summary="A new argument stands before a positional one.",
     why="Positional calls now give their values to the wrong arguments.",
     callers=(POSITIONAL, SCRIPT, MOBILE),
-    fix="Move the new argument to the end, before any out arguments, and give it a default.",
+    fix=f"Move the new argument to the end, before any out arguments, and give it a default. {UPDATE_THE_KERNELS}",
     old="m::f(Tensor x, int k=1) -> Tensor",
     new="m::f(Tensor x, int j=0, int k=1) -> Tensor",
     hides_forward_findings=True,
@@ -64,7 +69,7 @@ KEYWORD_INSERTED = Rule(
     summary="A new argument stands before a keyword-only one.",
     why="A mobile model stores all its arguments by position, so it silently gives them to the wrong ones.",
     callers=(MOBILE,),
-    fix="Move the new argument to the end, before any out arguments.",
+    fix=f"Move the new argument to the end, before any out arguments. {UPDATE_THE_KERNELS}",
     old="m::f(Tensor x, *, int k=1) -> Tensor",
     new="m::f(Tensor x, *, int j=0, int k=1) -> Tensor",
     hides_forward_findings=True,
@@ -76,7 +81,10 @@ KEYWORD_INSERTED = Rule(
 ARGUMENTS_REORDERED = Rule(
     id="arguments-reordered",
     summary="Positional arguments have changed places.",
-    why="Positional calls fail, or silently swap their values.",
+    why=(
+        "Positional calls fail, or silently swap their values. Between two sources, this holds for the C++ parameters "
+        "behind an inferred schema too, even if the schema stays the same."
+    ),
     callers=(POSITIONAL, SCRIPT, MOBILE),
     fix="Restore the order.",
     old="m::f(Tensor x, int j, int k) -> Tensor",
@@ -105,7 +113,7 @@ REQUIRED_ARGUMENT_ADDED = Rule(
     summary="A new argument has no default.",
     why="No existing call passes it. An optional type is not enough: it needs `=None` too.",
     callers=EVERYONE,
-    fix="Give it a default that keeps the old behaviour.",
+    fix=f"Give it a default that keeps the old behaviour. {UPDATE_THE_KERNELS}",
     old="m::f(Tensor x) -> Tensor",
     new="m::f(Tensor x, Tensor? bias) -> Tensor",
     shown_by=ShownBy.OMITTING_THE_ARGUMENT,
@@ -116,7 +124,7 @@ REQUIRED_OUT_ADDED = Rule(
     summary="A new out argument, or a new argument after one, has no default.",
     why="No existing call passes it.",
     callers=EVERYONE,
-    fix="Give it a default, or add a new `.out` overload.",
+    fix=f"Add a new `.out` overload, or give the argument a default. {UPDATE_THE_KERNELS}",
     old="m::f(Tensor x) -> Tensor",
     new="m::f(Tensor x, *, Tensor(a!) out) -> Tensor",
     torch=OFF,
@@ -225,10 +233,32 @@ def _removals(alignment: Alignment) -> Iterator[Change]:
 
 
 def _renamings(alignment: Alignment) -> Iterator[Change]:
-    for old, new in alignment.kept_pairs():
-        if old.name != new.name:
+    newly_named = []
+    for places in alignment.kept:
+        old, new = alignment.old[places.old], alignment.new[places.new]
+        if old.name == new.name:
+            continue
+        if is_numbered(old, places.old):
+            newly_named.append((old, new))
+        else:
             message = f"Argument `{old.name}` was renamed to `{new.name}`."
             yield Change(ARGUMENT_RENAMED, old.name, message, values=new.name, old=old, new=new)
+    if newly_named:
+        yield _naming(newly_named)
+
+
+def _naming(pairs: list[ArgumentPair]) -> Change:
+    """One change for all the arguments that torch had numbered. Nobody writes `_0=x`, so it only warns."""
+    old, new = pairs[0]
+    names = tuple(now.name for _, now in pairs)
+    message = f"Argument `{old.name}`, as torch had numbered it, is now named `{new.name}`."
+    if len(pairs) > 1:
+        message = f"The arguments that torch had numbered, such as `{old.name}`, are now named {format_names(names)}."
+    message += " Calls by position still work, but an exported program stores each argument by name."
+    fix = "Export any programs that use it again."
+    return Change(
+        ARGUMENT_RENAMED, old.name, message, values=names, old=old, new=new, only_warns_in=("default",), fix=fix
+    )
 
 
 def _additions(alignment: Alignment) -> Iterator[Change]:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from schemacheck.library.declarations import Declaration
+from schemacheck.library.declarations import Declaration, Unresolved
 from schemacheck.rules.change import Change
 from schemacheck.rules.rule import EVERYONE, EXPORT, KEYWORD, OFF, Rule
+from schemacheck.schema.inferred import is_inferred
+from schemacheck.wording import format_names
 
 CORE = "core"
 
@@ -23,10 +25,11 @@ OPERATOR_REMOVED = Rule(
 
 SCHEMA_LOST = Rule(
     id="schema-lost",
-    summary="An operator is still declared, but its schema can no longer be read.",
+    summary="An operator is still declared, or may be, but its schema can no longer be read.",
     why=(
         "Any change could hide behind it. A schema inferred from a C++ function also names its arguments `_0`, "
-        "`_1` and so on, and has no defaults or alias annotations."
+        "`_1` and so on, and has no defaults or alias annotations. If the baseline is a snapshot that has such an "
+        "inferred schema, source that shows only the name is unresolved, and no break."
     ),
     callers=(KEYWORD, EXPORT),
     fix="Write the schema out in the declaration.",
@@ -65,6 +68,25 @@ def renaming(new_name: str) -> Change:
     return Change(OPERATOR_REMOVED, None, f"The operator was renamed to `{new_name}`.")
 
 
+def renaming_by_macros(new_name: str, macros: Sequence[str]) -> Change:
+    made_from = f"{'macro' if len(macros) == 1 else 'macros'} {format_names(macros)}"
+    message = f"The operator is now named `{new_name}`, because of the value that `define` gives the {made_from}."
+    fix = (
+        "Give the macro the value that it had. If that value was wrong and the build has not changed, "
+        "accept this in the allowlist."
+    )
+    return Change(OPERATOR_REMOVED, None, message, fix=fix)
+
+
+def schema_hidden(gap: Unresolved) -> Change:
+    message = (
+        f"It is no longer among the declarations that can be read. It may be in the one at {gap.location}, "
+        f"which cannot: {gap.reason.rstrip('.')}."
+    )
+    fix = "Declare it so that its name and schema can be read. If it is really gone, accept that in the allowlist."
+    return Change(SCHEMA_LOST, None, message, fix=fix)
+
+
 def schema_loss() -> Change:
     return Change(SCHEMA_LOST, None, "Its schema can no longer be read from the declaration, so it cannot be checked.")
 
@@ -72,7 +94,10 @@ def schema_loss() -> Change:
 def unreadable_successor(olds: Sequence[Declaration], news: Sequence[Declaration]) -> Declaration | None:
     """The name-only declaration that has taken the place of a schema, if there is one."""
     name_only = [new for new in news if new.text is None]
-    if not name_only or all(old.text is None for old in olds):
+    if not name_only:
+        return None
+    # A build shows the schema that the compiler inferred. Source that gives only the name has not lost that.
+    if all(old.text is None or (not old.origin.is_source and is_inferred(old.signature)) for old in olds):
         return None
     if len(name_only) == len(news):
         return name_only[0]
@@ -82,8 +107,12 @@ def unreadable_successor(olds: Sequence[Declaration], news: Sequence[Declaration
     return None
 
 
+def shows_tags(declaration: Declaration) -> bool:
+    return declaration.origin.has_tags and declaration.details.tags_known
+
+
 def tag_change(news: Sequence[Declaration]) -> Change | None:
     """The change, if an operator that had the `core` tag certainly lacks it in these declarations."""
-    if news and all(new.origin.has_tags and CORE not in new.tags for new in news):
+    if news and all(shows_tags(new) and CORE not in new.tags for new in news):
         return Change(CORE_TAG_DROPPED, None, "The `core` tag was dropped.")
     return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.rules.change import Change
-from schemacheck.rules.changes.aliasing import ALIAS_RENAMED, alias_changes
+from schemacheck.rules.changes.aliasing import ALIAS_RENAMED, alias_changes, allowing_for_a_correction
 from schemacheck.rules.changes.alignment import Alignment, align, first_out
 from schemacheck.rules.changes.argument_types import dispatch_changes, type_changes
 from schemacheck.rules.changes.defaults import default_changes
@@ -18,7 +18,7 @@ from schemacheck.rules.changes.layout import REQUIRED_OUT_ADDED, adds_required_o
 from schemacheck.rules.changes.returns import return_changes, return_pairs
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.rule import BACKWARD, ERROR, Levels
-from schemacheck.schema.values import Argument, Signature
+from schemacheck.schema.values import Argument, Signature, registers_alike
 from schemacheck.wording import format_names
 
 _MOST_OF_ONE_RULE = 20
@@ -32,7 +32,7 @@ class Changes(NamedTuple):
 
 
 def compare_pair(old: Signature, new: Signature, levels: Levels) -> Changes:
-    if old == new:
+    if registers_alike(old, new):
         return Changes([], [])
     backward = list(_backward_changes(old, new, levels))
     # Where the sets were only renamed, the forward rules look at them only if that is a finding in itself.
@@ -52,9 +52,10 @@ def _backward_changes(old: Signature, new: Signature, levels: Levels) -> Iterato
     for was, now in pairs:
         if was != now:
             yield from type_changes(was, now)
-            yield from default_changes(was, now)
+        yield from default_changes(was, now)
     yield from dispatch_changes(pairs)
-    yield from alias_changes(pairs, return_pairs(old, new), alignment.gone(), _failing_additions(alignment, levels))
+    mark_changes = alias_changes(pairs, return_pairs(old, new), alignment.gone(), _failing_additions(alignment, levels))
+    yield from allowing_for_a_correction(list(mark_changes), old, new)
     yield from return_changes(old, new)
 
 
@@ -68,7 +69,7 @@ def _failing_additions(alignment: Alignment, levels: Levels) -> list[Argument]:
 
 
 def is_error(change: Change, levels: Levels) -> bool:
-    return levels.level_of(change.rule) == ERROR
+    return change.level(levels) == ERROR
 
 
 def has_error(changes: Sequence[Change], levels: Levels) -> bool:
@@ -79,6 +80,9 @@ def has_error(changes: Sequence[Change], levels: Levels) -> bool:
 def one_for_each_cause(backward: list[Change], forward: list[Change], levels: Levels) -> list[Change]:
     """Leave out the forward changes that only repeat a backward error."""
     errors = [change for change in backward if is_error(change, levels)]
+    if not any(is_error(change, levels) for change in forward):
+        # A forward warning also repeats a change that was let off with a warning.
+        errors = [change for change in backward if levels.level_of(change.rule) == ERROR]
     if any(change.rule.hides_forward_findings or adds_required_out(change) for change in errors):
         return _fold_long_runs(backward)
     reported = {change.argument for change in errors} - {None}
@@ -115,11 +119,11 @@ def to_finding(op: str, change: Change, levels: Levels, old: str | None, new: st
     return Finding(
         op=op,
         rule=rule.id,
-        level=levels.level_of(rule),
+        level=change.level(levels),
         direction=rule.direction,
         argument=change.argument,
         message=message,
-        fix=rule.fix,
+        fix=change.fix or rule.fix,
         example=call,
         old=old,
         new=new,

@@ -17,7 +17,7 @@ RETURN_COUNT_CHANGED = Rule(
     summary="The operator returns another number of values.",
     why="Callers unpack the wrong number. `-> ()` is no value, and `-> NoneType` is one.",
     callers=EVERYONE,
-    fix=USE_A_NEW_OVERLOAD,
+    fix=f"{USE_A_NEW_OVERLOAD} Each kernel, the fake kernel included, must return as many values as its schema says.",
     old="m::f(Tensor x) -> Tensor",
     new="m::f(Tensor x) -> (Tensor, Tensor)",
     hides_forward_findings=True,
@@ -48,7 +48,7 @@ RETURN_RENAMED = Rule(
 
 RETURN_NAMED = Rule(
     id="return-named",
-    summary="A return that had no name has one, or a lone return has another.",
+    summary="A return that had no name, or only torch's `_0`, is named otherwise, or a lone return has another name.",
     why="PyTorch compares the names of returns letter for letter.",
     callers=(),
     fix="Leave the names as they were.",
@@ -117,8 +117,8 @@ def _name_changes(pairs: Sequence[ArgumentPair]) -> Iterator[Change]:
     if not renamings:
         return
     rule, shown = RETURN_NAMED, renamings[0]
-    # Only one of several returns can be read by its name.
-    readable = [renaming for renaming in renamings if renaming.old_name]
+    # Only one of several returns can be read by its name, and nobody reads the `_0` that torch makes up.
+    readable = [renaming for renaming in renamings if renaming.old_name not in ("", f"_{renaming.number - 1}")]
     if readable and len(pairs) > 1:
         rule, shown = RETURN_RENAMED, readable[0]
     message = f"Return {shown.number} was {_format_name(shown.old_name)}, and is now {_format_name(shown.new_name)}."

@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import attrs
 
 from schemacheck import limits
 from schemacheck.errors import Error, raise_all
 from schemacheck.library.declarations import Declaration
-from schemacheck.library.side import Side
+from schemacheck.library.side import SOURCE, Side
 from schemacheck.rules.change import Change
 from schemacheck.rules.changes import operators
+from schemacheck.rules.changes.absence import Absences
+from schemacheck.rules.changes.availability import narrowing
 from schemacheck.rules.changes.capture import OVERLOAD_CAPTURES, captures
 from schemacheck.rules.changes.examples import example, removal_example
 from schemacheck.rules.changes.pair import to_finding
-from schemacheck.rules.changes.pairing import compare_best_pairs, distinct_schemas, signatures
-from schemacheck.rules.changes.successors import successor_hints
+from schemacheck.rules.changes.pairing import (
+    are_source,
+    compare_best_pairs,
+    distinct_schemas,
+    have_one_schema,
+    less_other_builds,
+    variants,
+)
 from schemacheck.rules.rule import OFF, Levels
 from schemacheck.rules.verdicts import Verdict
-from schemacheck.schema.names import family, is_method
+from schemacheck.schema.names import is_method
+from schemacheck.schema.spelling import Spelling
 
 
 def differing(one: Side, other: Side) -> list[Declaration]:
@@ -46,6 +57,33 @@ def compare_sides(old: Side, new: Side, levels: Levels) -> list[Verdict]:
     return sorted(verdicts, key=lambda verdict: verdict.finding.op)
 
 
+class Successors:
+    """Finds the new side's declarations of an old operator. They have its name, except for some methods."""
+
+    def __init__(self, new: Side) -> None:
+        self._new = new
+
+    def of(self, olds: Sequence[Declaration]) -> list[Declaration]:
+        name = olds[0].name
+        if is_method(name):
+            # A method whose first argument was widened has a bare name now. A static method always has one in a dump.
+            return self._new.operators.get(name) or self._new.operators.get(name.rpartition("::")[2], [])
+        news = self._new.operators.get(name, [])
+        if "::" in name or are_source(olds):
+            return news
+        return news + self._static_methods.get(name, [])
+
+    @cached_property
+    def _static_methods(self) -> dict[str, list[Declaration]]:
+        """By their bare names. A name-only method may be static."""
+        found = defaultdict(list)
+        for name in filter(is_method, self._new.operators):
+            for declaration in self._new.operators[name]:
+                if declaration.text is None or declaration.text.startswith(name):
+                    found[name.rpartition("::")[2]].append(declaration)
+        return found
+
+
 class _SideComparer:
     def __init__(self, old: Side, new: Side, levels: Levels) -> None:
         self._old, self._new, self._levels = old, new, levels
@@ -54,41 +92,52 @@ class _SideComparer:
         # Nearly all lines are the same on both sides, and those are never parsed.
         only_in_old, only_in_new = differing(self._old, self._new), differing(self._new, self._old)
         touched = {declaration.name for declaration in only_in_old + only_in_new}
-        removed = []
+        touched.update(self._changed_beyond_their_texts())
+        successors = Successors(self._new)
+        missing = []
         for name in sorted(touched & self._old.operators.keys()):
-            olds, news = self._old.operators[name], self._successors_of(name)
+            olds = self._old.operators[name]
+            news = successors.of(olds)
             if not news:
-                removed += distinct_schemas(olds) or olds[:1]
-            elif not _is_only_respelt(olds, news):
+                missing += distinct_schemas(olds) or olds[:1]
+                continue
+            if not _is_only_respelt(olds, news):
                 yield from self._schema_changes(olds, news)
-        if removed:
-            yield from self._removals(removed)
+            if are_source(olds, news) and (narrowed := narrowing(olds, news)):
+                yield self._verdict(narrowed.change, narrowed.old, narrowed.new)
+        if missing:
+            yield from self._absences(missing)
         yield from self._dropped_tags()
         if self._levels.is_on(OVERLOAD_CAPTURES):
             yield from self._captures(only_in_new)
 
-    def _successors_of(self, name: str) -> list[Declaration]:
-        """The new side's declarations of an old operator."""
-        if name in self._new.operators:
-            return self._new.operators[name]
-        # A method whose first argument was widened has a bare name now. A static method always has one in a dump.
-        if is_method(name):
-            return self._new.operators.get(name.rpartition("::")[2], [])
-        return []
+    def _changed_beyond_their_texts(self) -> Iterator[str]:
+        """The operators whose conditions, copies or C++ names differ. Only source code shows those."""
+        if SOURCE not in self._old.kinds & self._new.kinds:
+            return
+        for name, olds in self._old.operators.items():
+            news = self._new.operators.get(name, [])
+            if variants(olds) != variants(news) and are_source(olds, news):
+                yield name
 
     def _schema_changes(self, olds: Sequence[Declaration], news: Sequence[Declaration]) -> Iterator[Verdict]:
         if unreadable := operators.unreadable_successor(olds, news):
             yield self._verdict(operators.schema_loss(), distinct_schemas(olds)[0], unreadable)
-        for old, new, changes in compare_best_pairs(olds, news, self._levels):
+        if _shows_one_build(self._old, olds):
+            news = less_other_builds(news, olds, self._levels, is_old=False)
+        elif _shows_one_build(self._new, news):
+            olds = less_other_builds(olds, news, self._levels, is_old=True)
+        for old, new, changes, (was, now) in compare_best_pairs(olds, news, self._levels):
+            has_cpp_names = old.details.parameter_names is not None or new.details.parameter_names is not None
             for change in changes:
-                yield self._verdict(change, old, new, example(old.name, change, *signatures(old, new)))
+                yield self._verdict(change, old, new, example(old.name, change, was, now, has_cpp_names=has_cpp_names))
 
-    def _removals(self, removed: Sequence[Declaration]) -> Iterator[Verdict]:
-        hints = successor_hints(removed, self._old, self._new)
-        families = set(map(family, self._new.operators))
-        for old in removed:
-            change = operators.removal(has_other_overloads=family(old.name) in families, hint=hints.get(old.name, ""))
-            call = removal_example(old.name, old.signature) if old.text else None
+    def _absences(self, missing: Sequence[Declaration]) -> Iterator[Verdict]:
+        absences = Absences(missing, self._old, self._new)
+        for old in missing:
+            change, call = absences.change_for(old), None
+            if change.rule.is_removal and old.text:
+                call = removal_example(old.name, old.signature)
             yield self._verdict(change, old, None, call)
 
     def _dropped_tags(self) -> Iterator[Verdict]:
@@ -108,9 +157,16 @@ class _SideComparer:
         return Verdict(attrs.evolve(finding, location=(new or old).location), change, old, new, self._old)
 
 
+def _shows_one_build(side: Side, declarations: Sequence[Declaration]) -> bool:
+    """A snapshot of source has every arm, unless an earlier release wrote it, which often knew only one."""
+    if are_source(declarations):
+        return False
+    return side.has_earlier_digests or declarations[0].origin.spelling is not Spelling.DECLARED
+
+
 def _is_only_respelt(olds: Sequence[Declaration], news: Sequence[Declaration]) -> bool:
     """A short cut for what nearly every line is between some releases."""
     if len(olds) != 1 or len(news) != 1:
         return False
     old, new = olds[0], news[0]
-    return old.text is not None and new.text is not None and old.signature == new.signature
+    return old.text is not None and new.text is not None and have_one_schema(old, new)

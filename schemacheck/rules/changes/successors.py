@@ -27,7 +27,7 @@ def successor_hints(removed: Sequence[Declaration], old: Side, new: Side) -> dic
     hints = {}
     for declaration in removed:
         name, shape = declaration.name, _shape(declaration)
-        if moved := _moved_to(_nearest(namesakes[_without_namespace(name)], name), shape, old, new):
+        if moved := _moved_to(_nearest(namesakes[without_namespace(name)], name), shape, old, new):
             hints[name] = f"It may have moved to `{moved}`."
         elif shape and (renamed := _renamed_to(name, added_by_shape[shape], removed_of_shape[shape])):
             hints[name] = f"It may have been renamed: `{renamed}` is new, with the same signature."
@@ -61,7 +61,7 @@ def _namesakes(removed: Sequence[Declaration], new: Side) -> defaultdict[str, li
     endings = {declaration.name.rpartition("::")[2] for declaration in removed}
     namesakes = defaultdict(list)
     for name in sorted(name for name in new.operators if name.rpartition("::")[2] in endings):
-        namesakes[_without_namespace(name)].append(name)
+        namesakes[without_namespace(name)].append(name)
     return namesakes
 
 
@@ -74,7 +74,7 @@ def _shape(declaration: Declaration) -> Hashable:
     return arguments, tuple(erase(result.type) for result in signature.returns)
 
 
-def _without_namespace(name: str) -> str:
+def without_namespace(name: str) -> str:
     """A method keeps its class."""
     namespace, _, rest = name.rpartition("::")
     class_name = namespace.partition(".")[2]

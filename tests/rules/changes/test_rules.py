@@ -20,7 +20,7 @@ def fired(old, new, profile="default", direction="backward"):
     return " ".join(finding.rule for finding in findings if finding.direction == direction)
 
 
-@pytest.mark.parametrize("rule", CHANGE_RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", [rule for rule in CHANGE_RULES if rule.old], ids=lambda rule: rule.id)
 def test_each_rules_example_fires_it_and_no_other(rule):
     assert [finding.rule for finding in demonstrate(rule) if finding.direction == rule.direction] == [rule.id]
     assert re.fullmatch("[a-z]+(-[a-z]+)+", rule.id)

@@ -1,0 +1,60 @@
+"""An operator or a tag that the new side does not show is not always gone."""
+
+import pytest
+
+from schemacheck.rules.changes.differences import differences
+from schemacheck.rules.levels import make_levels
+from tests.rules.changes.sides import declared, dump, findings, fired, gap, source
+
+F = "m::f(Tensor x) -> Tensor"
+
+
+@pytest.mark.parametrize(
+    ("old_gaps", "new_gaps", "rule"),
+    [
+        ([], [gap("new")], "schema-lost"),
+        ([], [gap("new", "moved.cpp")], "schema-lost"),
+        ([gap("old")], [gap("edited")], "schema-lost"),
+        ([gap("old")], [gap("old")], "operator-removed"),
+        ([gap("old", "other.cpp")], [gap("edited", "other.cpp")], "operator-removed"),
+        ([gap("old", "other.cpp")], [gap("edited", "moved.cpp")], "operator-removed"),
+        ([], [gap("new", name="m::g")], "operator-removed"),
+    ],
+)
+def test_an_operator_may_hide_in_a_declaration_that_has_become_unreadable(old_gaps, new_gaps, rule):
+    assert fired(source(F, unresolved=old_gaps), source(unresolved=new_gaps)) == rule
+
+
+def test_a_hidden_operator_is_not_called_removed():
+    old, new = source(F), source(unresolved=[gap("new")])
+    (finding,) = findings(old, new)
+    assert finding.message.endswith("It may be in the one at ops.cpp:7, which cannot: the schema is computed.")
+    assert finding.example is None
+    assert [(one.change, one.breaking) for one in differences(old, new, make_levels())] == [("changed", True)]
+
+
+def test_a_likely_successor_explains_it_better_than_a_gap():
+    assert fired(source(F), source("m::g(Tensor x) -> Tensor", unresolved=[gap("new")])) == "operator-removed"
+
+
+def test_a_dump_cannot_tell_that_a_gap_is_new():
+    assert fired(dump(F), source(unresolved=[gap("any")])) == "operator-removed"
+
+
+def test_a_changed_macro_is_named():
+    new = source(declared("two::f(Tensor x) -> Tensor", name_macros=("EXT",)))
+    for old in (source(declared(F, name_macros=("EXT",))), dump(F)):
+        (finding,) = findings(old, new)
+        assert (finding.rule, finding.level) == ("operator-removed", "error")
+        assert "now named `two::f`" in finding.message
+        assert "the macro `EXT`" in finding.message
+    (finding,) = findings(source(F), new)
+    assert finding.message == "The operator was removed. It may have moved to `two::f`."
+
+
+def test_tags_that_became_unknown_were_not_dropped():
+    core = source(declared(F, tags=["core"]))
+    assert fired(core, source(F)) == "core-tag-dropped"
+    unknown = source(declared(F, tags_known=False))
+    assert fired(core, unknown) == ""
+    assert differences(core, unknown, make_levels()) == []
