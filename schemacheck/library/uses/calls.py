@@ -15,8 +15,6 @@ class CallSite(Use):
     arguments: Call
     # True for `.default(...)` too. Otherwise torch tries each overload.
     names_overload: bool = False
-    # Why a misfit would not be certain, if it would not. Such a call counts as checked only when it fits.
-    doubt: str | None = None
     # Other names in its namespace that a `hasattr` above it asks for. If one is missing, the call never runs.
     needs: tuple[str, ...] = ()
 

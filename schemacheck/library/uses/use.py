@@ -26,6 +26,8 @@ class Use:
     under_version_test: bool = False
     # Why it cannot be held to a schema, if it cannot. It is then counted as found and not as checked.
     unchecked: str | None = None
+    # Why a misfit would not be certain, if it would not. Such a use counts as checked only when it fits.
+    doubt: str | None = None
 
     def relocated(self, place: Callable[[Location], Location]) -> Self:
         """A copy with each location changed. Readers give paths inside a tree, and reports need the user's."""

@@ -44,7 +44,7 @@ def check_call(call: CallSite, declarations: Sequence[Declaration], subject: Sub
         if not isinstance(binding, Refused):
             return FITS
         attempts.append(_Attempt(declaration, binding))
-    doubt = call.doubt or _doubt_about_overloads(call, declarations, subject)
+    doubt = _doubt_about_overloads(call, declarations, subject)
     if doubt is not None:
         return Judgement(unchecked=f"it does not fit, but {doubt}")
     overload_count = len({declaration.name for declaration in declarations})

@@ -58,6 +58,8 @@ def judge(use: Use, declarations: Sequence[Declaration], subject: Subject) -> Ju
     if not whole:
         return Judgement(unchecked="its operator's schema is not known")
     judgement = kind.check(use, whole, subject)
+    if judgement.faults and use.doubt is not None:
+        return Judgement(unchecked=f"it does not fit, but {use.doubt}")
     if judgement.faults and len(whole) < len(in_its_build):
         return Judgement(unchecked="it may fit a declaration whose schema is not known")
     return _about(use, judgement)
