@@ -6,7 +6,7 @@ Each key has a function that takes the key's name, its raw value, and the folder
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -102,10 +102,21 @@ def _report_files(key: str, value: object, folder: Path) -> tuple[ReportFile, ..
     return tuple(reports)
 
 
+def _tables(heading: str, value: object, known: Collection[str]) -> list[dict[str, Any]]:
+    tables = toml.as_tables(heading, value)
+    for table in tables:
+        # A line that is added to the end of the file lands in its last table.
+        for key in table:
+            if key in _KEY_READERS and key not in known:
+                advice = "If it is for the whole run, move it above the tables"
+                raise Error(f"unknown key '{key}' in [[{heading}]]. {advice}")
+        toml.check_keys(table, known)
+    return tables
+
+
 def _path_defines(key: str, value: object, folder: Path) -> tuple[PathDefines, ...]:
     found = []
-    for table in toml.as_tables(key, value):
-        toml.check_keys(table, ("glob", "define"))
+    for table in _tables(key, value, ("glob", "define")):
         if "glob" not in table or "define" not in table:
             raise Error("each [[paths]] needs both 'glob' and 'define'")
         macros = _macros("define", table["define"], folder)
@@ -117,8 +128,7 @@ def _wrappers(key: str, value: object, folder: Path) -> tuple[object, ...]:
     from schemacheck.library.wrappers import Wrapper
 
     wrappers = []
-    for table in toml.as_tables(key, value):
-        toml.check_keys(table, _WRAPPER_KEYS)
+    for table in _tables(key, value, _WRAPPER_KEYS):
         if "function" not in table:
             raise Error("each [[wrappers]] needs 'function'")
         wrappers.append(Wrapper(**{name: toml.as_text(name, item) for name, item in table.items()}))
@@ -126,9 +136,9 @@ def _wrappers(key: str, value: object, folder: Path) -> tuple[object, ...]:
 
 
 def _overrides(key: str, value: object, folder: Path) -> tuple[object, ...]:
-    from schemacheck.config.overrides import read_override
+    from schemacheck.config.overrides import OVERRIDE_KEYS, read_override
 
-    return tuple(read_override(table, folder) for table in toml.as_tables(key, value))
+    return tuple(read_override(table, folder) for table in _tables(key, value, OVERRIDE_KEYS))
 
 
 _KEY_READERS: dict[str, _KeyReader] = {

@@ -15,7 +15,7 @@ from schemacheck.rules.levels import check_choice, make_levels
 from schemacheck.rules.rule import NOTE, OFF, WARNING
 from schemacheck.trees.selection import Glob
 
-_KEYS = ("op", "glob", "breaks", "level")
+OVERRIDE_KEYS = ("op", "glob", "breaks", "level")
 
 
 @attrs.frozen
@@ -38,7 +38,6 @@ class Override:
 
 
 def read_override(table: Mapping[str, Any], folder: Path) -> Override:
-    toml.check_keys(table, _KEYS)
     for key in ("op", "glob"):
         if table.get(key) == []:
             raise Error(f"'{key}' is empty in an [[overrides]] table. Name some, or leave the key out")

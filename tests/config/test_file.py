@@ -36,7 +36,7 @@ def test_the_nearest_file_counts_and_its_paths_are_relative_to_it(project, monke
         ("only = ['aten::.*']", "not an operator pattern"),
         ("against = [3]", "'against' must be some text"),
         ("[paths]\nglob = 'x'", "headed [[paths]]"),
-        ("[[paths]]\nglob = 'x'\ndefine = {}\nexclude = []", "unknown key 'exclude'"),
+        ("[[paths]]\nglob = 'x'\ndefine = {}\nexclude = []", "'exclude' in [[paths]]. If it is for the whole run"),
         ("report = { pdf = 'x' }", "not 'pdf'"),
     ],
 )
