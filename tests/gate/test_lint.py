@@ -35,7 +35,7 @@ def test_lint_never_passes_having_checked_nothing(project, command, says):
 def test_a_level_can_be_set(project):
     project.write({"a.py": BAD_CALL, "m.txt": "m::f(Tensor x) -> Tensor"})
     run = project.run("lint a.py --with m.txt --level call-mismatch=warning")
-    assert run.status == 0 and run.out.endswith("Passed: 0 operators and 1 use checked (1 warning).\n")
+    assert run.status == 0 and run.out.endswith("Passed: 1 use checked (1 warning).\n")
 
 
 def test_the_library_function(project, capsys):
