@@ -34,7 +34,8 @@ def test_the_rule_reference_is_current():
 
 @pytest.mark.parametrize("session", blocks("console"), ids=lambda session: session[14:40])
 def test_a_console_example_prints_what_it_shows(project, session):
-    shutil.copytree(ROOT / "schemas", "schemas")
+    for folder in ("schemas", "examples"):
+        shutil.copytree(ROOT / folder, folder)
     for command, shown in re.findall(r"\$ schemacheck (.*)\n((?:(?!\$ ).*\n)*)", session):
         assert doctest.OutputChecker().check_output(shown, out := project.run(command).out, doctest.ELLIPSIS), out
 

@@ -144,6 +144,6 @@ def loading(settings: Settings) -> Iterator[Loader]:
     """A loader that reads standard input, and shows progress on a terminal."""
     with (
         closing(streams.Progress()) as progress,
-        closing(make_loader(settings, streams.read_stdin, progress)) as loader,
+        closing(make_loader(settings, streams.read_stdin, progress, may_fork=True)) as loader,
     ):
         yield loader

@@ -48,8 +48,13 @@ class Sides(NamedTuple):
 
 
 def make_loader(
-    settings: Settings, read_stdin: Callable[[], bytes] | None = None, progress: Callable[[str], None] | None = None
+    settings: Settings,
+    read_stdin: Callable[[], bytes] | None = None,
+    progress: Callable[[str], None] | None = None,
+    *,
+    may_fork: bool = False,
 ) -> Loader:
+    """Only the command may fork. A program that uses the library may have threads."""
     paths = _named_paths(settings.sources)
     if not paths and any(spec.startswith(GIT) for spec in settings.sources):
         # The checked side is a bare revision itself, so the files are those that a bare `check` would read.
@@ -62,6 +67,7 @@ def make_loader(
         registry=RegistryOptions(settings.python, settings.modules, settings.libraries),
         read_stdin=read_stdin,
         progress=progress,
+        may_fork=may_fork,
     )
 
 

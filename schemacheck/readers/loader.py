@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
@@ -12,6 +13,7 @@ from schemacheck.readers import table
 from schemacheck.readers.inputs import Document, Finder, Inputs
 from schemacheck.readers.reading import Reader, Reading, RegistryOptions, Request
 from schemacheck.readers.views import SourceTree
+from schemacheck.trees.cache import Cache
 from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
@@ -30,10 +32,13 @@ class Loader:
         registry: RegistryOptions | None = None,
         read_stdin: Callable[[], bytes] | None = None,
         progress: Callable[[str], None] | None = None,
+        may_fork: bool = False,
     ) -> None:
         self.finder = Finder(selection, selection_at, read_stdin)
         self._registry = registry or RegistryOptions()
         self._progress = progress
+        self._may_fork = may_fork
+        self._caches: dict[Path, Cache] = {}
         self._readers: dict[table.Kind, Reader] = {}
         # What was read from the sources that are no files, so that torch is imported once.
         self._spelt: dict[str, Reading] = {}
@@ -62,6 +67,8 @@ class Loader:
 
     def close(self) -> None:
         self.finder.close()
+        for cache in self._caches.values():
+            cache.save()
 
     def load(self, specs: Sequence[str], *, wants_uses: bool = False) -> Side:
         return self.read(self.finder.find(specs), wants_uses=wants_uses)
@@ -99,7 +106,12 @@ class Loader:
             if self._progress is not None:
                 tree.on_read = _FileCounter(f"Reading {side.label}: {kind.name}", selected, self._progress)
             request = Request(
-                tree, selected, tree.selection.wrappers, wants_uses=wants_uses, wants_earlier_gaps=wants_earlier_gaps
+                tree,
+                selected,
+                tree.selection.wrappers,
+                wants_uses=wants_uses,
+                wants_earlier_gaps=wants_earlier_gaps,
+                cache=self._cache_of(tree.folder.root),
             )
             assembly.add(self._reader(kind).read(request), kind)
         tree.on_read = None
@@ -119,6 +131,11 @@ class Loader:
         side.uses += reading.uses
         if reading.recorded is not None:
             side.absorb(reading.recorded)
+
+    def _cache_of(self, project: Path) -> Cache:
+        if project not in self._caches:
+            self._caches[project] = Cache(project, may_fork=self._may_fork)
+        return self._caches[project]
 
     def _reader(self, kind: table.Kind) -> Reader:
         if kind not in self._readers:

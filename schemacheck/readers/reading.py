@@ -11,6 +11,7 @@ from schemacheck.library.declarations import NO_DETAILS, Details
 from schemacheck.library.places import Location
 from schemacheck.library.side import Side
 from schemacheck.library.uses.use import Use
+from schemacheck.trees.cache import Cache
 
 if TYPE_CHECKING:
     from schemacheck.library.wrappers import Wrapper
@@ -55,6 +56,8 @@ class Request:
     # True only where some side is a snapshot that needs `Reading.earlier_gaps`.
     wants_earlier_gaps: bool = False
     registry: RegistryOptions = attrs.Factory(RegistryOptions)
+    # Where a reader keeps its work, for the other sides and for later runs.
+    cache: Cache = attrs.Factory(Cache)
 
 
 @attrs.frozen

@@ -45,6 +45,7 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._blob_server: subprocess.Popen[bytes] | None = None
+        self._blob_client = os.getpid()
 
     def ask(self, *arguments: str, stdin: str = "") -> str | None:
         """What git prints, or None when it says no with status 1."""
@@ -127,6 +128,9 @@ class Repository:
 
     def blob(self, object_id: str, name: str) -> bytes:
         """The contents of a file. One `cat-file --batch` process serves the whole run."""
+        if self._blob_client != os.getpid():
+            # This process is a fork, and must not take answers that are meant for its parent.
+            self._blob_server, self._blob_client = None, os.getpid()
         if self._blob_server is None:
             self._blob_server = self._start("cat-file", "--batch", stderr=subprocess.DEVNULL)
         requests, answers = self._blob_server.stdin, self._blob_server.stdout

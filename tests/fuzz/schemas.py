@@ -6,9 +6,8 @@ import sys
 import time
 from functools import cache
 
-from schemacheck.reports.marking import marked
-
 from schemacheck import SchemaError, compare, parse
+from schemacheck.reports.schema_layout import lay_out_change
 from schemacheck.schema.names import outline
 from schemacheck.schema.parser import parse_by_pieces, parse_whole
 from schemacheck.schema.values import operator_name
@@ -66,7 +65,7 @@ def fuzz(seed, rounds):
                     result = compare(*pair, profile=profile)
                     assert result.backward_compatible == all(f.level != "error" for f in result.findings), pair
                     assert all(compile(f.example, "example", "eval") for f in result.findings if f.example)
-                assert all(marked(*pair, whole=False))
+                assert lay_out_change(*pair, width=60, fold=True).rows
     return parsed
 
 

@@ -69,8 +69,9 @@ def test_github(hostile, monkeypatch):
     assert [(level, properties) for level, properties, _ in commands] == [
         ("error", {"file": PATH, "line": "2", "title": "m::f: default-changed"}),
         ("error", {"file": PATH, "line": "2", "title": "m::gone: operator-removed"}),
-        ("error", {"file": PATH, "line": "5", "title": "m::ok: operator-removed"}),
         ("warning", {"file": PATH, "line": "3", "title": "m::g: forward-argument-changed"}),
+        ("warning", {"file": "schemacheck-allowlist/a.toml", "line": "1", "title": "entry-expiring"}),
+        ("notice", {"file": "schemacheck-allowlist/a.toml", "line": "1", "title": "entry-added"}),
     ]
     assert "%0A \\x1b[2J" in commands[0][2]
 

@@ -1,0 +1,185 @@
+"""Keeps the readers' work from one side for the next, and from one run for the next.
+
+A stale answer would be a silent pass. So nothing is found by a file's name or age: an entry's key, or the test that
+its reader puts it to, covers the contents of everything that it was made from. Our own code is part of every key.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from schemacheck import cache_files
+from schemacheck.trees import plain_data, second_process
+
+T = TypeVar("T")
+# For each digest of a key, its encoded values, the newest first.
+Entries = dict[bytes, list[bytes]]
+
+# A key has a value for each state of the files that it depends on: the work tree's, the base's, a release's.
+_VALUES_OF_A_KEY = 4
+_MOST_SHELF_BYTES = cache_files.MOST_FILE_BYTES // 2
+# The libraries whose results are kept.
+_PARSERS = ("lark", "yaml", "tree_sitter", "tree_sitter_cpp")
+# From version 3 on, marshal's bytes depend on which objects happen to be shared.
+_MARSHAL_FOR_KEYS = 2
+
+
+class Shelf:
+    """The entries of one kind. Keys and values are plain data, and a value is never None."""
+
+    def __init__(self, stored: Entries) -> None:
+        self._entries = stored
+        # It held nothing when the run began.
+        self.is_cold = not stored
+        self._used: set[bytes] = set()
+        self.added: Entries = {}
+
+    def find(self, key: object, still_holds: Callable[[Any], bool] | None = None) -> Any:
+        """The newest value under the key that passes the test, or None. Each call gives a copy of its own."""
+        digest = _digest(key)
+        for encoded in self._entries.get(digest, ()):
+            value = plain_data.decode(encoded)
+            if still_holds is None or still_holds(value):
+                self._used.add(digest)
+                return value
+        return None
+
+    def keep(self, key: object, value: object) -> None:
+        try:
+            encoded = plain_data.encode(value)
+        except RecursionError:
+            return
+        self.add(_digest(key), encoded)
+
+    def remember(self, key: object, work: Callable[[], T]) -> T:
+        """The result of `work`, which must depend on nothing but the key."""
+        value: T | None = self.find(key)
+        if value is None:
+            value = work()
+            self.keep(key, value)
+        return value
+
+    def add(self, digest: bytes, encoded: bytes) -> None:
+        older = [other for other in self._entries.get(digest, ()) if other != encoded]
+        self._entries[digest] = [encoded, *older][:_VALUES_OF_A_KEY]
+        self.added.setdefault(digest, []).append(encoded)
+        self._used.add(digest)
+
+    def worth_storing(self) -> Entries:
+        """What this run used, and then what earlier runs used last, as far as there is room."""
+        kept: Entries = {}
+        size = 0
+        for digest in sorted(self._entries, key=lambda digest: digest not in self._used):
+            size += len(digest) + sum(map(len, self._entries[digest]))
+            if size > _MOST_SHELF_BYTES:
+                break
+            kept[digest] = self._entries[digest]
+        return kept
+
+
+class Cache:
+    """The shelves of one project. With no `project`, nothing outlives the run."""
+
+    def __init__(self, project: Path | None = None, *, may_fork: bool = False) -> None:
+        self._project = project
+        self._may_fork = may_fork
+        self._shelves: dict[str, Shelf] = {}
+
+    def shelf(self, name: str) -> Shelf:
+        if name not in self._shelves:
+            self._shelves[name] = Shelf(self._load(name))
+        return self._shelves[name]
+
+    @contextmanager
+    def filled_meanwhile(self, work: Callable[[], object]) -> Iterator[None]:
+        """Do `work` in a second process while the block runs, and take over what it puts on the shelves.
+
+        That is all that comes back. The caller still does the work after the block, and finds its answers waiting.
+        So it changes no result if there is no second core, or if the other process fails.
+        """
+        if not (self._may_fork and second_process.is_worth_starting()):
+            yield
+            return
+        with second_process.running(lambda: self._additions_by(work)) as process:
+            yield
+            additions = process.result()
+        if additions is None:
+            return
+        for name, entries in marshal.loads(additions).items():
+            for digest, values in entries.items():
+                for encoded in values:
+                    self.shelf(name).add(digest, encoded)
+
+    def _additions_by(self, work: Callable[[], object]) -> bytes:
+        for shelf in self._shelves.values():
+            shelf.added.clear()
+        work()
+        return marshal.dumps({name: shelf.added for name, shelf in self._shelves.items()})
+
+    def save(self) -> None:
+        if self._project is None:
+            return
+        for name, shelf in self._shelves.items():
+            if shelf.added:
+                cache_files.store(name, self._file_key(), marshal.dumps(shelf.worth_storing()))
+
+    def _load(self, name: str) -> Entries:
+        if self._project is None or cache_files.folder() is None:
+            return {}
+        payload = cache_files.load(name, self._file_key())
+        if payload is None:
+            return {}
+        entries: Entries = marshal.loads(payload)
+        return entries
+
+    def _file_key(self) -> bytes:
+        """The project only keeps its files apart from those of others. Its entries would be right anywhere."""
+        return _own_code() + os.fsencode(str(self._project))
+
+
+def _digest(key: object) -> bytes:
+    # Imported late, since a run on snapshots has no use for it.
+    import hashlib
+
+    try:
+        data = marshal.dumps(key, _MARSHAL_FOR_KEYS)  # type: ignore[arg-type]
+    except ValueError:
+        # It holds a record.
+        data = b"record" + plain_data.encode(key)
+    return hashlib.blake2b(data, digest_size=20).digest()
+
+
+@cache
+def _own_code() -> bytes:
+    """A digest of this package's files, of Python's version and of the parsers that are installed."""
+    import hashlib
+
+    from schemacheck.schema.tables import read_grammar
+
+    digest = hashlib.sha256(f"{sys.version}{read_grammar()}".encode())
+    for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
+        subfolders.sort()
+        for name in sorted(names):
+            if name.endswith(".py"):
+                with open(os.path.join(folder, name), "rb") as file:
+                    content = file.read()
+                digest.update(b"%s %d " % (os.fsencode(name), len(content)) + content)
+    digest.update(repr(list(map(_installed_copy, _PARSERS))).encode())
+    return digest.digest()
+
+
+def _installed_copy(module: str) -> tuple[str, int] | None:
+    """Changes whenever a library is installed again. Asking for its version would take ten times as long."""
+    from importlib.util import find_spec
+
+    spec = find_spec(module)
+    if spec is None or spec.origin is None:
+        return None
+    return spec.origin, os.stat(spec.origin).st_mtime_ns

@@ -1,0 +1,44 @@
+import marshal
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from schemacheck.library.conditions import ALWAYS
+from schemacheck.library.uses.python_kernels import Passing
+from schemacheck.readers.reading import Found, Gap, Reading
+from schemacheck.schema.call_values import NONE
+from schemacheck.trees.plain_data import decode, encode
+
+SIMPLE = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()
+PLAIN = st.recursive(
+    SIMPLE,
+    lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(SIMPLE, inner),
+    max_leaves=12,
+)
+
+
+@given(PLAIN)
+def test_a_value_comes_back_with_its_types(value):
+    assert repr(decode(encode(value))) == repr(value)
+
+
+def test_records_come_back_equal():
+    reading = Reading([Found("m::f() -> ()", "\udcff.py", 3, frozenset({"core"}))], gaps=[Gap("a.py", 1, "why", "x")])
+    value = (reading, ALWAYS, NONE, list(Passing), {1, 2})
+    assert decode(encode(value)) == value
+    assert type(decode(encode(NONE))) is type(NONE)
+
+
+@pytest.mark.parametrize("value", [Path(), print, defaultdict(list), [object()]])
+def test_what_is_not_plain_is_refused(value):
+    with pytest.raises(TypeError, match="not plain data"):
+        encode(value)
+
+
+@pytest.mark.parametrize("name", ["os:system", "schemacheck.files:Path", "schemacheck.trees.git:Repository"])
+def test_stored_bytes_can_build_only_our_records(name):
+    with pytest.raises(TypeError, match="not plain data"):
+        decode(marshal.dumps((["x"], [name], [(0, (-1,))])))
