@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from typing import NamedTuple
 
 import attrs
 
@@ -22,8 +23,7 @@ class Boxing(enum.Enum):
     BOXED = enum.auto()
 
 
-@attrs.frozen
-class KernelParameter:
+class KernelParameter(NamedTuple):
     # Empty if it has none.
     name: str
     # As it is written, such as `const at::Tensor& x`.
@@ -32,21 +32,25 @@ class KernelParameter:
     type: Type | None
 
 
+class KernelSignature(NamedTuple):
+    # Those that the schema should have, so less a first `DispatchKeySet`.
+    parameters: tuple[KernelParameter, ...]
+    # None if not even their number is known.
+    returns: tuple[Type | None, ...] | None
+    # The C++ type that it returns.
+    result_text: str
+    takes_keyset: bool
+    # It takes a `SymInt` in some form. Torch then lets none of its `int64_t` stand for one.
+    is_symbolic: bool
+
+
 @attrs.frozen(kw_only=True)
 class CppKernel(Use):
-    """Where the function is boxed or could not be followed, the fields of its signature are empty."""
-
-    function_at: Location | None = None
     function_name: str = ""
+    # None for a lambda, and where the function is not found.
+    function_at: Location | None = None
     # The dispatch key, such as "CUDA". Empty if it serves all, or is not known.
     key: str = ""
     boxing: Boxing = Boxing.UNBOXED
-    # Those that the schema should have, so less a first `DispatchKeySet`.
-    parameters: tuple[KernelParameter, ...] = ()
-    takes_keyset: bool = False
-    # None if not even their number is known.
-    returns: tuple[Type | None, ...] | None = None
-    # The C++ type that it returns.
-    result_text: str = ""
-    # It takes a `SymInt` in some form. Torch then lets none of its `int64_t` stand for one.
-    is_symbolic: bool = False
+    # None where the function is boxed or could not be followed.
+    signature: KernelSignature | None = None

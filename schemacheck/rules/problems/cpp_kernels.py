@@ -10,12 +10,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schemacheck.library.declarations import Declaration
-from schemacheck.library.uses.cpp_kernels import Boxing, CppKernel, KernelParameter
+from schemacheck.library.uses.cpp_kernels import Boxing, CppKernel, KernelParameter, KernelSignature
 from schemacheck.rules.problems.cpp_signatures import show_cpp_kernel, show_parameter, show_result, show_signature
 from schemacheck.rules.problems.faults import FITS, Fault, Judgement
 from schemacheck.rules.problems.kernels import KERNEL_MISMATCH
 from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.subject import Subject
+from schemacheck.schema.inferred import with_parameter_names
 from schemacheck.schema.printer import show_type
 from schemacheck.schema.spelling import Spelling
 from schemacheck.schema.values import CLASS_PREFIX, ENUMS, LIST, OPTIONAL, TUPLE, Argument, Type
@@ -46,9 +47,10 @@ class _Misfit(NamedTuple):
 
 
 def check_cpp_kernel(kernel: CppKernel, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
-    if kernel.boxing is Boxing.BOXED:
+    if kernel.signature is None:
+        # It is boxed, and so takes whatever the schema gives.
         return FITS
-    fittings = [_Fitting(kernel, declaration) for declaration in declarations]
+    fittings = [_Fitting(kernel, kernel.signature, declaration) for declaration in declarations]
     if possible := [fitting for fitting in fittings if not fitting.misfits]:
         if any(fitting.is_certain for fitting in possible):
             return FITS
@@ -72,17 +74,18 @@ def check_cpp_kernel(kernel: CppKernel, declarations: Sequence[Declaration], sub
 class _Fitting:
     """Lines one kernel up with one schema."""
 
-    def __init__(self, kernel: CppKernel, declaration: Declaration) -> None:
+    def __init__(self, kernel: CppKernel, signature: KernelSignature, declaration: Declaration) -> None:
         self.declaration = declaration
-        self._kernel = kernel
-        self._arguments, self._returns = declaration.signature.arguments, declaration.signature.returns
+        self._kernel, self._signature = kernel, signature
+        schema = with_parameter_names(declaration.signature, declaration.details.parameter_names)
+        self._arguments, self._returns = schema.arguments, schema.returns
         # False once a type has been met that could not be compared.
-        self.is_certain = kernel.returns is not None
+        self.is_certain = signature.returns is not None
         self._return_misfits = list(self._in_returns())
         self.misfits = [*self._in_arguments(), *self._return_misfits]
 
     def _in_arguments(self) -> Iterator[_Misfit]:
-        parameters = self._kernel.parameters
+        parameters = self._signature.parameters
         if len(parameters) != len(self._arguments):
             yield self._wrong_count()
             return
@@ -101,7 +104,7 @@ class _Fitting:
         return ""
 
     def _wrong_count(self) -> _Misfit:
-        parameters, pairs = self._kernel.parameters, self._pairs()
+        parameters, pairs = self._signature.parameters, self._pairs()
         clause = f"takes {format_count(len(parameters), 'argument')} where the schema has {len(self._arguments)}"
         lacking = tuple(argument.name for index, argument in enumerate(self._arguments) if index not in pairs)
         if len(pairs) == len(parameters):
@@ -116,7 +119,7 @@ class _Fitting:
 
         Names pair them where they can, and the others are paired in order while their types fit.
         """
-        parameters = self._kernel.parameters
+        parameters = self._signature.parameters
         if len(parameters) == len(self._arguments):
             return {at: at for at, argument in enumerate(self._arguments) if self._takes(parameters[at], argument)}
         places = {parameter.name: index for index, parameter in enumerate(parameters)}
@@ -134,7 +137,7 @@ class _Fitting:
         return pairs
 
     def _in_returns(self) -> Iterator[_Misfit]:
-        given = self._kernel.returns
+        given = self._signature.returns
         if given is None:
             return
         wanted = [result.type for result in self._returns]
@@ -143,11 +146,11 @@ class _Fitting:
         shown = ", ".join(map(show_type, wanted))
         if len(wanted) != 1:
             shown = f"({shown})"
-        yield _Misfit("returns", (shown,), f"returns `{self._kernel.result_text}` for `{shown}`")
+        yield _Misfit("returns", (shown,), f"returns `{self._signature.result_text}` for `{shown}`")
 
     def _takes(self, parameter: KernelParameter, argument: Argument) -> bool:
         wanted = _bare(argument.type)
-        if not self._kernel.is_symbolic:
+        if not self._signature.is_symbolic:
             wanted = _WITHOUT_SYMINTS.get(wanted, wanted)
         return self._may_be_same(parameter.type, wanted)
 
@@ -162,17 +165,18 @@ class _Fitting:
 
     def wanted_signature(self) -> str:
         """Parameters that are right stay as they are written."""
-        kernel, pairs = self._kernel, self._pairs()
+        signature, pairs = self._signature, self._pairs()
+        is_stable = self._kernel.boxing is Boxing.STABLE
         parameters = []
         for index, argument in enumerate(self._arguments):
             if index in pairs:
-                parameters.append(kernel.parameters[pairs[index]].text)
+                parameters.append(signature.parameters[pairs[index]].text)
             else:
-                parameters.append(show_parameter(argument, kernel))
-        result = kernel.result_text
-        if self._return_misfits or kernel.returns is None:
-            result = show_result(self._returns, kernel)
-        return show_signature(kernel, result, parameters)
+                parameters.append(show_parameter(argument, is_symbolic=signature.is_symbolic, is_stable=is_stable))
+        result = signature.result_text
+        if self._return_misfits or signature.returns is None:
+            result = show_result(self._returns, is_stable=is_stable)
+        return show_signature(self._kernel, result, parameters)
 
 
 def _bare(type_: Type) -> Type:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from schemacheck.library.uses.cpp_kernels import Boxing, CppKernel
+from schemacheck.library.uses.cpp_kernels import CppKernel
 from schemacheck.schema.values import CLASS_PREFIX, LIST, OPTIONAL, TUPLE, Argument, Type
 
 _VALUE_TYPES = {
@@ -46,24 +46,25 @@ _STABLE_TYPES = {
 
 
 def show_cpp_kernel(kernel: CppKernel) -> str:
-    if kernel.function_at is None:
+    signature = kernel.signature
+    if signature is None:
         return kernel.function_name
-    return show_signature(kernel, kernel.result_text, [parameter.text for parameter in kernel.parameters])
+    return show_signature(kernel, signature.result_text, [parameter.text for parameter in signature.parameters])
 
 
 def show_signature(kernel: CppKernel, result: str, parameters: Sequence[str]) -> str:
-    if kernel.takes_keyset:
+    if kernel.signature is not None and kernel.signature.takes_keyset:
         parameters = ["c10::DispatchKeySet keys", *parameters]
     if kernel.function_name == "lambda":
         return f"[]({', '.join(parameters)}) -> {result}"
     return f"{result} {kernel.function_name}({', '.join(parameters)})"
 
 
-def show_parameter(argument: Argument, kernel: CppKernel) -> str:
+def show_parameter(argument: Argument, *, is_symbolic: bool, is_stable: bool) -> str:
     text = _value_type(argument.type)
-    if not kernel.is_symbolic:
+    if not is_symbolic:
         text = text.replace("c10::SymInt", "int64_t")
-    if kernel.boxing is Boxing.STABLE:
+    if is_stable:
         text = _for_stable_abi(text)
     elif _is_written_tensor(argument.type):
         text += "&"
@@ -72,18 +73,22 @@ def show_parameter(argument: Argument, kernel: CppKernel) -> str:
     return f"{text} {argument.name}"
 
 
-def show_result(returns: Sequence[Argument], kernel: CppKernel) -> str:
+def show_result(returns: Sequence[Argument], *, is_stable: bool) -> str:
     items = []
     for result in returns:
-        is_reference = _is_written_tensor(result.type) and kernel.boxing is not Boxing.STABLE
-        items.append("at::Tensor&" if is_reference else _value_type(result.type))
+        if _is_written_tensor(result.type) and not is_stable:
+            items.append("at::Tensor&")
+        else:
+            items.append(_value_type(result.type))
     if not items:
         return "void"
     text = items[0]
     # An outer tuple is flattened, so one return that is a tuple needs another around it.
     if len(items) > 1 or returns[0].type.name == TUPLE:
         text = f"std::tuple<{', '.join(items)}>"
-    return _for_stable_abi(text) if kernel.boxing is Boxing.STABLE else text
+    if is_stable:
+        return _for_stable_abi(text)
+    return text
 
 
 def _is_written_tensor(type_: Type) -> bool:

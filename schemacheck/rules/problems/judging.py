@@ -8,9 +8,11 @@ import attrs
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.calls import CallSite
+from schemacheck.library.uses.cpp_kernels import CppKernel
 from schemacheck.library.uses.python_kernels import PythonKernel
 from schemacheck.library.uses.use import Use
 from schemacheck.rules.problems.calls import CALL
+from schemacheck.rules.problems.cpp_kernels import CPP_KERNEL
 from schemacheck.rules.problems.faults import Judgement
 from schemacheck.rules.problems.kernels import PYTHON_KERNEL
 from schemacheck.rules.problems.kind import UseKind
@@ -20,6 +22,7 @@ from schemacheck.rules.problems.undefined import is_pytorch_operator, judge_miss
 _KINDS: dict[type[Use], UseKind] = {
     CallSite: CALL,
     PythonKernel: PYTHON_KERNEL,
+    CppKernel: CPP_KERNEL,
 }
 
 

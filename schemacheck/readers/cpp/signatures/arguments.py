@@ -1,0 +1,139 @@
+"""Picks the function out of the arguments of `def`, `impl` or `op`, and takes off what torch wraps it in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from schemacheck.library.uses.cpp_kernels import Boxing
+from schemacheck.readers.cpp.language.brackets import split_arguments
+from schemacheck.readers.cpp.language.tokens import CLOSERS, OPENERS, Token
+from schemacheck.readers.cpp.signatures.declarations.functions import function_of, function_of_type
+from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup
+from schemacheck.readers.cpp.signatures.declarations.parsing import parse_expression, parse_type
+from schemacheck.readers.cpp.signatures.declarations.scopes import Scope
+from schemacheck.readers.cpp.signatures.declarations.snippets import text_of
+from schemacheck.readers.cpp.signatures.declarations.types import Function, UnknownError
+
+# Each takes the function as its last argument.
+_WRAPPERS = frozenset({"TORCH_FN", "TORCH_BOX", "dispatch", "CppFunction", "makeFromUnboxedFunction", "move"})
+_BOXED = frozenset({"makeFromBoxedFunction", "makeFromBoxedFunctor", "makeFromBoxedKernel", "makeFallthrough"})
+_OPTIONS_KERNELS = frozenset({"kernel", "catchAllKernel"})
+_KEY = re.compile(r"DispatchKey::(\w+)|\bk([A-Z]\w*)$")
+
+
+class GivenFunction(NamedTuple):
+    """A function as a binding gives it."""
+
+    # An expression, or the name of a functor's class.
+    text: str
+    is_class: bool = False
+    boxing: Boxing = Boxing.UNBOXED
+    # The dispatch key that is given with it, if any.
+    key: str = ""
+
+    @property
+    def name(self) -> str:
+        if self.text.lstrip("+").startswith("["):
+            return "lambda"
+        return self.text.lstrip("& ")
+
+    def look_up(self, scope: Scope, lookup: Lookup) -> Function:
+        if self.boxing is Boxing.BOXED:
+            raise UnknownError("a boxed function has no signature to infer from")
+        if self.is_class:
+            return function_of_type(lookup.type_of(parse_type(self.text), scope), lookup)
+        return function_of(parse_expression(self.text), scope, lookup)
+
+
+def given_functions(method: str, arguments: Sequence[Token]) -> list[GivenFunction]:
+    """The functions in one call. `options()` may give one for each dispatch key, and `def` may give none."""
+    parts = split_arguments(arguments)
+    if parts and _is_options(parts[-1]):
+        return _in_options(parts[-1])
+    if method == "impl" and len(parts) == 3:
+        return [_unwrapped(parts[2], _key(parts[1]))]
+    if len(parts) < 2 or not parts[1] or _is_tags(parts[1]):
+        return []
+    return [_unwrapped(parts[1], "")]
+
+
+def _is_options(tokens: Sequence[Token]) -> bool:
+    words = [token.text for token in tokens[:8]]
+    return "RegisterOperators" in words and ("options" in words or "Options" in words)
+
+
+def _is_tags(tokens: Sequence[Token]) -> bool:
+    return tokens[0].text == "{" or (tokens[0].text != "[" and any(token.text == "Tag" for token in tokens))
+
+
+def _key(tokens: Sequence[Token]) -> str:
+    match = _KEY.search(text_of(tokens))
+    return (match[1] or match[2]) if match else ""
+
+
+def _unwrapped(tokens: Sequence[Token], key: str) -> GivenFunction:
+    boxing = Boxing.UNBOXED
+    while True:
+        name = _after_qualifiers(tokens)
+        word = tokens[name].text
+        if word in _BOXED:
+            return GivenFunction(text_of(tokens), boxing=Boxing.BOXED, key=key)
+        inside = tokens[name + 2 : -1]
+        if word not in _WRAPPERS or not inside or _closer(tokens, name + 1) != len(tokens) - 1:
+            return GivenFunction(text_of(tokens), boxing=boxing, key=key)
+        *before, last = split_arguments(inside)
+        if not last:
+            return GivenFunction("")
+        if before:
+            key = _key(before[0])
+        if word == "TORCH_BOX":
+            boxing = Boxing.STABLE
+        tokens = last
+
+
+def _after_qualifiers(tokens: Sequence[Token]) -> int:
+    """The index of the last word in the qualified name that the tokens start with."""
+    index = 1 if tokens[0].text == "::" and len(tokens) > 1 else 0
+    while index + 2 < len(tokens) and tokens[index + 1].text == "::":
+        index += 2
+    return index
+
+
+def _closer(tokens: Sequence[Token], opener: int) -> int:
+    """The index of the bracket that closes a round or an angle one. It is `opener` if that opens nothing."""
+    openers, closers = (("<",), (">",)) if tokens[opener].text == "<" else (OPENERS, CLOSERS)
+    depth = 0
+    for index in range(opener, len(tokens)):
+        depth += (tokens[index].text in openers) - (tokens[index].text in closers)
+        if depth <= 0:
+            return index
+    return len(tokens)
+
+
+def _in_options(tokens: Sequence[Token]) -> list[GivenFunction]:
+    """`options().kernel<decltype(f), &f>(key)`, `.kernel<Functor>(key)`, `.kernel(key, f)` and `catchAllKernel`."""
+    found = []
+    index = 0
+    while index + 2 < len(tokens):
+        word = tokens[index].text
+        index += 1
+        if word not in _OPTIONS_KERNELS:
+            continue
+        template: list[list[Token]] = []
+        if tokens[index].text == "<":
+            end = _closer(tokens, index)
+            template, index = split_arguments(tokens[index + 1 : end]), end + 1
+        if index >= len(tokens):
+            break
+        end = _closer(tokens, index)
+        values, index = split_arguments(tokens[index + 1 : end]), end + 1
+        key = _key(values[0]) if word == "kernel" and values else ""
+        if len(template) == 1 and template[0] and template[0][0].text == "&":
+            found.append(GivenFunction(text_of(template[0]), boxing=Boxing.BOXED, key=key))
+        elif len(template) == 1:
+            found.append(GivenFunction(text_of(template[0]), is_class=True, key=key))
+        elif (given := template or values) and given[-1]:
+            found.append(_unwrapped(given[-1], key))
+    return found
