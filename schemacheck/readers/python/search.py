@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import abc
 import ast
-from collections.abc import Hashable, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Hashable, Iterable, Sequence
 
 import attrs
 
@@ -22,10 +21,9 @@ from schemacheck.readers.python.interpreter.values import (
     Function,
     Imported,
     Instance,
-    Items,
     Partial,
-    Table,
     Value,
+    held_by,
     name_of,
 )
 
@@ -33,7 +31,7 @@ from schemacheck.readers.python.interpreter.values import (
 _DEEPEST_LOOK = 3
 
 
-@attrs.frozen(kw_only=True)
+@attrs.define(kw_only=True)
 class Sighting:
     """One time that the interpreter reached the API."""
 
@@ -52,16 +50,13 @@ class Sighting:
         raise NotImplementedError
 
 
-SightingT = TypeVar("SightingT", bound=Sighting)
-
-
-class Search(Host, abc.ABC, Generic[SightingT]):
+class Search(Host, abc.ABC):
     """The interpreter's host. A *wrapper* is a function or a class that passes what its callers tell it to the API."""
 
     def __init__(self, project: Project, *, reads_as_earlier: bool = False) -> None:
         self.machine = Interpreter(project, self, reads_as_earlier=reads_as_earlier)
         # What the file in hand has shown so far.
-        self.sightings: list[SightingT] = []
+        self.sightings: list[Sighting] = []
         self.wrapper_nodes: set[ast.AST] = set()
         # The module-level names that lead to wrappers, and the names of the wrappers that are methods.
         self.wrapper_names: set[str] = set()
@@ -81,17 +76,35 @@ class Search(Host, abc.ABC, Generic[SightingT]):
 
     def shows_sign(self, text: Text) -> bool:
         """Whether a file may call the API without a wrapper."""
-        return any(map(text.uses, self.signs))
+        return any(self.find_word(text, sign) and text.uses(sign) for sign in self.signs)
+
+    def find_word(self, text: Text, word: str) -> Sequence[int]:
+        if self.machine.reads_as_earlier:
+            return text.offsets(word)
+        return text.offsets_in_code(word)
 
     def start_run(self) -> None:
         """A file is about to be run from its start."""
         self.sightings = []
 
-    def record(self, sighting: SightingT) -> None:
+    def note_wrapper(self, function: Function, evidence: Sequence[Sighting], result: Value) -> set[str]:
+        """Give the names by which a wrapper is called. `evidence` and `result` came of running it with no caller."""
+        self.wrapper_nodes.add(function.node)
+        names = set()
+        if function.name.strip("_") and not function.name.startswith("__"):
+            names.add(function.name)
+        if function.owner and function.owner.node:
+            self.wrapper_nodes.add(function.owner.node)
+            self.wrapper_methods |= names
+            names.add(function.owner.name)
+        return names
+
+    def record(self, sighting: Sighting) -> None:
         self.machine.budget.note_find()
         # A file that is run because another imports it is also read for itself.
         if not self.machine.is_isolated:
-            self.sightings.append(attrs.evolve(sighting, is_on_import=self.machine.entry_function is None))
+            sighting.is_on_import = self.machine.entry_function is None
+            self.sightings.append(sighting)
 
     def must_follow(self, callee: Value, arguments: Arguments) -> bool:
         return name_of(callee) in self.wrapper_names or self.any_leads_to_api(arguments.values())
@@ -117,11 +130,7 @@ class Search(Host, abc.ABC, Generic[SightingT]):
 
     def holds_way_to_api(self, value: Value) -> bool:
         """Whether the value leads to the API, or is a container with a member that does."""
-        members = [value]
-        if isinstance(value, Items):
-            members = value.values
-        elif isinstance(value, Table):
-            members = list(value.entries.values())
+        members = held_by(value)
         self.machine.spend(len(members) // 16)
         return self.any_leads_to_api(members)
 

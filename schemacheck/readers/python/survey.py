@@ -11,7 +11,7 @@ import ast
 import sys
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import Generic
+from typing import TypeGuard, TypeVar
 
 import attrs
 
@@ -19,13 +19,25 @@ from schemacheck.library.conditions import Condition, any_of
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import Class, Function, Instance, Scope, Value
-from schemacheck.readers.python.search import Search, SightingT
+from schemacheck.readers.python.search import Search, Sighting
+
+SightingT = TypeVar("SightingT", bound=Sighting)
 
 
-class Survey(Generic[SightingT]):
-    def __init__(self, search: Search[SightingT]) -> None:
+@attrs.define
+class _Run:
+    """What came of running a function with no caller."""
+
+    function: Function
+    result: Value
+    sightings: list[Sighting]
+    is_wrapper: bool
+
+
+class Survey:
+    def __init__(self, search: Search) -> None:
         self.search = search
-        self.sightings: dict[str, list[SightingT]] = {}
+        self.sightings: dict[str, list[Sighting]] = {}
         self.syntax_errors: dict[str, SyntaxError] = {}
         self._machine = search.machine
         self._steps_spent: dict[str, int] = {}
@@ -54,9 +66,9 @@ class Survey(Generic[SightingT]):
                 return False
         return True
 
-    def worth_reporting(self, paths: Sequence[str]) -> list[SightingT]:
+    def worth_reporting(self, kind: type[SightingT], paths: Sequence[str]) -> list[SightingT]:
         """Each sighting once, at the innermost call that knows all there is to know about it."""
-        sightings = [sighting for path in paths for sighting in self.sightings.get(path, [])]
+        sightings = [one for path in paths for one in self.sightings.get(path, []) if isinstance(one, kind)]
         settled = {(one.calls, one.subject) for one in sightings if one.needs_caller is None}
         innermost = []
         conditions_of_callers: dict[Hashable, list[Condition]] = defaultdict(list)
@@ -122,19 +134,30 @@ class Survey(Generic[SightingT]):
 
     def _run_functions(self, source: Source) -> set[str]:
         """Run each of the file's relevant functions with no caller, and give the names of those that are wrappers."""
-        names: set[str] = set()
         samples: dict[Class, Instance] = {}
-        seen: set[tuple[ast.AST, Scope]] = set()
+        runs: dict[tuple[ast.AST, Scope], _Run] = {}
+        names: set[str] = set()
         # The list grows as functions that define functions are run.
         for function in self._machine.relevant_functions:
             # One that a followed call defined is read through its outer function's own run, not once for each call.
             if function.scope.source is not source or not function.scope.is_entry:
                 continue
-            if (function.node, function.scope) in seen or self.search.is_configured_wrapper(function):
+            if (function.node, function.scope) in runs or self.search.is_configured_wrapper(function):
                 continue
-            seen.add((function.node, function.scope))
-            if self._is_wrapper(function, self._sample_for(function, samples)):
-                names |= self._note_wrapper(function)
+            run = self._run_function(function, self._sample_for(function, samples))
+            runs[function.node, function.scope] = run
+            if run.is_wrapper:
+                names |= self.search.note_wrapper(function, run.sightings, run.result)
+        # A function that returns a closure, like a decorator with options, is a wrapper if that reaches the API.
+        for run in reversed(runs.values()):
+            if not _is_relevant_closure(run.result, run.function):
+                continue
+            inner = runs.get((run.result.node, run.result.scope))
+            if inner is not None:
+                run.sightings += inner.sightings
+            if inner is None or inner.sightings or inner.is_wrapper or self._machine.reads_as_earlier:
+                run.is_wrapper = True
+                names |= self.search.note_wrapper(run.function, run.sightings, inner.result if inner else run.result)
         return names
 
     def _sample_for(self, function: Function, samples: dict[Class, Instance]) -> Instance | None:
@@ -144,32 +167,17 @@ class Survey(Generic[SightingT]):
             samples[function.owner] = self._machine.sample_of(function.owner)
         return samples[function.owner]
 
-    def _is_wrapper(self, function: Function, sample: Instance | None) -> bool:
+    def _run_function(self, function: Function, sample: Instance | None) -> _Run:
         sightings_before = len(self.search.sightings)
         strings_before = sample.class_strings_read if sample else 0
         result = self._machine.run_without_caller(function, sample)
         sightings = self.search.sightings[sightings_before:]
-        if sightings and sample and sample.class_strings_read > strings_before:
-            # A subclass may replace those strings.
-            return True
-        if _is_relevant_closure(result, function):
-            return True
-        if any(sighting.needs_caller is function.node for sighting in sightings):
-            return True
-        return self.search.holds_way_to_api(result)
-
-    def _note_wrapper(self, function: Function) -> set[str]:
-        """Give the names by which the wrapper is called."""
-        self.search.wrapper_nodes.add(function.node)
-        names = set()
-        if function.name.strip("_") and not function.name.startswith("__"):
-            names.add(function.name)
-        if function.owner and function.owner.node:
-            self.search.wrapper_nodes.add(function.owner.node)
-            self.search.wrapper_methods |= names
-            names.add(function.owner.name)
-        return names
+        # A subclass may replace the strings of the class.
+        depends_on_class = bool(sightings and sample and sample.class_strings_read > strings_before)
+        needs_caller = any(sighting.needs_caller is function.node for sighting in sightings)
+        is_wrapper = depends_on_class or needs_caller or self.search.holds_way_to_api(result)
+        return _Run(function, result, sightings, is_wrapper)
 
 
-def _is_relevant_closure(value: Value, outer: Function) -> bool:
+def _is_relevant_closure(value: Value, outer: Function) -> TypeGuard[Function]:
     return isinstance(value, Function) and value.scope.function is outer and value.scope.source.is_relevant(value.node)

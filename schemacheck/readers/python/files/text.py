@@ -20,6 +20,9 @@ _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\
 _LAST_WORD = re.compile(rb"\b\w++\Z")
 _LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?:\w++\.)*+\Z")
 _SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
+_COMMENT = re.compile(rb"""[^"'#]*+#""")
+# In code, only a keyword can follow a name.
+_NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
 _LONGEST_NAME = 100
 
 
@@ -55,6 +58,17 @@ class Text:
             if not continues_left and not WORD.match(data, end, end + 1):
                 yield start
             start = data.find(word, end)
+
+    def offsets_in_code(self, word: str) -> list[int]:
+        """The same, less the places where the word is surely in a comment or a sentence."""
+        starts = self.offsets(word)
+        if not starts:
+            return []
+        return [start for start in starts if not self._is_prose(start, start + len(word.encode()))]
+
+    def _is_prose(self, start: int, end: int) -> bool:
+        before = self.data[max(0, start - 2 * _LONGEST_NAME) : start].rpartition(b"\n")[2]
+        return bool(_COMMENT.match(before) or _NEXT_WORD_OF_SENTENCE.match(self.data, end))
 
     def takes(self, name: str) -> bool:
         """Whether the file may get `name` from another of the project: by importing it, or from a module."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
+from schemacheck.readers.python.files.text import Text
 from schemacheck.readers.python.interpreter.values import Arguments, Function, Imported, Value
 
 
@@ -18,6 +19,9 @@ class Host(Protocol):
     @property
     def signs(self) -> Collection[str]:
         """The words that make a line relevant in any file."""
+
+    def find_word(self, text: Text, word: str) -> Sequence[int]:
+        """The places where a sign, or the name of a wrapper, makes a line relevant."""
 
     def is_modelled(self, value: Value) -> bool:
         """Whether a name means what the host says, and is never looked up in the tree."""

@@ -156,7 +156,7 @@ class Machine(abc.ABC):
 
     def source(self, path: str) -> Source:
         if path not in self.sources:
-            self.sources[path] = Source(path, self.project.text(path))
+            self.sources[path] = Source(path, self.project.text(path), self.host.find_word)
             self.sources[path].mark_relevant(self.host.signs)
         return self.sources[path]
 

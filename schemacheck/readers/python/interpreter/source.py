@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import bisect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from schemacheck.readers.python.files.text import Text
 
@@ -15,7 +15,9 @@ class Source:
     Calls on relevant lines are followed at once. Most others are put off until their result is needed.
     """
 
-    def __init__(self, path: str, text: Text) -> None:
+    def __init__(self, path: str, text: Text, find: Callable[[Text, str], Sequence[int]]) -> None:
+        """`find` gives the places in a text where a word counts."""
+        self._find = find
         self.path = path
         self.text = text
         self.words: set[str] = set()
@@ -25,7 +27,7 @@ class Source:
         """Add words, and say whether that made more lines relevant."""
         new_words = set(words) - self.words
         self.words |= new_words
-        lines = {self.text.line(offset) for word in new_words for offset in self.text.offsets(word)}
+        lines = {self.text.line(offset) for word in new_words for offset in self._find(self.text, word)}
         count_before = len(self._relevant_lines)
         self._relevant_lines = sorted(lines.union(self._relevant_lines))
         return len(self._relevant_lines) > count_before

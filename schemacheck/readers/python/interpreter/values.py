@@ -296,6 +296,15 @@ def items(kind: str, values: Iterable[Value], branch_depth: int = 0) -> Items:
     return Items(kind, members, branch_depth=branch_depth, from_caller=any(map(from_caller, members)))
 
 
+def held_by(value: Value) -> Sequence[Value]:
+    """The members of a list, the values of a dict, or else the value itself."""
+    if isinstance(value, Items):
+        return value.values
+    if isinstance(value, Table):
+        return list(value.entries.values())
+    return [value]
+
+
 def name_of(value: Value) -> str:
     """The last name by which a value is known, whatever alias the code at hand uses."""
     if isinstance(value, Imported):

@@ -21,14 +21,14 @@ from schemacheck.readers.python.interpreter.values import (
     Value,
     unknown,
 )
-from schemacheck.readers.python.search import Search, SightingT
+from schemacheck.readers.python.search import Search
 from schemacheck.readers.python.torch_api import configured, dtypes, names
 
 _NUMBERS: dict[str, Value] = {f"torch.{name}": getattr(math, name) for name in ("inf", "nan", "pi", "e")}
 _DISTINCT_TYPES = {f"torch.{name}" for name in ("Tensor", "dtype", "device", "Generator", "SymInt")}
 
 
-class TorchSearch(Search[SightingT]):
+class TorchSearch(Search):
     """A subclass adds the functions that it looks for. `Host` says what each method here is asked."""
 
     # The methods of `Library` that this search models.

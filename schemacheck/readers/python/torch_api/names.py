@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from schemacheck.readers.python.interpreter.values import Imported, Value, unknown
+import attrs
+
+from schemacheck.readers.python.interpreter.values import Function, Imported, Unknown, Value, unknown
 
 LIBRARY_CLASSES = ("torch.library.Library", "torch.library._scoped_library")
 LIBRARY_INIT = Imported("torch.library", ("Library", "__init__"))
@@ -51,6 +53,26 @@ _GENERICS = ("Optional", "Union", "List", "Sequence", "Tuple")
 def dotted_name(value: Value) -> str:
     """The full name of something imported, and empty for any other value."""
     return value.dotted if isinstance(value, Imported) else ""
+
+
+def is_declaring(value: Value) -> bool:
+    """Whether it is one of torch's functions that declare, or the `define` of an object that is not known."""
+    if isinstance(value, Unknown):
+        return value.operation == ".define"
+    return dotted_name(value) in DECLARING
+
+
+def as_custom_op(function: Value, name: Value) -> Value:
+    """What `custom_op` returns is held as a copy of its function that knows the operator's name."""
+    if not isinstance(function, Function):
+        return function
+    attributes = {**function.attributes, "_qualname": name, "_opoverload": name, "_init_fn": function}
+    return attrs.evolve(function, attributes=attributes, decorated_as=list(function.decorated_as))
+
+
+def operator_of(value: Value) -> Value | None:
+    """The name of the operator, for what `custom_op` has returned."""
+    return value.attributes.get("_qualname") if isinstance(value, Function) else None
 
 
 def name_in_schema(schema: Value) -> Value:

@@ -161,9 +161,15 @@ def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
 
 
 def _jump(machine: Machine, scope: Scope, node: ast.Raise | ast.Break | ast.Continue) -> Flow:
-    _other(machine, scope, node)
+    _for_its_effect(machine, scope, node)
     machine.has_raised = isinstance(node, ast.Raise)
     return _JUMPS[type(node)]
+
+
+def _for_its_effect(machine: Machine, scope: Scope, node: ast.stmt) -> None:
+    """The message of a `raise` and the test of an `assert` are worked out only on a relevant line."""
+    if machine.reads_as_earlier or scope.source.is_relevant(node):
+        _other(machine, scope, node)
 
 
 def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
@@ -175,6 +181,9 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     none_so_far = CERTAIN
     while len(otherwise) == 1 and isinstance(otherwise[0], ast.If):
         link = otherwise[0]
+        if _only_checks_input(machine, scope, link):
+            otherwise = []
+            break
         verdict, fork = expressions.decide(machine, scope, link.test)
         if verdict is not None and _is_for_type_checkers(machine, link):
             _import_for_annotations(machine, scope, link.orelse if verdict else link.body)
@@ -191,6 +200,15 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     if not arms:
         return run(machine, scope, otherwise)
     return machine.branch(scope, [*arms, Arm(none_so_far, partial(run, machine, scope, otherwise))])
+
+
+def _only_checks_input(machine: Machine, scope: Scope, node: ast.If) -> bool:
+    """Whether it is `if ...: raise`. The code after it is read as if the test had passed."""
+    if node.orelse or len(node.body) > 1 or not isinstance(node.body[0], ast.Raise) or machine.reads_as_earlier:
+        return False
+    if scope.source.is_relevant(node):
+        return False
+    return not any(isinstance(part, ast.NamedExpr) for part in ast.walk(node.test))
 
 
 def _ends_by_raising(body: Sequence[ast.stmt]) -> bool:
@@ -346,6 +364,7 @@ _HANDLERS: dict[type, Callable[[Machine, Scope, Any], Flow | None]] = {
     ast.Delete: _delete,
     ast.Return: _return,
     **dict.fromkeys(_JUMPS, _jump),
+    ast.Assert: _for_its_effect,
     ast.If: _if,
     ast.Try: _try,
     ast.TryStar: _try,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Hashable, Sequence
 
@@ -34,7 +35,7 @@ _LAYERS_OF_WRAPPERS = 4
 _SIGN_OF_A_TEST = re.compile(rb"raises\(|assertRaises|suppress\(|_scoped_library|\._destroy\(|\n\s*del \w*[lL]ib")
 
 
-@attrs.frozen(kw_only=True)
+@attrs.define(kw_only=True)
 class DeclarationSighting(Sighting):
     # The schema. For one that is unresolved, the operator's name or nothing.
     text: str = ""
@@ -54,7 +55,7 @@ class DeclarationSighting(Sighting):
         return self.text, self.spelling
 
 
-class Declarations(TorchSearch[DeclarationSighting]):
+class Declarations(TorchSearch):
     """What the search for declarations remembers between one call and the next."""
 
     def __init__(self, project: Project, wrappers: Sequence[Wrapper], *, reads_as_earlier: bool = False) -> None:
@@ -63,6 +64,9 @@ class Declarations(TorchSearch[DeclarationSighting]):
         self.refusals: dict[Value, str] = {}
         # Whether the declaration in hand may replace an earlier one, as `custom_op` does.
         self.may_replace = False
+        # Those of the wrappers, and of their names, that declare. The others only register kernels.
+        self.declaring_nodes: set[ast.AST] = set()
+        self.declaring_names: set[str] = set()
 
 
 def declare(search: Declarations, namespace: Value, schema: Value, tags: Value) -> None:
@@ -111,11 +115,11 @@ def _record(search: Declarations, sighting: DeclarationSighting) -> None:
     circumstances = circumstances_of(machine)
     if not circumstances.is_possible:
         return
-    sighting = attrs.evolve(sighting, condition=circumstances.condition)
+    sighting.condition = circumstances.condition
     if not circumstances.is_exact or _may_be_meant_to_fail(machine):
-        sighting = attrs.evolve(sighting, refusal=None)
+        sighting.refusal = None
     elif not search.may_replace:
-        sighting = attrs.evolve(sighting, block=_block(search))
+        sighting.block = _block(search)
     search.record(sighting)
 
 

@@ -30,8 +30,8 @@ class _Subject(NamedTuple):
     name: str
 
 
-def declarations_in(survey: Survey[DeclarationSighting], paths: Sequence[str], wrappers: Sequence[Wrapper]) -> Reading:
-    sightings = [sighting for sighting in survey.worth_reporting(paths) if not sighting.is_doubtful]
+def declarations_in(survey: Survey, paths: Sequence[str], wrappers: Sequence[Wrapper]) -> Reading:
+    sightings = [one for one in survey.worth_reporting(DeclarationSighting, paths) if not one.is_doubtful]
     return Reading(
         schemas=_declared([sighting for sighting in sightings if not sighting.reason]),
         names=_declared([sighting for sighting in sightings if sighting.reason and sighting.text]),
@@ -81,9 +81,7 @@ def _gaps(sightings: Sequence[DeclarationSighting]) -> Iterator[Gap]:
         yield Gap(subject.path, subject.line, first_reason, "\n".join(sorted(reasons)), name=known_name)
 
 
-def _unparsed_files(
-    survey: Survey[DeclarationSighting], paths: Sequence[str], wrappers: Sequence[Wrapper]
-) -> Iterator[Gap]:
+def _unparsed_files(survey: Survey, paths: Sequence[str], wrappers: Sequence[Wrapper]) -> Iterator[Gap]:
     """A gap for each file that does not parse and seems to declare."""
     configured_names = [wrapper.last_name for wrapper in wrappers]
     for path in paths:

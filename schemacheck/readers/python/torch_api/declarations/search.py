@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -13,13 +13,14 @@ from schemacheck.readers.python.interpreter.values import (
     Imported,
     Instance,
     Partial,
-    Unknown,
     Value,
     options,
     unknown,
 )
+from schemacheck.readers.python.search import Sighting
 from schemacheck.readers.python.torch_api import configured, names
 from schemacheck.readers.python.torch_api.declarations import inference, recording, suspects
+from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
 
 # A file that declares an operator without a project's wrapper has one of these words.
 _SIGNS = ("define", "custom_op", "triton_op", "mutates_args", "direct_register_custom_op")
@@ -31,9 +32,17 @@ class DeclarationSearch(recording.Declarations):
         return (*_SIGNS, *(wrapper.last_name for wrapper in self.wrappers))
 
     def is_api(self, value: Value) -> bool:
-        if isinstance(value, Unknown):
-            return value.operation == ".define"
-        return names.dotted_name(value) in names.DECLARING
+        return names.is_declaring(value)
+
+    def note_wrapper(self, function: Function, evidence: Sequence[Sighting], result: Value) -> set[str]:
+        wrapper_names = super().note_wrapper(function, evidence, result)
+        declares = any(isinstance(sighting, DeclarationSighting) for sighting in evidence)
+        if declares or self.machine.reads_as_earlier or suspects.can_declare(self, result):
+            self.declaring_names |= wrapper_names
+            self.declaring_nodes.add(function.node)
+            if function.owner and function.owner.node:
+                self.declaring_nodes.add(function.owner.node)
+        return wrapper_names
 
     def must_follow(self, callee: Value, arguments: Arguments) -> bool:
         return "mutates_args" in arguments.keywords or super().must_follow(callee, arguments)
@@ -42,7 +51,7 @@ class DeclarationSearch(recording.Declarations):
         suspects.examine(self, callee, arguments)
 
     def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
-        if function.node in self.wrapper_nodes:
+        if function.node in self.declaring_nodes:
             parts = [function, *arguments.values_and_keywords()]
             recording.record_lost_trail(self, "the calls that lead to it are too deep to follow", parts)
 

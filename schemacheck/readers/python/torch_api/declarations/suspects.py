@@ -19,13 +19,14 @@ from schemacheck.readers.python.interpreter.values import (
     Partial,
     Unknown,
     Value,
+    held_by,
     known_start,
     name_of,
     unknown,
 )
 from schemacheck.readers.python.torch_api.declarations import evidence, recording
 from schemacheck.readers.python.torch_api.declarations.recording import NAME_AND_BRACKET, Declarations
-from schemacheck.readers.python.torch_api.names import dotted_name
+from schemacheck.readers.python.torch_api.names import dotted_name, is_declaring
 
 _QUALIFIED_NAME = re.compile(r"\w+::\w+(?:\.\w+)?")
 _START_OF_A_NAME = re.compile(r"\s*[\w:.]*")
@@ -44,7 +45,7 @@ def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
         _examine_define(search, callee, arguments)
     elif name == "direct_register_custom_op" or ("mutates_args" in arguments.keywords and name != "infer_schema"):
         _record_unknown_wrapper(search, name, arguments)
-    elif name in ("custom_op", "triton_op") or name in search.wrapper_names or name in search.wrapper_methods:
+    elif name in ("custom_op", "triton_op") or _is_named_like_a_wrapper(search, name):
         if any(_names_an_operator(search.machine.force(value)) for value in arguments.values()):
             _examine_namesake(search, callee, arguments)
     elif dotted_name(callee) in ("builtins.exec", "builtins.eval"):
@@ -55,6 +56,12 @@ def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
     elif _is_handed_a_wrapper(search, callee, arguments):
         reason = "a function that declares operators is handed to code that is not followed"
         recording.record_lost_trail(search, reason, parts)
+
+
+def _is_named_like_a_wrapper(search: Declarations, name: str) -> bool:
+    if search.machine.reads_as_earlier:
+        return name in search.wrapper_names or name in search.wrapper_methods
+    return name in search.declaring_names
 
 
 def _examine_namesake(search: Declarations, callee: Value, arguments: Arguments) -> None:
@@ -76,7 +83,9 @@ def _is_picked_from_wrappers(search: Declarations, callee: Value) -> bool:
     for _ in range(3):
         if isinstance(origin, Unknown) and origin.parts:
             origin = origin.parts[0]
-    return isinstance(origin, Container) and search.holds_way_to_api(origin)
+    if not isinstance(origin, Container) or not search.holds_way_to_api(origin):
+        return False
+    return search.machine.reads_as_earlier or can_declare(search, origin)
 
 
 def _is_handed_a_wrapper(search: Declarations, callee: Value, arguments: Arguments) -> bool:
@@ -85,24 +94,27 @@ def _is_handed_a_wrapper(search: Declarations, callee: Value, arguments: Argumen
     for value in arguments.values():
         if isinstance(value, (Instance, Class)) or value is search.machine.decorated:
             continue
-        if search.leads_to_api(value, depth=2) and (search.machine.reads_as_earlier or _can_declare(search, value)):
+        if search.leads_to_api(value, depth=2) and (search.machine.reads_as_earlier or can_declare(search, value)):
             return True
     return False
 
 
-def _can_declare(search: Declarations, value: Value) -> bool:
+def can_declare(search: Declarations, value: Value) -> bool:
     """Whether calling the value itself declares. Sharing a wrapper's name, or having come from one, is not enough."""
     value = search.machine.force(value)
     if isinstance(value, Instance):
         value = search.machine.attribute(value, "__call__")
     if isinstance(value, Choice):
-        return any(_can_declare(search, option) for option in value.options)
+        return any(can_declare(search, option) for option in value.options)
+    if isinstance(value, Container):
+        leading = [one for one in held_by(value) if not isinstance(one, Container) and search.leads_to_api(one)]
+        return any(isinstance(one, Instance) or can_declare(search, one) for one in leading)
     if isinstance(value, Partial):
         functions = [one for one in value.arguments.values() if not isinstance(one, (Instance, Class))]
-        return any(_can_declare(search, one) for one in (value.callee, *functions))
-    if isinstance(value, (Function, Class)) and value.node in search.wrapper_nodes:
+        return any(can_declare(search, one) for one in (value.callee, *functions))
+    if isinstance(value, (Function, Class)) and value.node in search.declaring_nodes:
         return True
-    return search.is_api(value) or search.is_configured_wrapper(value)
+    return is_declaring(value) or search.is_configured_wrapper(value)
 
 
 def _names_an_operator(value: Value) -> bool:

@@ -12,7 +12,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.python_kernels import Parameter, Passing
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import Function, FunctionNode, Partial, Unknown, Value, options
-from schemacheck.readers.python.torch_api.names import dotted_name
+from schemacheck.readers.python.torch_api.names import dotted_name, operator_of
 
 _BY_PLACE = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
 # These decorators pass a call on as it is, and give back its result.
@@ -46,6 +46,8 @@ def callee_of(machine: Machine, value: Value, layers: int = _MOST_LAYERS) -> Cal
         return _partly_called(callee_of(machine, value.callee, layers - 1), value)
     if not layers or not isinstance(value, Function):
         return _UNKNOWN
+    if operator_of(value) is not None:
+        return NotFollowed("its function is another operator")
     if not all(_leaves_alone(machine, result, value) for result in value.decorated_as):
         return _DECORATED
     inner = _forwarded_to(value)

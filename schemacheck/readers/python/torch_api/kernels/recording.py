@@ -9,15 +9,13 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.readers.python.interpreter.machine import Machine
-from schemacheck.readers.python.interpreter.values import Instance, Value, from_caller, options
+from schemacheck.readers.python.interpreter.values import Value, from_caller, options
 from schemacheck.readers.python.search import Search, Sighting
 from schemacheck.readers.python.torch_api import names
 from schemacheck.readers.python.torch_api.circumstances import Circumstances, circumstances_of
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed, callee_of
 
 FAKE = "fake"
-# The attributes of what `custom_op` returns.
-NAMESPACE, NAME = "_namespace", "_name"
 
 _OPERATOR = re.compile(r"\s*(?:(\w+)::)?(\w+(?:\.\w+)?)\s*")
 _IN_TORCH_OPS = re.compile(r"torch\.ops\.(\w+)\.(\w+(?:\.\w+)?)")
@@ -37,7 +35,7 @@ class Registration(NamedTuple):
     with_keyset: Value = False
 
 
-@attrs.frozen(kw_only=True)
+@attrs.define(kw_only=True)
 class KernelSighting(Sighting):
     # Empty if it is not known.
     op: str
@@ -51,7 +49,7 @@ class KernelSighting(Sighting):
         return self.op, self.key, self.callee
 
 
-def register(search: Search[KernelSighting], registration: Registration) -> None:
+def register(search: Search, registration: Registration) -> None:
     machine = search.machine
     if machine.is_isolated:
         # Its file is read for itself, so nothing need be worked out now.
@@ -64,7 +62,7 @@ def register(search: Search[KernelSighting], registration: Registration) -> None
                 _register_one(search, op, registration._replace(function=function))
 
 
-def _register_one(search: Search[KernelSighting], op: str, registration: Registration) -> None:
+def _register_one(search: Search, op: str, registration: Registration) -> None:
     machine = search.machine
     circumstances = circumstances_of(machine)
     if not circumstances.is_possible:
@@ -88,23 +86,19 @@ def _register_one(search: Search[KernelSighting], op: str, registration: Registr
         if isinstance(callee, NotFollowed):
             unknown_parts += [registration.function, with_keyset]
         if any(_caller_may_know(machine, part) for part in unknown_parts):
-            sighting = attrs.evolve(sighting, needs_caller=machine.entry_function.node)
+            sighting.needs_caller = machine.entry_function.node
     search.record(sighting)
 
 
 def _caller_may_know(machine: Machine, value: Value) -> bool:
-    for option in options(machine.force(value)):
-        parts = [option.attributes.get(NAME)] if isinstance(option, Instance) else [option]
-        if any(map(from_caller, parts)):
-            return True
-    return False
+    return any(from_caller(names.operator_of(option) or option) for option in options(machine.force(value)))
 
 
 def _operators(machine: Machine, operator: Value, namespace: Value) -> Iterator[str]:
     """Each operator that may be meant, under its guard. One that is not known is empty."""
     for option in machine.each_option(operator):
-        if isinstance(option, Instance) and NAME in option.attributes:
-            yield from _operators(machine, option.attributes[NAME], option.attributes[NAMESPACE])
+        if (name := names.operator_of(option)) is not None:
+            yield from _operators(machine, name, None)
             continue
         if isinstance(option, str):
             parts = _OPERATOR.fullmatch(option)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from schemacheck.readers.python.torch_api.circumstances import simplified
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed
 from schemacheck.readers.python.torch_api.kernels.recording import KernelSighting
 
+_REGISTRATION = re.compile(rb"(?:register_fake|impl_abstract|register_kernel)\b|[@.]impl\(")
 _NO_CALLER = NotFollowed("it depends on this function's arguments, and no call of the function was found")
 _NO_OPERATOR = NotFollowed("its operator is not known")
 _ONE_OF_SEVERAL = NotFollowed("which of several functions is registered is decided when the code runs")
@@ -32,9 +34,9 @@ class _Slot(NamedTuple):
     key: str
 
 
-def kernels_in(survey: Survey[KernelSighting], paths: Sequence[str]) -> list[PythonKernel]:
+def kernels_in(survey: Survey, paths: Sequence[str]) -> list[PythonKernel]:
     slots: dict[_Slot, dict[Callee | NotFollowed, list[KernelSighting]]] = defaultdict(lambda: defaultdict(list))
-    for sighting in survey.worth_reporting(paths):
+    for sighting in survey.worth_reporting(KernelSighting, paths):
         slots[_Slot(sighting.calls[0], sighting.op, sighting.key)][_callee(sighting)].append(sighting)
     kernels = []
     for slot, candidates in slots.items():
@@ -45,13 +47,14 @@ def kernels_in(survey: Survey[KernelSighting], paths: Sequence[str]) -> list[Pyt
     return kernels
 
 
-def unread_files(survey: Survey[KernelSighting], paths: Sequence[str]) -> list[UnreadFile]:
+def unread_files(survey: Survey, paths: Sequence[str]) -> list[UnreadFile]:
     """The files that seem to register kernels, and do not parse."""
-    errors = {path: survey.syntax_errors[path] for path in paths if path in survey.syntax_errors}
-    return [
-        UnreadFile(op="", location=Location(path, error.lineno or 1), unchecked=complaint(error))
-        for path, error in errors.items()
-    ]
+    unread = []
+    for path in paths:
+        error = survey.syntax_errors.get(path)
+        if error and _REGISTRATION.search(survey.search.machine.project.text(path).data):
+            unread.append(UnreadFile(op="", location=Location(path, error.lineno or 1), unchecked=complaint(error)))
+    return unread
 
 
 def _callee(sighting: KernelSighting) -> Callee | NotFollowed:

@@ -1,9 +1,12 @@
-"""The functions of PyTorch that register kernels, and what each does with its arguments."""
+"""The functions of PyTorch that register kernels, and what each does with its arguments.
+
+Kernels stand in the same files and go through the same wrappers as declarations, so one search looks for both.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.text import Text
@@ -19,56 +22,64 @@ from schemacheck.readers.python.interpreter.values import (
     Unknown,
     Value,
     from_caller,
+    mapped,
     name_of,
     unknown,
 )
 from schemacheck.readers.python.torch_api import configured, names
-from schemacheck.readers.python.torch_api.declarations import evidence, inference
+from schemacheck.readers.python.torch_api.declarations import evidence
+from schemacheck.readers.python.torch_api.declarations.search import DeclarationSearch
 from schemacheck.readers.python.torch_api.kernels import schema_objects
 from schemacheck.readers.python.torch_api.kernels.recording import (
     FAKE,
-    NAME,
-    NAMESPACE,
-    KernelSighting,
     Registration,
     register,
 )
-from schemacheck.readers.python.torch_api.model import TorchSearch
 
-# A file that registers a kernel without a project's wrapper has one of these words.
-_CLEAR_SIGNS = ("register_fake", "_register_fake", "impl_abstract", "register_kernel")
-# Or this one, which much other code has too.
 _IMPL = "impl"
+# A file that registers a kernel without a project's wrapper has one of these words.
+_SIGNS = ("register_fake", "_register_fake", "impl_abstract", "register_kernel", _IMPL)
 _IMPL_IN_USE = re.compile(rb"impl(?:\(| as )")
-# A function with a schema beside it is a kernel, and the schema need not fit it.
-_FUNCTION_WITH_SCHEMA = re.compile(rb"custom_op\([^@]{0,500}?\bschema=|@[\w.]*define\(\w+,")
-_CUSTOM_OP_METHODS = (names.CUSTOM_OP_REGISTER_FAKE, names.CUSTOM_OP_REGISTER_KERNEL)
+_BEFORE_IMPL = (b"library.", b"lib.")
+_CUSTOM_OP_METHODS = {
+    "register_fake": names.CUSTOM_OP_REGISTER_FAKE,
+    "register_kernel": names.CUSTOM_OP_REGISTER_KERNEL,
+}
 # Stands for the decorator that `define(library, schema)` gives.
 _DEFINE_AND_REGISTER = Imported("torch.library", ("define", "decorator"))
 
 
-class KernelSearch(TorchSearch[KernelSighting]):
-    library_methods = (*TorchSearch.library_methods, names.LIBRARY_IMPL, names.LIBRARY_REGISTER_FAKE)
+class DeclarationAndKernelSearch(DeclarationSearch):
+    library_methods = (*DeclarationSearch.library_methods, names.LIBRARY_IMPL, names.LIBRARY_REGISTER_FAKE)
 
     @property
     def signs(self) -> Collection[str]:
-        return (*_CLEAR_SIGNS, _IMPL, "custom_op", *(wrapper.last_name for wrapper in self.wrappers))
+        return (*super().signs, *_SIGNS)
 
-    def shows_sign(self, text: Text) -> bool:
-        return text.remember(_shows_sign) or any(text.uses(wrapper.last_name) for wrapper in self.wrappers)
+    def find_word(self, text: Text, word: str) -> Sequence[int]:
+        offsets = super().find_word(text, word)
+        if word != _IMPL:
+            return offsets
+        # Much other code has this word, as in `self.impl.forward()`.
+        data = text.data
+        return [at for at in offsets if _IMPL_IN_USE.match(data, at) or data.endswith(_BEFORE_IMPL, 0, at)]
 
     def is_api(self, value: Value) -> bool:
-        return names.dotted_name(value) in names.REGISTERING
+        return super().is_api(value) or names.dotted_name(value) in names.REGISTERING
 
-    def is_method(self, value: Value) -> bool:
-        return super().is_method(value) or any(value is method for method in _CUSTOM_OP_METHODS)
+    def function_attribute(self, function: Function, name: str) -> Value:
+        if name in _CUSTOM_OP_METHODS and names.operator_of(function) is not None:
+            return Partial(_CUSTOM_OP_METHODS[name], Arguments([function]))
+        return super().function_attribute(function, name)
 
     def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
-        if function.node in self.wrapper_nodes:
+        super().note_abandoned_call(function, arguments)
+        if function.node in self.wrapper_nodes and function.node not in self.declaring_nodes:
             register(self, Registration(Unknown("operator"), Unknown("function")))
 
     def note_unknown_call(self, callee: Value, arguments: Arguments) -> None:
         """A method of an object that is not known counts if its name and its arguments are those of torch's."""
+        super().note_unknown_call(callee, arguments)
         name = name_of(callee)
         receiver = callee.parts[0] if isinstance(callee, Unknown) and callee.parts else callee
         first, second = arguments.get(0), arguments.get(1)
@@ -87,6 +98,7 @@ class KernelSearch(TorchSearch[KernelSighting]):
         return evidence.is_named_like_a_library(name_of(receiver))
 
     def note_wrapper_call(self, wrapper: Wrapper, call: configured.WrapperCall) -> None:
+        super().note_wrapper_call(wrapper, call)
         if wrapper.fake is not None:
             fake = call.arguments.get_or_unknown(None, wrapper.fake)
             register(self, Registration(call.name, fake, FAKE, call.namespace))
@@ -95,21 +107,22 @@ class KernelSearch(TorchSearch[KernelSighting]):
         name = names.dotted_name(callee)
         if name in names.REGISTERING:
             return self._register(callee, arguments)
-        if name in names.CUSTOM_OPS:
-            return self._custom_op(callee, arguments)
-        if name == names.LIBRARY_DEFINE.dotted:
-            return for_each_option(self.machine, names.name_in_schema, arguments.get_or_unknown(1, "schema"))
-        if name == names.DEFINE and isinstance(self.machine.force(arguments.get(0)), Instance):
-            return Partial(_DEFINE_AND_REGISTER, Arguments([arguments.get(0), arguments.get_or_unknown(1, "schema")]))
+        if name == schema_objects.PARSE:
+            return for_each_option(self.machine, schema_objects.parsed, arguments.get_or_unknown(0, "func"))
         if callee is _DEFINE_AND_REGISTER:
             op = for_each_option(self.machine, names.name_in_schema, arguments.get(1))
             register(self, Registration(op, arguments.get(2, default=None), None, self._namespace_of(arguments)))
             return arguments.get(2, default=None)
-        if name in names.INFER_SCHEMA:
-            return inference.call_infer_schema(self.machine, arguments)
-        if name == schema_objects.PARSE:
-            return for_each_option(self.machine, schema_objects.parsed, arguments.get_or_unknown(0, "func"))
-        return MISSING
+        result = super().call_api(callee, arguments)
+        if name == names.DEFINE and isinstance(self.machine.force(arguments.get(0)), Instance):
+            return Partial(_DEFINE_AND_REGISTER, Arguments([arguments.get(0), arguments.get_or_unknown(1, "schema")]))
+        if name in names.CUSTOM_OPS and arguments.get(1, "fn", None) is not None:
+            op = arguments.get_or_unknown(0, "name")
+            # An inferred schema fits the function that it was inferred from. One that is written out need not.
+            if arguments.keywords.get("schema") is not None:
+                register(self, Registration(op, result))
+            return mapped(result, lambda function: names.as_custom_op(function, op))
+        return result
 
     def _register(self, callee: Value, arguments: Arguments) -> Value:
         registration = self._read(names.dotted_name(callee), arguments)
@@ -149,29 +162,3 @@ class KernelSearch(TorchSearch[KernelSighting]):
     def _namespace_of(self, arguments: Arguments) -> Value:
         """That of the library which is the first argument."""
         return self.machine.attribute(arguments.get_or_unknown(0, "self"), "ns")
-
-    def _custom_op(self, callee: Value, arguments: Arguments) -> Value:
-        name = arguments.get_or_unknown(0, "name")
-        function = arguments.get(1, "fn", None)
-        if function is None:
-            keywords = {key: value for key, value in arguments.keywords.items() if key not in ("name", "fn")}
-            return Partial(callee, Arguments([name], keywords, arguments.rest))
-        # An inferred schema fits the function that it was inferred from.
-        if arguments.keywords.get("schema") is not None:
-            register(self, Registration(name, function))
-        methods: dict[str, Value] = {method.names[-1]: method for method in _CUSTOM_OP_METHODS}
-        operator = Instance(Class("CustomOpDef", attributes=methods))
-        operator.attributes.update({NAMESPACE: None, NAME: name, "_qualname": name, "_opoverload": name})
-        operator.attributes["_init_fn"] = function
-        return operator
-
-
-def _shows_sign(text: Text) -> bool:
-    data = text.data
-    if b"register_" in data and any(map(text.uses, _CLEAR_SIGNS)):
-        return True
-    if b"impl" in data:
-        is_called = any(_IMPL_IN_USE.match(data, offset) for offset in text.offsets(_IMPL))
-        if is_called or b"library.impl" in data or text.uses("impl_abstract"):
-            return True
-    return bool(text.offsets("custom_op") or text.offsets("define")) and bool(_FUNCTION_WITH_SCHEMA.search(data))
