@@ -20,6 +20,8 @@ class Source:
         self._find = find
         self.path = path
         self.text = text
+        # For the host to keep what it has worked out about the test of an `if`, or about a `try`.
+        self.facts_of_tests: dict[ast.AST, object] = {}
         self.words: set[str] = set()
         self._relevant_lines: list[int] = []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from schemacheck.library.conditions import ALWAYS, Condition, all_of, any_of, unknown_test
 from schemacheck.readers.python.if_tests import catches_missing_operator
@@ -28,6 +28,17 @@ class Circumstances(NamedTuple):
     is_exact: bool = True
     may_be_missing: bool = False
     under_version_test: bool = False
+    # It is reached only if the dispatcher has, or lacks, some kernel.
+    asks_for_kernel: bool = False
+
+
+class _Facts(NamedTuple):
+    """What kind of test a fork is."""
+
+    tests_the_build: bool = False
+    lets_operator_be_missing: bool = False
+    tests_torch_version: bool = False
+    asks_for_kernel: bool = False
 
 
 def circumstances_of(machine: Machine) -> Circumstances:
@@ -38,7 +49,8 @@ def circumstances_of(machine: Machine) -> Circumstances:
         return Circumstances()
     machine.spend(len(outcomes))
     forks = list(dict.fromkeys(outcome.fork for outcome in outcomes if outcome.fork))
-    build_forks = [fork for fork in forks if _tests_the_build(fork)]
+    facts = [_facts_of(fork) for fork in forks]
+    build_forks = [fork for fork in forks if _facts_of(fork).tests_the_build]
 
     def meaning(fork: Fork, outcome: bool) -> Condition:
         return _meaning(machine, fork, outcome)
@@ -60,8 +72,9 @@ def circumstances_of(machine: Machine) -> Circumstances:
         build_condition=simplified(build_condition),
         is_possible=build_condition.can_hold() and _translated(guard, identity).can_hold(),
         is_exact=all(outcome.fork in build_forks for outcome in outcomes),
-        may_be_missing=any(map(_lets_operator_be_missing, forks)),
-        under_version_test=any(map(_tests_torch_version, forks)),
+        may_be_missing=any(fact.lets_operator_be_missing for fact in facts),
+        under_version_test=any(fact.tests_torch_version for fact in facts),
+        asks_for_kernel=any(fact.asks_for_kernel for fact in facts),
     )
 
 
@@ -77,21 +90,27 @@ def _translated(guard: Guard, meaning: _Meaning) -> Condition:
     return all_of(parts) if guard.needs_all else any_of(parts)
 
 
-def _tests_the_build(fork: Fork) -> bool:
-    if not isinstance(fork.node, ast.expr) or _lets_operator_be_missing(fork):
-        return False
-    text = fork.source.text
-    return text.if_tests.is_steady(fork.node, lambda name: fork.is_local(name) or name in text.declared_global)
+def _facts_of(fork: Fork) -> _Facts:
+    """They follow from the text alone, and a wrapper's tests are met once for each of its callers."""
+    known = fork.source.facts_of_tests
+    if fork.node not in known:
+        known[fork.node] = _read_facts(fork)
+    return cast(_Facts, known[fork.node])
 
 
-def _lets_operator_be_missing(fork: Fork) -> bool:
-    if isinstance(fork.node, ast.expr):
-        return fork.source.text.if_tests.looks_for_operator(fork.node, fork.is_local)
-    return catches_missing_operator(fork.node)
-
-
-def _tests_torch_version(fork: Fork) -> bool:
-    return isinstance(fork.node, ast.expr) and fork.source.text.if_tests.tests_torch_version(fork.node, fork.is_local)
+def _read_facts(fork: Fork) -> _Facts:
+    test, text = fork.node, fork.source.text
+    if not isinstance(test, ast.expr):
+        return _Facts(lets_operator_be_missing=catches_missing_operator(test))
+    if_tests = text.if_tests
+    looks_for_operator = if_tests.looks_for_operator(test, fork.is_local)
+    is_steady = if_tests.is_steady(test, lambda name: fork.is_local(name) or name in text.declared_global)
+    return _Facts(
+        tests_the_build=is_steady and not looks_for_operator,
+        lets_operator_be_missing=looks_for_operator,
+        tests_torch_version=if_tests.tests_torch_version(test, fork.is_local),
+        asks_for_kernel="has_kernel" in ast.unparse(test),
+    )
 
 
 def _meaning(machine: Machine, fork: Fork, outcome: bool) -> Condition:
@@ -126,7 +145,8 @@ def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool
         parts = [_meaning_of_test(machine, fork, part, outcome) for part in test.values]
         return all_of(parts) if isinstance(test.op, ast.And) == outcome else any_of(parts)
     if_tests = fork.source.text.if_tests
-    if if_tests.looks_for_operator(test, fork.is_local) or _asks_if_done_already(fork, test):
+    looks_for_operator = _facts_of(fork).lets_operator_be_missing and if_tests.looks_for_operator(test, fork.is_local)
+    if looks_for_operator or _asks_if_done_already(fork, test):
         # `if not hasattr(torch.ops.ns, "f"): define(...)` leaves the operator there either way.
         return ALWAYS
     condition = if_tests.condition(test, fork.is_local)

@@ -43,6 +43,8 @@ class KernelSighting(Sighting):
     callee: Callee | NotFollowed
     takes_keyset: bool
     circumstances: Circumstances
+    # Its operator's name is one of several, and no test of the build says which.
+    may_be_for_another: bool
 
     @property
     def subject(self) -> Hashable:
@@ -80,6 +82,7 @@ def _register_one(search: Search, op: str, registration: Registration) -> None:
         callee=callee,
         takes_keyset=with_keyset is True,
         circumstances=circumstances,
+        may_be_for_another=len(options(machine.force(registration.operator))) > 1 and not circumstances.is_exact,
     )
     if machine.entry_function and len(machine.calls) <= _LAYERS_OF_WRAPPERS:
         unknown_parts = [] if op else [registration.operator, registration.namespace]

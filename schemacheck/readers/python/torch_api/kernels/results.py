@@ -21,6 +21,7 @@ from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFo
 from schemacheck.readers.python.torch_api.kernels.recording import KernelSighting
 
 _REGISTRATION = re.compile(rb"(?:register_fake|impl_abstract|register_kernel)\b|[@.]impl\(")
+_SERVES_ALL = "Composite"
 _NO_CALLER = NotFollowed("it depends on this function's arguments, and no call of the function was found")
 _NO_OPERATOR = NotFollowed("its operator is not known")
 _ONE_OF_SEVERAL = NotFollowed("which of several functions is registered is decided when the code runs")
@@ -36,15 +37,36 @@ class _Slot(NamedTuple):
 
 def kernels_in(survey: Survey, paths: Sequence[str]) -> list[PythonKernel]:
     slots: dict[_Slot, dict[Callee | NotFollowed, list[KernelSighting]]] = defaultdict(lambda: defaultdict(list))
+    registrations: dict[str, list[KernelSighting]] = defaultdict(list)
     for sighting in survey.worth_reporting(KernelSighting, paths):
+        if sighting.op:
+            registrations[sighting.op].append(sighting)
         slots[_Slot(sighting.calls[0], sighting.op, sighting.key)][_callee(sighting)].append(sighting)
     kernels = []
     for slot, candidates in slots.items():
         everything = [sighting for sightings in candidates.values() for sighting in sightings]
         if len(candidates) > 1 and slot.op and not all(one.circumstances.is_exact for one in everything):
             candidates = {_ONE_OF_SEVERAL: everything}
-        kernels += [_kernel(slot, callee, sightings) for callee, sightings in candidates.items()]
+        for callee, sightings in candidates.items():
+            kernel = _kernel(slot, callee, sightings)
+            kernels.append(attrs.evolve(kernel, doubt=_doubt(slot, sightings, registrations[slot.op])))
     return kernels
+
+
+def _doubt(slot: _Slot, sightings: list[KernelSighting], rivals: list[KernelSighting]) -> str | None:
+    """Why the function may never be this operator's kernel. `rivals` are all of the operator's registrations."""
+    if all(one.may_be_for_another for one in sightings):
+        return "which operator it is registered for is decided when the code runs"
+    if not all(one.circumstances.asks_for_kernel for one in sightings):
+        return None
+    # Such a test mostly guards against a second import. It does hold the kernel back if another serves its key.
+    has_rival = any(
+        rival.callee != sightings[0].callee and (rival.key == slot.key or rival.key.startswith(_SERVES_ALL))
+        for rival in rivals
+    )
+    if has_rival or slot.key.startswith(_SERVES_ALL):
+        return "it is registered only if the operator has no kernel yet"
+    return None
 
 
 def unread_files(survey: Survey, paths: Sequence[str]) -> list[UnreadFile]:
