@@ -65,6 +65,10 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 def read_bytes(path: str | Path) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:
+            status = os.fstat(file.fileno())
+            if stat.S_ISREG(status.st_mode) and status.st_size > 0:
+                check_size(status.st_size, os.fspath(path))
+                return file.readall()
             return read_stream(file, os.fspath(path))
     except OSError as error:
         raise unreadable(path, error) from None

@@ -89,6 +89,9 @@ class SourceTree:
         else:
             self.folder.prefetch([path, *filter(is_source_code, self.folder.paths)])
 
+    def content_id(self, path: str) -> str:
+        return self.folder.content_id(path)
+
     def defines(self, path: str) -> Mapping[str, str]:
         choice = self._choice(path)
         return self.selection.defines(choice.absolute_paths, choice.inside_source or path)

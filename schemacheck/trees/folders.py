@@ -78,6 +78,13 @@ class Folder:
             self._contents[path] = self._fetch(path)
         return self._contents[path]
 
+    def content_id(self, path: str) -> str:
+        """Names a file's contents, by git's id for them. Where git has that ready, the file is not read.
+
+        Once a file on disk has been read, this is the id of the bytes that were read, even if it was saved again since.
+        """
+        return _blob_id(self.raw(path), "sha1")
+
     def is_remote(self, path: str) -> bool:
         """Whether a partial clone would have to fetch this file."""
         return False
@@ -140,6 +147,16 @@ class WorkTree(_GitFolder):
             return None
         return object_id
 
+    @cached_property
+    def _unmodified(self) -> dict[str, str]:
+        return self.repository.unmodified_files()
+
+    def content_id(self, path: str) -> str:
+        known = self._object_id(path)
+        if known is None and path not in self._contents:
+            known = self._unmodified.get(path)
+        return known or _blob_id(self.raw(path), self.repository.hash_algorithm)
+
     def _commit(self) -> str | None:
         return resolve(self.repository, "HEAD")
 
@@ -195,14 +212,13 @@ class Revision(_GitFolder):
     def is_tag(self) -> bool:
         return self.repository.ask("show-ref", "--verify", "--quiet", f"refs/tags/{self.revision}") is not None
 
+    def content_id(self, path: str) -> str:
+        return self._listing.files[path]
+
     def is_same_in(self, other: Folder, path: str) -> bool:
         """Whether another tree has this file, with the same contents."""
-        if path not in other.paths:
-            return False
-        if isinstance(other, _GitFolder) and (object_id := other._object_id(path)):
-            return object_id == self._object_id(path)
         try:
-            return _has_object_id(other.raw(path), self._listing.files[path])
+            return path in other.paths and other.content_id(path) == self.content_id(path)
         except LimitError:
             return False
 
@@ -264,16 +280,15 @@ class Revision(_GitFolder):
     def _fetch(self, path: str) -> bytes:
         object_id = self._listing.files[path]
         current = self.work_tree.already_read(path)
-        if current is not None and _has_object_id(current, object_id):
+        if current is not None and self.work_tree.content_id(path) == object_id:
             return current
         return self.repository.blob(object_id, self._name(path))
 
 
-def _has_object_id(data: bytes, object_id: str) -> bool:
-    algorithm = "sha1" if len(object_id) == 40 else "sha256"
+def _blob_id(data: bytes, algorithm: str) -> str:
     digest = hashlib.new(algorithm, b"blob %d\0" % len(data))
     digest.update(data)
-    return digest.hexdigest() == object_id
+    return digest.hexdigest()
 
 
 def _is_regular(path: str) -> bool:

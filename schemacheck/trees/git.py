@@ -1,4 +1,4 @@
-"""Reads a git repository through git's plumbing. Nothing is checked out, and only a partial clone is written to."""
+"""Reads a git repository through git's plumbing. Nothing is checked out, and only a fetch writes to it."""
 
 from __future__ import annotations
 
@@ -15,9 +15,15 @@ from schemacheck.errors import Error
 
 # A hook sets these, some relative to a folder that we may not be in. The repository is found from the path instead.
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# With this one set, git would take our patterns for the names of files.
+_PATTERN_VARIABLE = "GIT_LITERAL_PATHSPECS"
 _FILE_MODES = ("100644", "100755")
 _LINK_MODE = "120000"
 _SUBMODULE_MODE = "160000"
+# The files that git stores as they are. For the others, it would also run the filter's command to see a change.
+_UNFILTERED = ":(attr:!filter !ident !working-tree-encoding)"
+# A file system monitor is a command that the repository's own configuration names. The others let an edit go unseen.
+_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 
 
@@ -66,6 +72,10 @@ class Repository:
         """The `.git` folder, which linked work trees share."""
         return self.root / (self.ask("rev-parse", "--git-common-dir") or ".git")
 
+    @cached_property
+    def hash_algorithm(self) -> str:
+        return "sha256" if self.ask("config", "extensions.objectFormat") == "sha256" else "sha1"
+
     def is_shallow(self) -> bool:
         return bool(self.shallow_commits())
 
@@ -78,8 +88,9 @@ class Repository:
         records = self._records("ls-files", "-z", "--stage", "--", f":(literal){path}")
         return any(record.startswith(_SUBMODULE_MODE) for record in records)
 
-    def ignores(self, path: str) -> bool:
-        return self.ask("check-ignore", "--quiet", "--", f"./{path}") is not None
+    def has_changes(self) -> bool:
+        """Whether a tracked file differs from HEAD."""
+        return bool(self.ask("status", "--porcelain", "--untracked-files=no"))
 
     def default_branch(self) -> str | None:
         """The branch that the remote calls its default, or else one with a usual name."""
@@ -125,6 +136,20 @@ class Repository:
             elif mode == _LINK_MODE and not os.path.islink(self.root / path):
                 found[path] = None
         return found
+
+    def unmodified_files(self) -> dict[str, str]:
+        """The object id of each file that is as git's index records it, apart from its line ends."""
+        found = {}
+        modified = set()
+        for record in self._records("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--", _UNFILTERED):
+            description, _, path = record.partition("\t")
+            state, mode, object_id, _ = description.split()
+            # Any other state is a change, a conflict, or a file that git was told not to look at.
+            if state == "H" and mode in _FILE_MODES:
+                found[path] = object_id
+            else:
+                modified.add(path)
+        return {path: object_id for path, object_id in found.items() if path not in modified}
 
     def blob(self, object_id: str, name: str) -> bytes:
         """The contents of a file. One `cat-file --batch` process serves the whole run."""
@@ -173,13 +198,22 @@ class Repository:
     def fetch_objects(self, object_ids: Collection[str]) -> None:
         """Fetch in one batch what git would fetch one object at a time, with the command that git uses itself."""
         assert self._promisor is not None
-        options = ["--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin"]
-        command = ["-c", "fetch.negotiationAlgorithm=noop", "-c", "gc.auto=0", "fetch", *options, "--", self._promisor]
-        with self._start(*command) as process:
-            _, complaint = process.communicate("".join(f"{object_id}\n" for object_id in object_ids).encode())
+        wanted = "".join(f"{object_id}\n" for object_id in object_ids)
+        try:
+            self.fetch("--filter=blob:none", "--stdin", "--", self._promisor, stdin=wanted, negotiates=False)
+        except Error as error:
+            raise Error(f"this partial clone lacks some files, and {error}") from None
+
+    def fetch(self, *arguments: str, stdin: str = "", negotiates: bool = True) -> None:
+        """A fetch that `negotiates` leaves out all that is behind the commits which are here already."""
+        settings = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"]
+        if not negotiates:
+            settings += ["-c", "fetch.negotiationAlgorithm=noop"]
+        options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"]
+        with self._start(*settings, "fetch", *options, *arguments) as process:
+            _, complaint = process.communicate(stdin.encode())
         if process.returncode != 0:
-            cause = complaint.decode("utf-8", "replace").strip()
-            raise Error(f"{self.root} is a partial clone, and git could not fetch the files that it lacks: {cause}")
+            raise Error(f"git fetch failed in {self.root}: {complaint.decode('utf-8', 'replace').strip()}")
 
     @cached_property
     def _promisor(self) -> str | None:
@@ -208,9 +242,8 @@ class Repository:
     def _start(
         self, *arguments: str, stdout: int | IO[bytes] = subprocess.PIPE, stderr: int = subprocess.PIPE
     ) -> subprocess.Popen[bytes]:
-        env = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
-        # A file system monitor is a command that the repository's own configuration names.
-        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+        env = {key: value for key, value in os.environ.items() if key not in (*_LOCAL_VARIABLES, _PATTERN_VARIABLE)}
+        command = ["git", "--no-optional-locks", *_SETTINGS, *arguments]
         try:
             return subprocess.Popen(
                 command, cwd=self.root, env=env, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr
