@@ -9,7 +9,7 @@ inputs:
     description: What to check, one source a line. By default the configuration's, or the whole folder.
     default: ""
   base:
-    description: The branch or commit whose merge base is the baseline. By default the pull request's base.
+    description: The branch, tag or commit whose merge base is the start of the change. By default the pull request's base.
     default: ""
   against:
     description: More baselines, one a line. A break that the merge base has too is inherited.
@@ -21,8 +21,8 @@ inputs:
     description: The folder to run in.
     default: "."
   python:
-    description: An interpreter of Python 3.11 or later.
-    default: python3
+    description: An interpreter of Python 3.11 or later. By default the action sets up Python 3.14 for itself.
+    default: ""
 
 outputs:
   passed:
@@ -35,13 +35,27 @@ outputs:
 runs:
   using: composite
   steps:
+    # Python source is parsed by the Python that runs schemacheck, and the runner's own may be too old for it.
+    - name: Set up Python
+      id: python
+      if: inputs.python == ''
+      uses: actions/setup-python@v6
+      # A runner for which there is no such build has its own python3.
+      continue-on-error: true
+      with:
+        python-version: "3.14"
+        update-environment: false
+
     - name: Install schemacheck
       shell: bash
       env:
         PYTHON: ${{ inputs.python }}
+        NEW_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -I -m venv "$RUNNER_TEMP/schemacheck"
-        "$RUNNER_TEMP/schemacheck/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "${PYTHON:-${NEW_PYTHON:-python3}}" -I -m venv --clear "$RUNNER_TEMP/schemacheck"
+        python="$RUNNER_TEMP/schemacheck/bin/python"
+        [ -e "$python" ] || python="$RUNNER_TEMP/schemacheck/Scripts/python.exe"
+        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
     - name: Check the operator schemas
       id: check
@@ -56,50 +70,7 @@ runs:
         PUSH_BASE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
-        cd -- "${FOLDER:-.}"
-        # The first push of a branch has zeros for its previous commit.
-        [[ "$PUSH_BASE" =~ ^0+$ ]] && PUSH_BASE=""
-        base="${BASE:-${GITHUB_BASE_REF:-${QUEUE_BASE:-${PUSH_BASE:-$DEFAULT_BRANCH}}}}"
-        if [[ "$base" =~ ^[0-9a-f]{40,64}$ ]]; then
-          revision="$base" refspec="$base"
-        elif git check-ref-format "refs/heads/$base"; then
-          revision="origin/$base" refspec="+refs/heads/$base:refs/remotes/origin/$base"
-        else
-          echo "::error::schemacheck has no base to compare with. Set the input 'base' to a branch or a commit."
-          exit 2
-        fi
-
-        # A shallow checkout is deepened only until the merge base is in it.
-        for depth in --depth=2 --deepen=64 --deepen=1024 --unshallow; do
-          git merge-base "$revision" HEAD >/dev/null 2>&1 && break
-          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
-            git fetch --quiet --no-tags "$depth" origin "$refspec" "$(git rev-parse HEAD)" || exit 2
-          else
-            git fetch --quiet --no-tags origin "$refspec" || exit 2
-            break
-          fi
-        done
-
-        report="$(mktemp -d "$RUNNER_TEMP/schemacheck-XXXXXX")/report.md"
-        read -r -d '' -a words <<<"$ARGS" || true
-        words+=(--against "git:$revision..." --format github --report "markdown=$report")
-        while read -r line; do
-          [ -z "$line" ] || words+=(--against "$line" --base "git:$revision...")
-        done <<<"$AGAINST"
-        words+=(--)
-        while read -r line; do
-          [ -z "$line" ] || words+=("$line")
-        done <<<"$SOURCES"
-
-        status=0
-        "$RUNNER_TEMP/schemacheck/bin/schemacheck" check "${words[@]}" || status=$?
-        if [ -f "$report" ]; then
-          cat "$report" >>"$GITHUB_STEP_SUMMARY"
-          echo "report=$report" >>"$GITHUB_OUTPUT"
-        fi
-        case "$status" in
-          0) echo "passed=true" >>"$GITHUB_OUTPUT" ;;
-          1) echo "passed=false" >>"$GITHUB_OUTPUT" ;;
-          *) echo "## schemacheck could not check this change; the log says why" >>"$GITHUB_STEP_SUMMARY" ;;
-        esac
-        exit "$status"
+        python="$RUNNER_TEMP/schemacheck/bin/python"
+        [ -e "$python" ] || python="$RUNNER_TEMP/schemacheck/Scripts/python.exe"
+        # Git Bash on Windows would rewrite a value such as git:v1.0:./csrc as a list of paths.
+        MSYS2_ENV_CONV_EXCL='SOURCES;BASE;AGAINST;ARGS' "$python" -I -m schemacheck.cli.action

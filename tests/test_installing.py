@@ -13,6 +13,7 @@ from tests.support.project import ROOT, cpp
 
 A, B = "a(int k) -> ()", "b() -> ()"
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+_, INSTALL, MAIN_STEP = ACTION["runs"]["steps"]
 
 
 def sh(*words, **options):
@@ -44,9 +45,33 @@ def test_pre_commit_stops_a_commit_that_only_deletes_a_file(project, published, 
     assert sh(sys.executable, "-m", "pre_commit", "install").returncode == 0
     refused = sh("git", "commit", "-am", "Drop b", cwd=project.write({"b.cpp": None}).folder)
     assert refused.returncode == 1 and "m::b  b.cpp:2 at HEAD" in refused.stdout
+
+    project.git("commit --no-verify -am 'Drop b'")
+    in_ci = [sys.executable, "-m", "pre_commit", "run"]
+    refused = sh(*in_ci, "--from-ref", "HEAD~1", "--to-ref", "HEAD")
+    assert refused.returncode == 1 and "m::b" in refused.stdout
+    idle = sh(*in_ci, "--all-files")
+    assert idle.returncode == 0 and "There is nothing to compare" in idle.stdout
+
+    project.git("reset --soft HEAD~1")
     assert project.run("allow add --against git:HEAD --reason Unused").status == 0
     project.git("add -A")
     assert sh("git", "commit", "-m", "Drop b").returncode == 0
+
+
+@pytest.mark.parametrize("tag", ["v1.0", "not-a-release"])
+def test_the_gitlab_recipe_after_init(project, monkeypatch, tag):
+    job = yaml.safe_load(re.search(r"(?s)```yaml\n(schemas:.*?)```", (ROOT / "docs/ci.md").read_text())[1])["schemas"]
+    project.commit({"x.cpp": cpp(A, B)}).git(f"tag {tag}")
+    project.git("clone . ../contributor")
+    monkeypatch.chdir("../contributor")
+    assert project.run("init").status == 0
+    project.commit({"schemacheck.toml": project.read("../contributor/schemacheck.toml")}).git("checkout -b topic")
+    project.commit({"x.cpp": cpp(A)}).git(f"clone --single-branch --no-tags file://{project.folder} ../checkout")
+    env = os.environ | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": project.git("rev-parse main").strip()}
+    env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), env["PATH"]])
+    done = sh("bash", "-ec", "\n".join(job["script"][1:]), env=env, cwd="../checkout")
+    assert done.returncode == 1 and "m::b" in project.read("../checkout/quality.json"), done.stdout
 
 
 def run_step(step, env, inputs=(), event=()):
@@ -60,7 +85,7 @@ def run_step(step, env, inputs=(), event=()):
 @pytest.fixture(scope="module")
 def runner(published, tmp_path_factory):
     env = {"RUNNER_TEMP": str(tmp_path_factory.mktemp("runner")), "GITHUB_ACTION_PATH": str(published)}
-    assert run_step(ACTION["runs"]["steps"][0], env, {"python": sys.executable}).returncode == 0
+    assert run_step(INSTALL, env, event={"steps.python.outputs.python-path": sys.executable}).returncode == 0
     return env
 
 
@@ -76,7 +101,11 @@ def act(project, runner, monkeypatch):
     project.git(f"clone --depth 1 --branch topic file://{project.folder} ../checkout")
     monkeypatch.chdir("../checkout")
     env = runner | {"GITHUB_STEP_SUMMARY": f"{project.folder}/summary", "GITHUB_OUTPUT": f"{project.folder}/output"}
-    return lambda base, **more: run_step(ACTION["runs"]["steps"][1], env | {"GITHUB_BASE_REF": base}, **more)
+
+    def run(base, variables=(), **more):
+        return run_step(MAIN_STEP, env | {"GITHUB_BASE_REF": base} | dict(variables), **more)
+
+    return run
 
 
 def test_the_action_checks_a_shallow_pull_request_against_its_merge_base(project, act):
@@ -96,11 +125,18 @@ def test_the_action_checks_a_push_against_the_commit_before(project, act):
     assert act("", event=first_push).returncode == 1
 
 
+def test_the_action_finds_python_where_a_venv_on_windows_has_it(project, act, runner):
+    installed = f"{runner['RUNNER_TEMP']}/schemacheck/bin/python"
+    project.write({"temp/schemacheck/Scripts/python.exe": f'#!/bin/sh\nexec {installed} "$@"'})
+    os.chmod(project.folder / "temp/schemacheck/Scripts/python.exe", 0o755)
+    assert act("main", variables={"RUNNER_TEMP": f"{project.folder}/temp"}).returncode == 1
+
+
 def test_the_actions_inputs_are_never_run(project, act):
     assert act("$(touch ran)").returncode == act("absent").returncode == 2
     assert act("main", inputs={"sources": "$(touch ran)", "args": "`touch ran`; touch ran"}).returncode == 2
     assert not os.path.exists("ran") and "could not check" in project.read("summary")
-    assert not any("${{" in step["run"] for step in ACTION["runs"]["steps"])
+    assert not any("${{" in step["run"] for step in (INSTALL, MAIN_STEP))
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

@@ -12,6 +12,7 @@ from schemacheck.allowlist.entry import PLACEHOLDER_REASON
 from schemacheck.cli.options import CHECKING, loading, options, settings_from, sources_argument
 from schemacheck.cli.publishing import publish, reporting
 from schemacheck.gate.check import run_check
+from schemacheck.gate.hook import hook_flags, warn_if_idle
 from schemacheck.gate.result import Outcome
 from schemacheck.rules.findings import fails_gate
 
@@ -38,13 +39,15 @@ def check(**given: Any) -> int:
       schemacheck check --format github --report sarif=schemacheck.sarif
     """
     settings = settings_from(given)
-    if not settings.against and os.environ.get("PRE_COMMIT"):
-        # The hook works with no set-up, yet a default in its `args` would replace the configured baselines.
-        given["against"] = ("git:HEAD",)
+    is_hook = bool(os.environ.get("PRE_COMMIT"))
+    if is_hook:
+        given |= hook_flags(settings, os.environ)
         settings = settings_from(given)
     with reporting(settings):
         with loading(settings) as loader:
             outcome = run_check(settings, loader)
+            if is_hook:
+                outcome = warn_if_idle(outcome, settings, loader)
         return publish(outcome, settings, _accept_command(given, outcome))
 
 

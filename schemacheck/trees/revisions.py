@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from schemacheck.errors import Error
@@ -22,12 +23,16 @@ def is_tag_pattern(name: str) -> bool:
 
 
 def version_tags(repository: Repository, pattern: str) -> list[str]:
+    return releases_among(repository.words("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags"), pattern)
+
+
+def releases_among(tags: Iterable[str], pattern: str) -> list[str]:
     """The tags that match a pattern such as `v*` and name a final release, from the lowest version to the highest."""
     literal_parts = _WILDCARD.split(pattern)
     # The version is what is left of a tag without these, as in `mylib-v1.2-release` for `mylib-v1.*-release`.
     prefix, suffix = literal_parts[0].rstrip("0123456789."), literal_parts[-1].lstrip("0123456789.")
     versions = {}
-    for tag in repository.words("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags"):
+    for tag in tags:
         release = _RELEASE.fullmatch(tag.removeprefix(prefix).removesuffix(suffix))
         if release and fnmatchcase(tag, pattern):
             numbers = [int(number) for number in release["numbers"].split(".")]
