@@ -59,7 +59,8 @@ def snapshot(output: str | None, plain: bool, **given: Any) -> int:
 
 def _say_what_is_missing(side: Side, omitted: list[str]) -> None:
     for notice in side.notices:
-        streams.complain(f"{notice.level}: {notice.location}: {notice.message}")
+        place = f"{notice.location}: " if notice.location else ""
+        streams.complain(f"{notice.level}: {place}{notice.message}")
     for gap in side.unresolved or ():
         streams.complain(f"unresolved: {gap.location}: {gap.reason}")
     if omitted:

@@ -3,7 +3,8 @@
 It is passed as text to `python -c`, and has to work on every Python that those releases support.
 """
 
-import importlib
+import importlib.machinery
+import importlib.util
 import json
 import os
 import sys
@@ -45,26 +46,59 @@ def tags_of(core: Any, schema: Any) -> Any:
     return [tag.name for tag in found[-1]]
 
 
+def shadowed_packages(modules: Any) -> Any:
+    """The packages that are installed, and of which the current folder has another copy."""
+    shadowed = []
+    for package in sorted({module.partition(".")[0] for module in modules} - set(sys.modules)):
+        installed = importlib.util.find_spec(package)
+        local = importlib.machinery.PathFinder.find_spec(package, [os.getcwd()])
+        places = {os.path.realpath(spec.origin) for spec in (installed, local) if spec and spec.origin}
+        if len(places) > 1:
+            shadowed.append(package)
+    return shadowed
+
+
+class Answer:
+    """What the parent is told. It is saved at each step, since a library can abort the process."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.step = ""
+
+    def begin(self, step: str) -> None:
+        self.step = step
+        self.save({"unfinished": step})
+
+    def save(self, content: Any) -> None:
+        with open(self.path, "w") as file:
+            json.dump(content, file)
+
+
 def main() -> None:
     request = json.loads(sys.argv.pop())
-    step = "import torch"
+    answer = Answer(request["output"])
+    shadowed = []
     try:
+        answer.begin("import torch")
         torch = importlib.import_module("torch")
-        sys.path.insert(0, os.getcwd())
+        # Python itself knows this variable only from 3.11 on.
+        if not os.environ.get("PYTHONSAFEPATH"):
+            shadowed = shadowed_packages(request["modules"])
+            sys.path.insert(0, os.getcwd())
         for library in request["libraries"]:
-            step = "load the library " + library
+            answer.begin("load the library " + library)
             torch.ops.load_library(library)
         for module in request["modules"]:
-            step = "import " + module
+            answer.begin("import " + module)
             importlib.import_module(module)
-        step = "list the operators"
-        answer = describe(torch)
+        answer.begin("list the operators")
+        content = describe(torch)
     except ModuleNotFoundError as error:
-        answer = {"error": f"could not {step}: '{error.name}' is not installed there"}
+        content = {"error": f"could not {answer.step}: '{error.name}' is not installed there"}
     except (Exception, SystemExit) as error:
-        answer = {"error": f"could not {step}: {type(error).__name__}: {error}"}
-    with open(request["output"], "w") as file:
-        json.dump(answer, file)
+        content = {"error": f"could not {answer.step}: {type(error).__name__}: {error}"}
+    content["shadowed"] = shadowed
+    answer.save(content)
     # An import may have left threads or exit handlers that would hang or crash.
     os._exit(0)
 

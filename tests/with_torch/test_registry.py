@@ -40,7 +40,7 @@ def test_imports_may_print_and_the_current_folder_shadows_nothing(project):
     ("flags", "says"),
     [
         ("--import absent", "could not import absent: 'absent' is not installed there"),
-        ("--import crash", "ended with status 7"),
+        ("--import crash", "ended with status 7 when it tried to import crash"),
         ("--load-library absent.so", "could not load the library absent.so"),
         ("--python ./bare", "could not import torch"),
     ],
@@ -49,6 +49,30 @@ def test_a_child_that_fails_is_explained(project, flags, says):
     project.write({"crash.py": "import os; os._exit(7)", "bare": f'#!/bin/sh\nexec {sys.executable} -S "$@"'})
     (project.folder / "bare").chmod(0o755)
     assert says in project.refusal(f"snapshot torch: {flags}")
+
+
+def test_a_library_that_aborts_is_explained_in_torchs_words(project):
+    # As libstdc++ prints it when a TORCH_LIBRARY block throws.
+    printed = (
+        "terminate called after throwing an instance of 'c10::Error'\n"
+        "  what():  Tried to register an operator twice.\nDuplicate registration: ops.cpp:3\n"
+        "Exception raised from registerDef at Dispatcher.cpp:253 (most recent call first):\n"
+    ) + "frame #0: c10::Error::Error\n" * 40
+    project.write({"aborts.py": f"import os\nos.write(2, {printed.encode()})\nos.abort()"})
+    assert project.refusal("snapshot torch: --import aborts").endswith(
+        "ended with SIGABRT when it tried to import aborts\n"
+        "  what():  Tried to register an operator twice.\n  Duplicate registration: ops.cpp:3\n"
+    )
+
+
+def test_a_checkout_that_hides_the_installed_library(project, monkeypatch):
+    project.write({"site/noisy/__init__.py": NOISY, "noisy/__init__.py": ""})
+    monkeypatch.setenv("PYTHONPATH", str(project.folder / "site"))
+    command = "snapshot torch: --import noisy --only noisy::* --allow-empty"
+    assert "warning: noisy was imported from the current folder" in project.run(command).err
+    monkeypatch.setenv("PYTHONSAFEPATH", "1")
+    run = project.run(command)
+    assert "noisy::real" in run.out and run.err == ""
 
 
 def test_pytorch_reads_every_plain_line(project):
