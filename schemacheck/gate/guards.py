@@ -59,13 +59,9 @@ def require_still_parsing(checked: Side, earlier: Sequence[Side]) -> None:
     for gap in checked.unresolved or ():
         if not gap.failure or gap.location in unchanged:
             continue
-        if _must_parse(gap, earlier_files) or (recording and _is_whole_python_file(gap)):
+        if _must_parse(gap, earlier_files) or (recording and gap.may_need_newer_python):
             errors.append(Error(gap.failure))
     raise_all(errors)
-
-
-def _is_whole_python_file(gap: Unresolved) -> bool:
-    return gap.name is None and gap.location.path.lower().endswith(".py")
 
 
 def _unparsed_files(side: Side) -> set[str]:
@@ -115,7 +111,10 @@ def _gaps_as_spelt_by(earlier: Side, checked: Side) -> list[Unresolved]:
 def _differences(checked: Side, earlier: Sequence[Side]) -> list[Notice]:
     added = []
     for side in earlier:
-        added += _lacking_in(side.unresolved or [], _gaps_as_spelt_by(side, checked))
+        surplus = _lacking_in(side.unresolved or [], _gaps_as_spelt_by(side, checked))
+        # An older snapshot has one line for all that are spelt alike, so it cannot say how many there were.
+        uncounted = {gap.digest for gap in side.unresolved or ()} if side.has_earlier_digests else set()
+        added += [gap for gap in surplus if gap.digest not in uncounted]
     # Of those that several sides have, the first side's is shown.
     gone: dict[str, Unresolved] = {}
     for side in reversed(earlier):

@@ -21,7 +21,9 @@ from schemacheck.readers.loader import Loader
 from schemacheck.readers.reading import RegistryOptions
 from schemacheck.readers.specs import GIT, is_path, split_git
 from schemacheck.rules.changes.sides import require_parsed
+from schemacheck.rules.rule import WARNING
 from schemacheck.trees.selection import Selection
+from schemacheck.wording import format_names
 
 if TYPE_CHECKING:
     from schemacheck.trees.folders import Revision
@@ -95,6 +97,7 @@ def load_sides(wanted: Sequence[Wanted], settings: Settings, loader: Loader) -> 
     in_scope = scope(settings.only, settings.ignore)
     whole_sides = _load_each(wanted, loader)
     _compare_what_one_side_did_not_read(whole_sides, settings, loader)
+    _drop_what_was_misread(whole_sides)
     scoped_sides = whole_sides
     out_of_scope: set[str] = set()
     if settings.only or settings.ignore:
@@ -151,6 +154,21 @@ def _compare_what_one_side_did_not_read(sides: Sequence[Side], settings: Setting
     for side in earlier:
         warnings |= {notice.location: notice for notice in side.notices if notice.kind == NOT_COMPARED}
     checked.notices += warnings.values()
+
+
+def _drop_what_was_misread(sides: Sequence[Side]) -> None:
+    """An older snapshot must still pass against its own source, where the reading of that has been corrected."""
+    checked, *earlier = sides
+    if not checked.misread_earlier:
+        return
+    for side in earlier:
+        dropped = side.drop_declarations(checked.misread_earlier) if side.has_earlier_digests else []
+        if dropped:
+            message = (
+                f"{side.label} was written by an older schemacheck, which misread {format_names(dropped)}. "
+                "What it misread is not compared. Write the snapshot again."
+            )
+            checked.notices.append(Notice("snapshot-outdated", message, level=WARNING))
 
 
 def load_used_by(settings: Settings, loader: Loader, specs: Sequence[str]) -> Side:

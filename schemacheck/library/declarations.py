@@ -80,3 +80,5 @@ class Unresolved:
     failure: str | None = None
     # The names by which another side's copy of the file is found.
     file_keys: frozenset[str] = frozenset()
+    # It stands for a whole Python file that the Python which runs us cannot parse.
+    may_need_newer_python: bool = False

@@ -20,7 +20,7 @@ NAMED = "*"
 
 @attrs.define(eq=False)
 class Side:
-    """Filled by the readers, and only read after that."""
+    """Filled while it is loaded, and only read after that."""
 
     label: str
     operators: dict[str, list[Declaration]] = attrs.Factory(dict)
@@ -29,6 +29,8 @@ class Side:
     unresolved: list[Unresolved] | None = None
     # The unresolved declarations as snapshots with no `reading` record spell them. None where that is not known.
     earlier_unresolved: list[Unresolved] | None = None
+    # The schemas and names that such snapshots hold for this very source, and that are known to be wrong.
+    misread_earlier: set[str] = attrs.Factory(set)
     # True for a snapshot with no `reading` record: its digests are to be held against `earlier_unresolved`.
     has_earlier_digests: bool = False
     uses: list[Use] = attrs.Factory(list)
@@ -62,6 +64,13 @@ class Side:
             self.unresolved = (self.unresolved or []) + recorded.unresolved
             if self.earlier_unresolved is not None:
                 self.earlier_unresolved += recorded.unresolved
+
+    def drop_declarations(self, texts: set[str]) -> list[str]:
+        """Take out those with one of these schemas, or with only such a name. Returns their operators."""
+        affected = sorted({one.name for one in self.declarations() if (one.text or one.name) in texts})
+        for name in affected:
+            self.add([one for one in self.operators.pop(name) if (one.text or one.name) not in texts])
+        return affected
 
     @cached_property
     def texts(self) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import sys
 from collections.abc import Sequence
 
 from schemacheck.errors import SchemaError, SchemaLimitError, placed
@@ -17,9 +18,11 @@ from schemacheck.readers.table import EARLIER_SUFFIXES, Kind
 from schemacheck.readers.unknown_types import unknown_type_notices
 from schemacheck.readers.views import SourceTree
 from schemacheck.schema.parser import parse
+from schemacheck.schema.printer import one_line
 from schemacheck.schema.values import operator_name
 
 _OPERATOR_NAME = re.compile(r"\w+::\w+(?:\.\w+)?(?=\s*\()", re.ASCII)
+_NEWER_PYTHON = f"If its syntax is newer than that, run schemacheck on Python 3.{sys.version_info.minor + 1} or later"
 
 
 class Assembly:
@@ -45,11 +48,12 @@ class Assembly:
         for found in reading.stand_ins:
             self._add_stand_in(found)
         self._side.uses += [use.relocated(self._relocated) for use in reading.uses]
+        self._side.misread_earlier.update(one_line(text.strip()) for text in reading.misread_earlier)
         self._add_earlier_gaps(reading.gaps if reading.earlier_gaps is None else reading.earlier_gaps)
 
     def add_ignores(self) -> None:
-        """The `schemacheck: ignore[...]` comments of every file that was chosen or holds a use."""
-        for path in sorted(self._paths_with_uses.union(self._tree.chosen)):
+        """The `schemacheck: ignore[...]` comments of every file that holds a use or a declaration."""
+        for path in sorted(self._paths_with_uses.union(self._origins)):
             text = self._tree.read(path)
             ignored = ignored_rules(text)
             lines = text.split(b"\n") if ignored else []
@@ -81,10 +85,15 @@ class Assembly:
 
     def _as_unresolved(self, gap: Gap, failure: str | None = None) -> Unresolved:
         location = self._location(gap)
+        is_python_file = gap.unparsed and gap.path.lower().endswith(".py")
         if gap.unparsed:
             failure = f"{location}: {gap.reason}"
+        if is_python_file:
+            failure = f"{location}: {gap.reason.rstrip('.')}. {_NEWER_PYTHON}"
         digest = hashlib.sha256(gap.spelling.encode("utf-8", "backslashreplace")).hexdigest()[:16]
-        return Unresolved(location, gap.reason, digest, gap.name, failure, self._tree.file_keys(gap.path))
+        return Unresolved(
+            location, gap.reason, digest, gap.name, failure, self._tree.file_keys(gap.path), is_python_file
+        )
 
     def _add_schema(self, found: Found, kind: Kind) -> None:
         text = found.text.strip()

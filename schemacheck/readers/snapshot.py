@@ -32,6 +32,8 @@ _STRAY_LINES = {
     "<!doctype": "this is a web page, not a snapshot. The download may have failed",
     "<html": "this is a web page, not a snapshot. The download may have failed",
 }
+_START_OF_A_SCHEMA = re.compile(r"\W?\w+\s*(?:::|(?:\.\w+)?\(.*->)")
+_LOG_LINE = re.compile(r"Warning:|WARNING|^INFO\b|^Traceback |^\[?[IWE][0-9]{3,4} ")
 _NO_TAGS: frozenset[str] = frozenset()
 
 # Each line with its number.
@@ -89,7 +91,7 @@ def declare(lines: Lines, origin: Origin, tags: Mapping[str, frozenset[str]]) ->
             name = _operator_of(line)
         except SchemaError as error:
             place = str(Location(origin.path, number or None, origin.revision))
-            if explanation := _explain_stray(line):
+            if explanation := _explain_stray(line) or _explain_log(number, line, lines):
                 errors.append(Error(f"{place}: {explanation}"))
                 break
             errors.append(placed(error, place))
@@ -132,6 +134,19 @@ def _explain_stray(line: str) -> str | None:
     for start, explanation in _STRAY_LINES.items():
         if line.lower().startswith(start):
             return explanation
+    return None
+
+
+def _explain_log(number: int, line: str, lines: Lines) -> str | None:
+    """Such lines are not skipped: one of them could be a damaged schema, whose operator would go unchecked."""
+    if _START_OF_A_SCHEMA.match(line):
+        return None
+    advice = "When you write a dump, keep stderr out of the file, or use `schemacheck snapshot torch: -o FILE`"
+    first_schema = next((number for number, line in lines if outline(line)), 0)
+    if number == lines[0][0] and first_schema:
+        return f"this is a log or a title, not a schema. Delete the lines above line {first_schema}. {advice}"
+    if _LOG_LINE.search(line):
+        return f"this is a line of a log, not a schema. {advice}"
     return None
 
 

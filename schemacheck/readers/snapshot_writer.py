@@ -35,7 +35,8 @@ def snapshot_text(side: Side) -> str:
         *_records("name-only", names_only),
         *_records("tags", _tags(side)),
         *_records("upgrader", side.upgraders or ()),
-        *_records("unresolved", gaps),
+        # Two that are spelt alike are both kept, since they are counted.
+        *sorted(_record("unresolved", gap) for gap in gaps),
         END,
     ]
     return "\n".join(lines) + "\n"
@@ -55,7 +56,7 @@ def plain_snapshot(side: Side) -> PlainSnapshot:
 def _what_is_known(side: Side) -> list[str]:
     """The snapshot says this, so that a reader can tell "none" from "unknown"."""
     known = []
-    if side.operators and all(declaration.origin.has_tags for declaration in side.declarations()):
+    if side.operators and all(one.origin.has_tags and one.details.tags_known for one in side.declarations()):
         known.append("tags")
     if side.upgraders is not None:
         known.append("upgraders")
@@ -79,4 +80,8 @@ def _tags(side: Side) -> list[str]:
 
 
 def _records(key: str, values: Iterable[str]) -> list[str]:
-    return sorted(f"# {key}: {' '.join(value.splitlines())}" for value in set(values))
+    return sorted(_record(key, value) for value in set(values))
+
+
+def _record(key: str, value: str) -> str:
+    return f"# {key}: {' '.join(value.splitlines())}"

@@ -1,4 +1,5 @@
 import gzip
+import shutil
 import subprocess
 
 import pytest
@@ -33,6 +34,9 @@ def test_a_snapshot_reads_the_same_however_it_was_saved(project, saved):
         (b"PK\3\4", "the archive is damaged"),
         (b"BZh9", "bzip2 archive"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS pointer"),
+        ("x.py:2: UserWarning: no NumPy\n  warn(text)\n\nm::a() -> ()", "Delete the lines above line 4"),
+        ("m::a() -> ()\n[W1225 14:00:00 x.cpp:1] no GPU", "old.txt:2: this is a line of a log"),
+        ("m::b(int k -> ()\nm::a() -> ()", "old.txt:1: expected"),
         ("<!DOCTYPE html>\n", "web page"),
         ("<<<<<<< HEAD\nm::a() -> ()\n", "old.txt:1: this is a merge conflict marker"),
         ("# schemacheck snapshot 1\nm::a() -> ()\n", "cut short"),
@@ -83,11 +87,34 @@ def test_a_snapshot_of_source_keeps_what_the_source_knew(project):
     assert rules == ["core-tag-dropped", "operator-removed", "nested-mutation-changed"]
 
 
+FORMATS = ROOT / "tests/formats"
+
+
 @pytest.mark.parametrize(
-    "path", ["schemas/torch-2.13.0.txt", "schemas/torch-2.14.1.txt", "tests/formats/snapshot-1.txt"]
+    "path", [ROOT / "schemas/torch-2.13.0.txt", ROOT / "schemas/torch-2.14.1.txt", *FORMATS.glob("snapshot-*.txt")]
 )
 def test_a_stored_snapshot_opens_whole(project, path):
-    assert project.run(["snapshot", str(ROOT / path)]).out == (ROOT / path).read_text()
+    assert project.run(["snapshot", str(path)]).out == path.read_text()
+
+
+@pytest.mark.parametrize(("name", "notices"), [("snapshot-1-unresolved.txt", ["snapshot-outdated"])])
+def test_a_stored_snapshot_passes_against_its_source_until_that_changes(project, name, notices):
+    shutil.copytree(FORMATS / "unresolved", "src")
+    command = f"check src --against {FORMATS / name} --strict"
+    assert (project.broken(command), project.notices(command)) == (set(), notices)
+    for path, old, new in [("src/ops.cpp", '"crop", 2', '"crop", 3'), ("src/ops.py", '"pad", 1', '"pad", 2')]:
+        source = project.read(path)
+        assert "was added or changed" in project.write({path: source.replace(old, new)}).refusal(command)
+        project.write({path: source})
+
+
+def test_unresolved_declarations_that_are_spelt_alike_are_counted(project):
+    computed = "TORCH_LIBRARY_FRAGMENT(m, m) { m.def(make()); }"
+    project.write({"src/a.cpp": cpp("a() -> ()") + computed, "src/b.cpp": computed}).run("snapshot src -o new.txt")
+    lines = dict.fromkeys(line for line in project.read("new.txt").splitlines() if not line.startswith("# reading"))
+    project.write({"older.txt": "\n".join(lines)})
+    assert project.notices("check src --against new.txt") == project.notices("check src --against older.txt") == []
+    assert project.write({"src/c.cpp": computed}).notices("check src --against new.txt") == ["unresolved-changed"]
 
 
 def test_a_stored_allowlist_and_configuration_open_whole(project):
