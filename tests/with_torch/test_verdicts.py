@@ -12,6 +12,8 @@ from schemacheck.schema.defaults import as_registered, items
 from schemacheck.schema.readable import readable_by_torch
 from schemacheck.schema.spelling import Spelling, on_equal_terms
 from tests.support.strategies import edits, nested_types, schemas, seeded
+from tests.support.verdicts import TYPES_FILE, recorded
+from tests.with_torch.record_verdicts import subtypes, verdict
 
 EXAMPLES = int(os.environ.get("EXAMPLES", "1500"))
 
@@ -21,14 +23,6 @@ def parsed_by_torch(text):
         return torch._C.parse_schema(text)
     except (RuntimeError, ValueError):
         assume(False)
-
-
-def verdict(method, old):
-    try:
-        answer = method(old)
-    except IndexError:
-        return False
-    return answer[0] if isinstance(answer, tuple) else answer
 
 
 def assert_agrees(old_text, new_text):
@@ -70,6 +64,10 @@ def test_torch_reads_our_plain_spelling(text):
     original = parsed_by_torch(text)
     assert torch._C.parse_schema(readable_by_torch(text, respell=True)).is_backward_compatible_with(original)
     assert torch._C.parse_schema(readable_by_torch(str(original), respell=False)).name == original.name
+
+
+def test_the_recorded_subtypes_are_this_torchs():
+    assert recorded(TYPES_FILE) == subtypes()
 
 
 NUMBERS = ["0x1F", "-0X1F", "0x1e", "0xFE", "010", "12", "-1.5", "1E-5", "1.5E3", "1e10", "1e3", "2j", "10."]
