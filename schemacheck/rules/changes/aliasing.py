@@ -158,7 +158,8 @@ def allowing_for_a_correction(changes: list[Change], old: Signature, new: Signat
         "If the kernel has always written to it, this corrects the schema, and there is nothing to do. "
         "If the write is new, put it in a new operator."
     )
-    return [attrs.evolve(change, only_warns_in=("default",), fix=fix) for change in changes]
+    # No call behaves differently after a correction, so there is no effect to show.
+    return [attrs.evolve(change, old=None, effect=None, only_warns_in=("default",), fix=fix) for change in changes]
 
 
 def _adds_a_write_mark(change: Change) -> bool:
