@@ -1,4 +1,4 @@
-"""Asks torch for its verdicts on generated types and pairs of schemas, and stores them for the tests that run without it.
+"""Stores torch's verdicts on generated types and pairs of schemas, for the tests that run without torch.
 
 python -m tests.with_torch.record_verdicts
 """
