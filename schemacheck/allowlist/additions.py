@@ -62,7 +62,7 @@ def _excuse_all(entries: Sequence[Entry], verdicts: Sequence[Verdict], levels: L
 def _direct_entry(verdicts: Sequence[Verdict], accepted: Acceptance, terms: Terms) -> Entry:
     """The entry that leads from the baseline's schema straight to today's."""
     rules: tuple[str, ...] = ()
-    if not all(is_shown_by_schemas(verdict) for verdict in verdicts):
+    if not all(_is_shown_by_pins(verdict) for verdict in verdicts):
         # Naming one rule limits an entry to it, so if one must be named, all are.
         rules = tuple(sorted({verdict.finding.rule for verdict in verdicts}))
     with_cpp_names = any(is_cpp_reorder(verdict) for verdict in verdicts)
@@ -75,6 +75,12 @@ def _direct_entry(verdicts: Sequence[Verdict], accepted: Acceptance, terms: Term
         rules=rules,
         protected=terms.is_protected,
     )
+
+
+def _is_shown_by_pins(verdict: Verdict) -> bool:
+    """An operator that is only hidden is pinned as removed. That entry must not excuse a real removal later."""
+    is_only_hidden = verdict.new is None and not verdict.change.rule.is_removal
+    return is_shown_by_schemas(verdict) and not is_only_hidden
 
 
 def _ends_of_accepted_breaks(known: Mapping[int, Entry], verdicts: Sequence[Verdict], levels: Levels) -> Iterator[str]:

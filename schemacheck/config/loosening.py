@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemacheck.config.overrides import Override
+from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.specs import TORCH, is_path, label
 from schemacheck.rules.levels import Levels, find_rule, make_levels
 from schemacheck.rules.rule import ERROR, LEVELS, WARNING
@@ -62,7 +63,7 @@ def _outline(values: Mapping[str, Any], named_rules: Iterable[str]) -> _Outline:
         "used-by": _listed(label([source]) for source in values.get("used_by", ())),
         "with": _dependencies(values.get("dependencies", ())),
         "protect": _listed(values.get("protect", ())),
-        "wrappers": _listed(wrapper.function for wrapper in values.get("wrappers", ())),
+        "wrappers": _listed(_what_wrappers_read(values.get("wrappers", ()))),
         "only": _listed(values.get("only", ())),
         "sources": _listed(values.get("sources", ())),
         "strict": {_VALUE: "on" if values.get("strict") else "off"},
@@ -81,6 +82,13 @@ def _dependencies(sources: Iterable[str]) -> dict[str, str]:
         name = TORCH if source.startswith(TORCH) else label([source])
         named[name] = label([source])
     return named
+
+
+def _what_wrappers_read(wrappers: Iterable[Wrapper]) -> Iterator[str]:
+    for wrapper in wrappers:
+        yield wrapper.function
+        if wrapper.fake is not None:
+            yield f"the `fake` of {wrapper.function}"
 
 
 def _override_settings(overrides: Iterable[Override]) -> dict[str, str]:

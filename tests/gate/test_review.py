@@ -6,6 +6,7 @@ HEAD = "check --against git:HEAD"
 LIBRARY = {"src/a.cpp": cpp("f() -> int", "_p() -> int"), "tests/t.py": "", "tests/more/t.py": ""}
 IGNORE = "# schemacheck: ignore[call-mismatch]"
 OFF = "[[overrides]]\nop = '*::_*'\nbreaks = 'off'\n"
+WRAPPER = "[[wrappers]]\nfunction = 'register'\n"
 WARN = OFF.replace("off", "warning")
 WARN_OF_ONE = WARN.replace("*::_*", "m::_p")
 
@@ -28,6 +29,7 @@ def loosenings(project, command=HEAD):
         ),
         ("used-by = ['tests']", "", "drops tests from `used-by`"),
         ("used-by = ['tests']", "used-by = ['tests/more']", "drops tests from `used-by`"),
+        (f"{WRAPPER}fake = 'fake_impl'", WRAPPER, "drops the `fake` of register from `wrappers`"),
         ("with = ['torch:2.13']", "", "drops torch:2.13 from `with`"),
     ],
 )
