@@ -26,6 +26,9 @@ class Tree(Protocol):
     def read(self, path: str) -> bytes:
         """A file as UTF-8 with no byte order mark and `\\n` line ends. Stray bytes of other encodings remain."""
 
+    def content_id(self, path: str) -> str:
+        """Files with one id have the same contents, in any tree. It is usually known without reading the file."""
+
     def defines(self, path: str) -> Mapping[str, str]:
         """The build macros that hold when this file is compiled."""
 

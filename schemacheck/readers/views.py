@@ -12,6 +12,7 @@ from schemacheck import files
 from schemacheck.library.places import Location
 from schemacheck.library.side import NAMED
 from schemacheck.readers.table import is_source_code
+from schemacheck.trees.content_ids import blob_id
 from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
@@ -126,6 +127,9 @@ class OneFile:
     def read(self, path: str) -> bytes:
         with self.open(path) as stream:
             return files.as_utf8(files.read_stream(stream, str(self.place)))
+
+    def content_id(self, path: str) -> str:
+        return blob_id(self.read(path))
 
     def defines(self, path: str) -> Mapping[str, str]:
         return {}

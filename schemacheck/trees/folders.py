@@ -5,7 +5,6 @@ All three list files by one rule: regular files only, with no symlinks and nothi
 
 from __future__ import annotations
 
-import hashlib
 import io
 import os
 import posixpath
@@ -18,6 +17,7 @@ from typing import BinaryIO
 from schemacheck import files
 from schemacheck.errors import Error, LimitError
 from schemacheck.trees import lfs
+from schemacheck.trees.content_ids import blob_id
 from schemacheck.trees.git import Listing, Repository
 from schemacheck.trees.revisions import resolve
 
@@ -34,6 +34,7 @@ class Folder:
         self.root = root
         self._prefix = root.as_posix().rstrip("/") + "/"
         self._contents: dict[str, bytes] = {}
+        self._content_ids: dict[str, str] = {}
 
     @cached_property
     def paths(self) -> Collection[str]:
@@ -79,11 +80,13 @@ class Folder:
         return self._contents[path]
 
     def content_id(self, path: str) -> str:
-        """Names a file's contents, by git's id for them. Where git has that ready, the file is not read.
+        """Git's id for the bytes that `raw` gives. Where git has it ready, the file is not read."""
+        if path not in self._content_ids:
+            self._content_ids[path] = self._identify(path)
+        return self._content_ids[path]
 
-        Once a file on disk has been read, this is the id of the bytes that were read, even if it was saved again since.
-        """
-        return _blob_id(self.raw(path), "sha1")
+    def _identify(self, path: str) -> str:
+        return blob_id(self.raw(path))
 
     def is_remote(self, path: str) -> bool:
         """Whether a partial clone would have to fetch this file."""
@@ -151,11 +154,11 @@ class WorkTree(_GitFolder):
     def _unmodified(self) -> dict[str, str]:
         return self.repository.unmodified_files()
 
-    def content_id(self, path: str) -> str:
+    def _identify(self, path: str) -> str:
         known = self._object_id(path)
         if known is None and path not in self._contents:
             known = self._unmodified.get(path)
-        return known or _blob_id(self.raw(path), self.repository.hash_algorithm)
+        return known or blob_id(self.raw(path), self.repository.hash_algorithm)
 
     def _commit(self) -> str | None:
         return resolve(self.repository, "HEAD")
@@ -163,7 +166,12 @@ class WorkTree(_GitFolder):
     def _fetch(self, path: str) -> bytes:
         if object_id := self._object_id(path):
             return self.repository.blob(object_id, path)
-        return super()._fetch(path)
+        data = super()._fetch(path)
+        promised = self._content_ids.get(path)
+        if promised is not None and blob_id(data, self.repository.hash_algorithm) != promised:
+            # It was saved since its id was given out, or has other line ends. A cache must not get the two mixed up.
+            return self.repository.blob(promised, path)
+        return data
 
 
 class Revision(_GitFolder):
@@ -283,12 +291,6 @@ class Revision(_GitFolder):
         if current is not None and self.work_tree.content_id(path) == object_id:
             return current
         return self.repository.blob(object_id, self._name(path))
-
-
-def _blob_id(data: bytes, algorithm: str) -> str:
-    digest = hashlib.new(algorithm, b"blob %d\0" % len(data))
-    digest.update(data)
-    return digest.hexdigest()
 
 
 def _is_regular(path: str) -> bool:

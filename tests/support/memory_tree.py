@@ -1,5 +1,7 @@
 """A source tree held in a dict, for testing the readers."""
 
+from schemacheck.trees.content_ids import blob_id
+
 
 class MemoryTree:
     def __init__(self, files, defines=None):
@@ -11,6 +13,9 @@ class MemoryTree:
 
     def read(self, path):
         return self.files[path]
+
+    def content_id(self, path):
+        return blob_id(self.files[path])
 
     def defines(self, path):
         return self._defines

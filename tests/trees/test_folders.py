@@ -102,3 +102,12 @@ def test_a_content_id_is_gits_and_sees_every_edit(project, algorithm):
             assert head.work_tree.content_id(name) == project.git(f"hash-object --no-filters {name}").strip()
         assert head.work_tree.already_read("same") is None
         assert [name for name in names if head.is_same_in(head.work_tree, name)] == ["same"]
+
+
+def test_a_file_that_is_saved_during_a_run_keeps_the_contents_of_its_id(project):
+    project.commit({"x.cpp": "old"})
+    with closing(Checkouts(is_source_code)) as checkouts:
+        work_tree = checkouts.work_tree(project.folder)
+        content_id = work_tree.content_id("x.cpp")
+        project.write({"x.cpp": "saved"})
+        assert (work_tree.raw("x.cpp"), work_tree.content_id("x.cpp")) == (b"old", content_id)
