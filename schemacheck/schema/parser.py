@@ -1,7 +1,7 @@
 """Parses schema text into a signature.
 
 Lark is slow beside the number of schemas, and schemas share most of their arguments. So a schema of the usual layout
-is cut into pieces, and Lark sees each distinct piece once. Any other text goes to Lark whole.
+is cut into pieces, and Lark sees each distinct piece once, unless it is plain. Any other text goes to Lark whole.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from typing import Any
 from schemacheck import limits
 from schemacheck.errors import SchemaError, SchemaLimitError
 from schemacheck.schema.builder import BuildError, assemble
+from schemacheck.schema.plain_pieces import plain_argument, plain_returns
 from schemacheck.schema.values import Argument, Signature
 
 _NAME = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?", re.ASCII)
@@ -83,11 +84,17 @@ def _parse_parameter(text: str) -> Any:
 
 @lru_cache(maxsize=1 << 16)
 def _parse_piece(text: str, start: str) -> Any:
-    return _run_lark(text, start)
+    """`start` is the grammar's rule: `parameter` or `returns`."""
+    if start == "parameter" and text == "*":
+        return text
+    plain = plain_argument(text) if start == "parameter" else plain_returns(text)
+    if plain is None:
+        return _run_lark(text, start)
+    return plain
 
 
 def _run_lark(text: str, start: str) -> Any:
-    # Imported here because a run in which no line differs never needs Lark.
+    # Imported here because a run in which only plain schemas differ never needs Lark.
     from schemacheck.schema.lark_parser import parse_from
 
     return parse_from(start, text)

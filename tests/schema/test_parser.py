@@ -1,11 +1,14 @@
 # ruff: noqa: E501
 import pickle
+import re
 
 import pytest
 from hypothesis import given
 
 from schemacheck import SchemaError, parse
 from schemacheck.schema import tables
+from schemacheck.schema.lark_parser import parse_from
+from schemacheck.schema.plain_pieces import plain_argument, plain_returns
 from tests.fuzz.schemas import check_text, fuzz
 from tests.support.project import ROOT
 from tests.support.strategies import schemas, seeded
@@ -70,6 +73,17 @@ def test_generated_schemas_parse_the_same_whole_by_pieces_and_printed(text):
 
 def test_mutated_schemas_parse_or_are_refused():
     assert 300 < fuzz(seed=1, rounds=3000) < 2700
+
+
+def test_the_short_cut_reads_each_piece_of_a_release_as_the_grammar_does():
+    text = (ROOT / "schemas/torch-2.14.1.txt").read_text()
+    arguments = set(re.findall(r"(?:\w\(|, )([A-Za-z_][^\s,]*) \w+(=\[[^]]*]|=[^,)]*)?(?=[,)])", text))
+    pieces = [(plain_argument, "parameter", f"{type_} _{default}") for type_, default in arguments]
+    pieces += [(plain_returns, "returns", returns) for returns in set(re.findall(r"\) -> (.*)", text))]
+    plain = [(read(piece), start, piece) for read, start, piece in pieces if read(piece) is not None]
+    assert len(plain) > 300
+    for value, start, piece in plain:
+        assert repr(value) == repr(parse_from(start, piece))
 
 
 def test_a_whole_release_round_trips():
