@@ -14,10 +14,13 @@ from schemacheck.allowlist.reading import parse_entries
 from schemacheck.cli.main import cli
 from schemacheck.config.keys import read_values
 from schemacheck.reports.explanations import reference
+from tests.support.examples import assert_prints
 from tests.support.project import ROOT
 
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
-MANUAL = "\n".join(PAGES.values())
+PATHS = {path.name: path for path in [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {name: path.read_text() for name, path in PATHS.items()}
+# The tutorial's examples build on each other, so it has a test of its own.
+MANUAL = "\n".join(text for name, text in PAGES.items() if name != "tutorial.md")
 
 
 def blocks(language, text=MANUAL):
@@ -36,8 +39,7 @@ def test_the_rule_reference_is_current():
 def test_a_console_example_prints_what_it_shows(project, session):
     for folder in ("schemas", "examples"):
         shutil.copytree(ROOT / folder, folder)
-    for command, shown in re.findall(r"\$ schemacheck (.*)\n((?:(?!\$ ).*\n)*)", session):
-        assert doctest.OutputChecker().check_output(shown, out := project.run(command).out, doctest.ELLIPSIS), out
+    assert_prints(session, lambda command: project.run(command.removeprefix("schemacheck ")).out)
 
 
 def test_the_library_examples(monkeypatch):
@@ -82,11 +84,13 @@ def test_the_table_of_limits():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links(page):
-    folder = ROOT if page == "README.md" else ROOT / "docs"
+    folder = PATHS[page].parent
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", PAGES[page])
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
-        headings = re.findall(r"(?m)^#+ (.*)", (folder / (target or page)).read_text())
-        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+        assert (folder / target).exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", (folder / (target or page)).read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
 if __name__ == "__main__":

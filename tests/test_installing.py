@@ -9,6 +9,7 @@ import sys
 import pytest
 import yaml
 
+from tests.support.examples import assert_prints
 from tests.support.project import ROOT, cpp
 
 A, B = "a(int k) -> ()", "b() -> ()"
@@ -29,10 +30,13 @@ def test_an_installed_copy_works_outside_the_checkout(project, published, route)
         assert sh(sys.executable, "-m", "build", "--outdir", "dist", published).returncode == 0
         (source,) = (project.folder / "dist").glob("*.whl")
     assert sh(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", source).returncode == 0
-    project.sides(f"m::{A}", "m::a(int n) -> ()")
     env = os.environ | {"PYTHONPATH": "site"}
     assert "/site/" in sh(sys.executable, "-c", "import schemacheck; print(schemacheck)", env=env).stdout
-    assert "argument-renamed" in sh("site/bin/schemacheck", "check", "new.txt", "--against", "old.txt", env=env).stdout
+    shutil.copytree(ROOT / "examples", "examples")
+    examples = re.findall(r"(?s)```console\n(.*?)```", (ROOT / "README.md").read_text())
+    assert len(examples) == 3
+    for example in examples:
+        assert_prints(example, lambda command: sh(*f"site/bin/{command}".split(), env=env).stdout)
     shipped = {path.name for path in (project.folder / "site").rglob("*")}
     assert shipped >= {"schema.lark", "report.schema.json", "py.typed"}
 
