@@ -76,6 +76,13 @@ BLOCKS = {
         [A],
     ),
     "JIT registry": ('RegisterOperators r({Operator("n::a() -> ()", f), Operator("n::b() -> ()", g)});', [A, B]),
+    "another binding library": ('void f() { tvm::ffi::reflection::ObjectDef<P>().def("grow", &P::grow); }', []),
+    "C API": (
+        """AOTITorchError aoti_torch_library_def(TorchLibraryHandle self, const char* schema);
+        void f() { TorchLibraryHandle h; aoti_torch_library_init_fragment("n", __FILE__, 1, &h);
+        CHECK(aoti_torch_library_def(h, "a() -> ()")); aoti_torch_library_def(other, "n::b() -> ()"); }""",
+        [A, B],
+    ),
     "another op": ('void f() { graph.op("n::a() -> ()"); }', []),
 }
 
@@ -95,6 +102,18 @@ STRINGS = {
     "constants": (
         block("m.def(kA); m.def(x::kB);", 'const char* const kA = "a() -> ()";\nconstexpr char kB[] = "b() -> ()";'),
         [A, B],
+    ),
+    "constants in scopes": (
+        block(
+            "m.def(P::k); m.def(k);",
+            'struct P { static constexpr auto k = "a() -> ()"; }; const auto k = "b() -> ()";'
+            'void f() { const auto k = "c()"; }',
+        ),
+        [A, B],
+    ),
+    "bytes that are not UTF-8": (
+        b"TORCH_LIBRARY(n, m) { m.def(\"a(str s='\xe9', str t='\\xe8', str u='\\xc3\\xa9')\"); }",
+        ["n::a(str s='\\351', str t='\\350', str u='\xe9')"],
     ),
     "constant from a header": (
         {
@@ -338,3 +357,15 @@ def test_work_kept_from_another_side_hides_no_change():
         }
         reading = reader.read(Request(MemoryTree(files, {"NS": namespace}), list(files)))
         assert texts(reading.schemas) == sorted([f"{namespace}::{schema}()", f"{namespace}::{helped}()"])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ops.cpp": block('#include "ops.txt"'), "ops.txt": 'm.def("a() -> ()");'},
+        {"ops.cpp": '#include "ops.tcc"', "ops.tcc": block('m.def("a() -> ()");')},
+    ],
+)
+def test_an_included_file_may_have_any_extension(files):
+    reading = CppReader().read(Request(MemoryTree(files), ["ops.cpp"]))
+    assert (texts(reading.schemas), reading.gaps) == ([A], [])

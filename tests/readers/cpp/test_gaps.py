@@ -137,3 +137,51 @@ def test_spelling_ignores_place_and_layout(source):
 )
 def test_spelling_shows_a_change(source):
     assert spellings(source.replace("@", "1")) != spellings(source.replace("@", "2"))
+
+
+def changed(files, old, new):
+    return spellings({path: text.replace("@", old) for path, text in files.items()}) != spellings(
+        {path: text.replace("@", new) for path, text in files.items()}
+    )
+
+
+def using(statement, header, other=""):
+    return {"ops.cpp": block(statement, '#include "a.h"'), "a.h": header, "other.cpp": other}
+
+
+NAMED = {
+    "extern constant": using("m.def(k);", "extern const char* k;", 'const char* k = "a@()";'),
+    "number": using("m.def(f(k));", "constexpr int j = @;\nconstexpr int k = j + 1;"),
+    "variable": using("m.def(f(k));", "static int k = @;"),
+    "enumerator": using("m.def(f(B));", "enum { A = @, B };"),
+    "function": using(
+        "m.def(make());", "string make();", 'string part() { return "@"; } string make() { return part(); }'
+    ),
+    "macro in a function": using("m.def(make());", '#define S "@"\ninline auto make() { return S; }'),
+    "member": using("m.def(T<int>::schema());", 'template <> struct T<int> { static auto schema() { return "@"; } };'),
+    "list of a loop": using("for (auto s : all) m.def(s);", 'static const char* all[] = {"a@()"};'),
+    "through a local": using('std::string s = "a"; s += rest(); m.def(s);', 'auto rest() { return "@"; }'),
+    "helper that is not called": using("", "", 'auto f() { return "@"; } void add(Library& l) { l.def(f()); }'),
+    "macro that is not included": using("ADD(m);", "", "#define ADD(m) add(m, @)"),
+    "one of two includes": {"ops.cpp": block('#include "x.inc"'), "a/x.inc": "@", "b/x.inc": ""},
+    "template variable": {"ops.cpp": block('{% set a = "@" %}{% set b = a %}\nm.def("{{ b }}()");')},
+    "condition": {"ops.cpp": block("#if X@\nm.def(make());\n#endif")},
+    "stray byte": {"ops.cpp": block('m.def(make("\\xe@"));')},
+}
+
+
+@pytest.mark.parametrize("files", NAMED.values(), ids=NAMED)
+def test_spelling_covers_what_is_named(files):
+    assert changed(files, "1", "2")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        using("m.def(make(), &kernel);", "int kernel() { return @; }"),
+        using("m.def(make());", 'auto make() { /* @ */ return "a"; }', 'static auto make() { return "@"; }'),
+        using("m.def(make(k));", "void f(int k = @) { int make = @; }"),
+    ],
+)
+def test_spelling_ignores_what_is_not_named(files):
+    assert not changed(files, "1", "2")

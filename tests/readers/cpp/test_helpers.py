@@ -149,3 +149,13 @@ def test_tags_in_a_local_variable():
     body = """at::Tag one = at::Tag::core; std::vector<at::Tag> all = {one, at::Tag::pointwise};
         m.def("a()", {one}); m.def("b()", all); m.def("c()");"""
     assert [found.tags for found in read(block(body)).schemas] == [{"core"}, {"core", "pointwise"}, set()]
+
+
+def test_a_namesake_with_a_nearer_caller_belongs_to_another_program():
+    files = {
+        "cpu/add.cpp": ADD_A,
+        "cpu/ops.cpp": block("add(m);"),
+        "gpu/add.cpp": ADD_B,
+        "gpu/ops.cpp": "TORCH_LIBRARY(o, m) { add(m); }",
+    }
+    assert texts(read(files).schemas) == [A, "o::b() -> ()"]

@@ -93,10 +93,9 @@ def class_handle(frame: Frame, call: Call, namespace: Text, name: Text) -> Handl
         for name_arm in name.each_arm():
             if namespace_arm.value is None or name_arm.value is None:
                 return Handle(HandleKind.CLASS, prefix)
-            macros = namespace_arm.build_macros + name_arm.build_macros
             condition = both(namespace_arm.condition, name_arm.condition)
             value = f"{namespace_arm.value}.{name_arm.value}"
-            arms.append(Text(value, spelling, build_macros=macros, condition=condition))
+            arms.append(namespace_arm._replace(value=value, spelling=spelling, condition=condition))
     compiled_path = frame.job.unit.file.path
     bound = tuple(
         BoundClass(name=arm.value or "", cpp_type=call.template[1:-1], at=call.name, compiled_path=compiled_path)
@@ -150,16 +149,16 @@ def add_operators(
                 _report(frame, call, case, f"the namespace {case.prefix.doubt}")
             continue
         name = text.partition("(")[0]
-        name_macros = case.argument.build_macros
         if _has_namespace(case.argument):
             note_stand_ins(frame, case.argument, name.partition("::")[0])
+            name_macros = _macros_behind(name, [case.argument])
         else:
-            name_macros = case.prefix.build_macros + name_macros
+            name_macros = _macros_behind(name, [case.prefix, case.argument])
         details = Details(
             condition=case.condition,
             block=handle.block,
             tags_known=tags.are_known,
-            name_macros=tuple(dict.fromkeys(name_macros)),
+            name_macros=name_macros,
             in_jit_table=in_jit_table,
         )
         found = Found(text, case.at.path, case.at.line, tags.names, details)
@@ -169,6 +168,15 @@ def add_operators(
         frame.findings.add_schema(found, call.name)
         if not in_jit_table and _may_give_function(call):
             _add_kernel(frame, handle, call, case)
+
+
+def _macros_behind(name: str, texts: Sequence[Text]) -> tuple[str, ...]:
+    """The build macros that a name was made from, whether they have a value or stand in for themselves."""
+    macros: list[str] = []
+    for text in texts:
+        macros += text.build_macros
+        macros += [macro for macro in text.unset_macros if macro in name]
+    return tuple(dict.fromkeys(macros))
 
 
 def _may_give_function(call: Call) -> bool:
@@ -210,7 +218,7 @@ def _add_methods(frame: Frame, handle: Handle, call: Call) -> None:
             _report(frame, call, case, f"the method's name {case.argument.doubt}")
         else:
             owner = next(bound for bound in handle.bound if bound.name == case.prefix.value)
-            details = Details(condition=case.condition, name_macros=tuple(dict.fromkeys(case.prefix.build_macros)))
+            details = Details(condition=case.condition, name_macros=_macros_behind(owner.name, [case.prefix]))
             for suffix in suffixes:
                 name = f"{owner.name}::{case.argument.value}{suffix}"
                 _add_named(frame, call, Found(name, case.at.path, case.at.line, details=details), owner)

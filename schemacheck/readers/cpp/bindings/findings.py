@@ -20,6 +20,8 @@ class Doubt(NamedTuple):
     # The names that it depends on, and the file that is compiled to give them a meaning.
     names: frozenset[str] = frozenset()
     compiled_path: str = ""
+    # A macro that it uses, and whose definition the file was not seen to include.
+    unknown_macro: str = ""
 
 
 class _Place(NamedTuple):

@@ -94,7 +94,7 @@ def _word(frame: Frame, index: int, word: str) -> int:
     elif _is_unknown_macro(frame, index):
         reason = f"the macro {word} may declare operators, and no definition that fits is found"
         use = frame.macro_use_at(index)
-        frame.report_stray(frame.doubt(use[0], reason, spell(use), names_in(use)))
+        frame.report_stray(frame.doubt(use[0], reason, spell(use), names_in(use))._replace(unknown_macro=word))
         frame.is_statement_reported = True
     return index + 1
 
@@ -147,7 +147,9 @@ def _conflict(frame: Frame, index: int) -> None:
     is_ours = frame.has_library or index == frame.chain_end or words[0] in frame.settings.declaring_macros
     if hands_on_library or calls_helper or (is_ours and not _DECLARING.isdisjoint(words)):
         use = frame.macro_use_at(index)
-        frame.report(frame.doubt(use[0], f"the macro {words[0]} has conflicting definitions", spell(use), words))
+        frame.report(
+            frame.doubt(use[0], f"the macro {words[0]} has conflicting definitions", spell(use), names_in(use))
+        )
 
 
 def _member(frame: Frame, index: int) -> int:

@@ -11,7 +11,7 @@ from schemacheck.readers.cpp.language.brackets import UnclosedError
 from schemacheck.readers.cpp.language.budget import Budget, check_depth
 from schemacheck.readers.cpp.language.directives import Directive
 from schemacheck.readers.cpp.language.expansion import Expander
-from schemacheck.readers.cpp.language.files import File
+from schemacheck.readers.cpp.language.files import File, once_per_file
 from schemacheck.readers.cpp.language.macro_arms import expand_with_arms
 from schemacheck.readers.cpp.language.macro_table import MacroTable
 from schemacheck.readers.cpp.language.masking import DIRECTIVE
@@ -104,8 +104,7 @@ class Preprocessor:
 
     def _is_list(self, included: File) -> bool:
         """Whether the file starts by calling a macro that its includer has defined for it."""
-        first_call = _FIRST_CALL.match(included.source.code)
-        return first_call is not None and self.macros.own.defines(first_call[1])
+        return self.macros.own.defines(_first_called_name(included))
 
     def _fragment_tokens(self, fragment: File, at: Token) -> list[Token]:
         if fragment.is_guarded and (fragment.path in self.fragments or fragment in self.headers):
@@ -118,3 +117,9 @@ class Preprocessor:
             self._budget.earn(len(source.tokens()))
         self._budget.spend_on_copy([at, *source.tokens()], at)
         return source.tokens()
+
+
+@once_per_file
+def _first_called_name(file: File) -> str:
+    first_call = _FIRST_CALL.match(file.source.code)
+    return first_call[1] if first_call else ""

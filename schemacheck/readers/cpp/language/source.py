@@ -10,7 +10,7 @@ from itertools import accumulate
 from schemacheck.readers.cpp.language.directives import Directive, Directives, Span, include_guards
 from schemacheck.readers.cpp.language.macros import Macro
 from schemacheck.readers.cpp.language.masking import DIRECTIVE, FILLER, Flaw, mask
-from schemacheck.readers.cpp.language.tokens import CONFLICT, LineMap, Token, spell, tokenize
+from schemacheck.readers.cpp.language.tokens import CONFLICT, LineMap, Token, decode, spell, tokenize
 
 _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _STRUCTURE = re.compile(f"[;(){{}}{DIRECTIVE}]")
@@ -96,7 +96,7 @@ class Source:
 
 
 def _decode(content: bytes) -> str:
-    text = content.decode(errors="replace")
+    text = decode(content)
     for reserved in (CONFLICT, DIRECTIVE, FILLER):
         text = text.replace(reserved, " ")
     return text

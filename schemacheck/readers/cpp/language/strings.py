@@ -166,15 +166,13 @@ class Evaluator:
     def unknown(self, tokens: Sequence[Token], depth: int = 0) -> Text:
         """Stands for an expression whose value is not known."""
         inputs: dict[str, Text] = {}
-        names = set(names_in(token for token in tokens if not token.text.isidentifier()))
+        names = set(names_in(tokens))
         code: list[str] = []
         for index, token in enumerate(tokens):
             word = token.text
             text = None
             if word.isidentifier():
                 qualifier = qualifier_before(tokens, index)
-                if qualifier[:1] != ("std",):
-                    names.add(word)
                 text = self.lookup(Reference(token, qualifier), depth)
             if text is not None:
                 inputs.setdefault(word, text)

@@ -23,6 +23,9 @@ STOP = "#stop"
 # Starts the one token that stands for a macro with conflicting definitions, and separates the words inside it.
 CONFLICT = "\0"
 
+# Sets the name of a Jinja variable apart from those of C++.
+TEMPLATE_NAME = "{{"
+
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 # What each bracket adds to the depth of nesting.
 DEPTH_CHANGE = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)
@@ -34,6 +37,10 @@ _TOKEN = re.compile(
 _ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.)"
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _LONGEST_SPELLING = 200
+# Python's "surrogateescape" reads the byte B as the character 0xDC00 + B, which cannot be printed or hashed.
+_STRAY_BYTE_TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(128, 256)}
+_PRIVATE_TO_STRAY_BYTE = {private: stray for stray, private in _STRAY_BYTE_TO_PRIVATE.items()}
+_STRAY_BYTE_TO_OCTAL = {0xDC00 + byte: f"\\{byte:o}" for byte in range(128, 256)}
 
 
 class LineMap:
@@ -120,15 +127,21 @@ def has_whole_conditionals(tokens: Sequence[Token]) -> bool:
     return depth == 0
 
 
-def names_in(tokens: Iterable[Token]) -> frozenset[str]:
-    """The identifiers, and the words inside Jinja's `{{ ... }}` and `{% ... %}`."""
+def names_in(tokens: Sequence[Token]) -> frozenset[str]:
+    """The identifiers but the standard library's. Those inside Jinja's tags start with `TEMPLATE_NAME`."""
     names = set()
-    for token in tokens:
+    for index, token in enumerate(tokens):
         if token.text.isidentifier():
-            names.add(token.text)
+            before = (text_at(tokens, index - 2), text_at(tokens, index - 1))
+            if before == ("{", "{"):
+                names.add(TEMPLATE_NAME + token.text)
+            if before != ("std", "::"):
+                names.add(token.text)
+        elif token.text.startswith(CONFLICT):
+            names.update(conflict_words(token))
         elif "{{" in token.text or "{%" in token.text:
             for tag in re.findall(r"\{[{%][^}]*", token.text):
-                names.update(WORD.findall(tag))
+                names.update(TEMPLATE_NAME + word for word in WORD.findall(tag))
     return frozenset(names)
 
 
@@ -151,23 +164,38 @@ def conflict_words(token: Token) -> list[str]:
     return token.text.lstrip(CONFLICT).split(CONFLICT)
 
 
+def decode(content: bytes) -> str:
+    """Each byte that is not UTF-8 becomes a private character of its own, so that no two read alike."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return content.decode(errors="surrogateescape").translate(_STRAY_BYTE_TO_PRIVATE)
+
+
 def string_value(literal: str) -> str:
-    prefix, _, inside = literal[:-1].partition('"')
+    """Bytes that are not UTF-8 come out as octal escapes, which a schema can hold."""
+    prefix, _, value = literal[:-1].partition('"')
     if prefix.endswith("R"):
-        delimiter, _, rest = inside.partition("(")
-        return rest[: -len(delimiter) - 1]
-    if "\\" not in inside:
-        return inside
-    return re.sub(_ESCAPE, _unescape, inside)
+        delimiter, _, rest = value.partition("(")
+        value = rest[: -len(delimiter) - 1]
+    elif "\\" in value:
+        value = re.sub(_ESCAPE, _unescape, value)
+    if value.isascii():
+        return value
+    # Escapes may spell the bytes of one character, as in "\xc3\xa9".
+    content = value.translate(_PRIVATE_TO_STRAY_BYTE).encode(errors="surrogateescape")
+    return content.decode(errors="surrogateescape").translate(_STRAY_BYTE_TO_OCTAL)
 
 
 def _unescape(match: re.Match[str]) -> str:
     escape = match[1]
     if escape[0] in "01234567":
-        return chr(int(escape, 8))
-    if len(escape) > 1:
-        return chr(int(escape[1:], 16)).encode(errors="replace").decode()
-    return _ESCAPED.get(escape, escape)
+        return decode(bytes([int(escape, 8) % 256]))
+    if len(escape) == 1:
+        return _ESCAPED.get(escape, escape)
+    if escape[0] == "x":
+        return decode(bytes([int(escape[1:], 16)]))
+    return chr(int(escape[1:], 16)).encode(errors="replace").decode()
 
 
 def spell(tokens: Iterable[Token]) -> str:

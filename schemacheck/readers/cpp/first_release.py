@@ -1,0 +1,48 @@
+"""The gaps that the first release saw. Its snapshots hold digests of their spellings, which must still match."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import BinaryIO
+
+from schemacheck.library.places import Location
+from schemacheck.readers.cpp.bindings.finder import find_bindings
+from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
+from schemacheck.readers.cpp.language.files import FileCache
+from schemacheck.readers.cpp.language.project import Project
+from schemacheck.readers.cpp.suffixes import SUFFIXES
+from schemacheck.readers.reading import Gap, Request, Tree
+
+
+def earlier_gaps(request: Request, files: FileCache) -> list[Gap]:
+    """Reads the side again, with no conditions and with no schema inferred."""
+    project = Project(_EarlierTree(request.tree), request.selected, files, TORCH_MACROS, weighs_conditions=False)
+    findings = find_bindings(project, request.selected, wants_kernels=False)
+    gaps = []
+    for named in findings.bindings.named:
+        found = named.found
+        reason = f"the schema of {found.text} is inferred from a C++ signature"
+        gaps.append(Gap(found.path, found.line, reason, named.spelling, name=found.text))
+    return gaps + [doubt.gap for doubt in findings.doubts()]
+
+
+class _EarlierTree:
+    """That release reached no file with another extension, and read all stray bytes as one character."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    def paths(self) -> Collection[str]:
+        return [path for path in self._tree.paths() if path.lower().endswith(SUFFIXES)]
+
+    def read(self, path: str) -> bytes:
+        return self._tree.read(path).decode(errors="replace").encode()
+
+    def defines(self, path: str) -> Mapping[str, str]:
+        return self._tree.defines(path)
+
+    def open(self, path: str) -> BinaryIO:
+        return self._tree.open(path)
+
+    def locate(self, path: str) -> Location:
+        return self._tree.locate(path)

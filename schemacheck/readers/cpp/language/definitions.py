@@ -1,0 +1,192 @@
+"""The text that stands behind a name. Where a value cannot be worked out, this still tells when it may have changed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from schemacheck.readers.cpp.language.directives import Directive
+from schemacheck.readers.cpp.language.files import File, once_per_file
+from schemacheck.readers.cpp.language.masking import DIRECTIVE
+from schemacheck.readers.cpp.language.nesting import nesting_at
+from schemacheck.readers.cpp.language.project import Project
+from schemacheck.readers.cpp.language.source import Source
+from schemacheck.readers.cpp.language.tokens import TEMPLATE_NAME, WORD, is_string, names_in, shortened, spell
+
+# The names that one name leads to are followed this far. A limit on their number would depend on their order.
+_DEEPEST = 6
+# After so many searches of a header for a name, it is quicker to index the names of all headers.
+_MOST_SEARCHES = 20_000
+# What follows the name of a variable or a function where it is declared.
+_DECLARED_NAME = r"\b([^\W\d]\w*+)(?=\s*+(?:\[[^\]\n]*+\]\s*+)*+(?:=(?!=)|[({;]))"
+_ONLY_DECLARED = r"[^=({;]*+(?:\([^{]*)?;"
+_TYPE_KEYWORD = r"\b(?:struct|class|namespace|enum|union)\s*$"
+_ENUM = r"enum\b[^;{}()]{0,200}+\{[^{}]*+\}"
+_TEMPLATE_SETTING = r"\{%[-+\s]*+(?:set|for|macro)\s++([\w\s,]+?)\s*+(?:=|\(|\bin\b|[-+]?%\})"
+_KEYWORDS = frozenset(
+    {"if", "for", "while", "switch", "return", "sizeof", "decltype", "const", "constexpr", "noexcept", "override"}
+    | {"operator", "void", "int", "bool", "char", "auto", "static", "inline", "default", "delete", "enum", "class"}
+    | {"std", "final", "static_assert", "__attribute__"}
+)
+
+
+class _Definition(NamedTuple):
+    # Its text, with no trace of layout or comments.
+    spelling: str
+    names: frozenset[str] = frozenset()
+
+
+# Stands for a prototype, or for a variable that is only declared.
+_DEFINED_ELSEWHERE = _Definition("")
+
+
+class _Name(NamedTuple):
+    word: str
+    # The file that is being compiled gives a name its meaning, also in a header.
+    compiled: File
+
+
+class _Meaning(NamedTuple):
+    definition: _Definition
+    compiled: File
+
+
+class Definitions:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._graph = project.includes
+        self._searches_left = _MOST_SEARCHES
+        self._meanings: dict[_Name, list[_Meaning]] = {}
+
+    def behind(self, names: Iterable[str], compiled_path: str) -> list[str]:
+        """The spellings of all that defines these names, and the names in those, in an order that ignores places.
+
+        A name with quotes or angle brackets stands for the files that such an include may mean.
+        """
+        spellings = set()
+        seen: set[_Name] = set()
+        pending = {_Name(name, self._project.file(compiled_path)) for name in names}
+        for _ in range(_DEEPEST):
+            seen |= pending
+            further = set()
+            for name in pending:
+                if name not in self._meanings:
+                    self._meanings[name] = self._find(name)
+                for definition, compiled in self._meanings[name]:
+                    spellings.add(definition.spelling)
+                    further |= {_Name(word, compiled) for word in definition.names}
+            pending = further - seen
+        return sorted(spellings)
+
+    def macro_spellings(self, name: str) -> list[str]:
+        """Every definition of a macro in the project, for one whose header we have not seen included."""
+        files = self._project.files_mentioning(name)
+        return sorted({each.spelling for file in files for each in _macro_definitions(file, name)})
+
+    def _find(self, name: _Name) -> list[_Meaning]:
+        word, compiled = name
+        if word.startswith(TEMPLATE_NAME):
+            return [_Meaning(each, compiled) for each in _template_settings(compiled).get(word, ())]
+        if word.startswith(('"', "<")):
+            sources = [self._project.file(path).source for path in self._project.resolve(word, compiled.path)]
+            return [_Meaning(_Definition(shortened(source.spelling())), compiled) for source in sources]
+        if word in _KEYWORDS or not word.isidentifier():
+            return []
+        meanings = [_Meaning(each, compiled) for file in self._visible(name) for each in _definitions_in(file, word)]
+        if _Meaning(_DEFINED_ELSEWHERE, compiled) in meanings:
+            # The linker looks in the other files.
+            for file in self._project.files_mentioning(word):
+                meanings += [_Meaning(each, file) for each in _definitions_in(file, word)]
+        return [meaning for meaning in meanings if meaning.definition is not _DEFINED_ELSEWHERE]
+
+    def _visible(self, name: _Name) -> list[File]:
+        """The compiled file and its headers, less some that do not define the name."""
+        headers = self._graph.closure(name.compiled)
+        self._searches_left -= headers.bit_count()
+        if self._searches_left < 0:
+            return self._project.header_index(_all_names).headers_with(name.word, headers)
+        return [file for file in self._graph.members(headers) if file.contains(name.word)]
+
+
+def _all_names(file: File) -> Iterable[str]:
+    return [*_declared_names(file), *_macros_by_name(file), *_enumerators(file)]
+
+
+def _definitions_in(file: File, name: str) -> list[_Definition]:
+    return [*_statements_defining(file, name), *_macro_definitions(file, name), *_enumerators(file).get(name, ())]
+
+
+def _statements_defining(file: File, name: str) -> Iterator[_Definition]:
+    """Variables and functions in namespaces and classes."""
+    source = file.source
+    end = 0
+    for offset in _declared_names(file).get(name, ()):
+        if offset < end or nesting_at(file, offset).body is not None:
+            continue
+        start = source.statement_start(offset, max(end, offset - 400))
+        # Directives before the statement are not part of it.
+        start += source.code[start:offset].rfind(DIRECTIVE) + 1
+        heading = source.code[start:offset]
+        if heading.count("(") > heading.count(")") or re.search(_TYPE_KEYWORD, heading):
+            continue
+        end = source.statement_end(offset)
+        tokens = source.tokens(start, end)
+        if re.fullmatch(_ONLY_DECLARED, source.code[offset:end]):
+            yield _DEFINED_ELSEWHERE
+        if any(token.text in ("=", "{") or is_string(token.text) for token in tokens):
+            yield _Definition(shortened(spell(tokens) + _directives_between(source, offset, end)), names_in(tokens))
+
+
+def _directives_between(source: Source, start: int, end: int) -> str:
+    marks = re.compile(DIRECTIVE).finditer(source.code, start, end)
+    directives = [source.directive_at[mark.start()] for mark in marks if mark.start() in source.directive_at]
+    return "".join(f" #{directive.kind} {directive.subject}" for directive in directives)
+
+
+@once_per_file
+def _declared_names(file: File) -> dict[str, list[int]]:
+    offsets: dict[str, list[int]] = {}
+    for match in re.finditer(_DECLARED_NAME, file.source.code):
+        offsets.setdefault(match[1], []).append(match.start())
+    return offsets
+
+
+def _macro_definitions(file: File, name: str) -> Iterator[_Definition]:
+    for directive in _macros_by_name(file).get(name, ()):
+        shape = file.source.macro_at(directive).shape
+        spelling = shortened(f"{name} {shape.parameters} {spell(shape.body)}")
+        yield _Definition(spelling, names_in(shape.body).difference(shape.parameters or ()))
+
+
+@once_per_file
+def _macros_by_name(file: File) -> dict[str, list[Directive]]:
+    macros: dict[str, list[Directive]] = {}
+    for directive in file.macro_definitions:
+        macros.setdefault(directive.subject, []).append(directive)
+    return macros
+
+
+@once_per_file
+def _enumerators(file: File) -> dict[str, list[_Definition]]:
+    """An enumerator's value may depend on its place, so the whole enumeration defines it."""
+    found: dict[str, list[_Definition]] = {}
+    for match in re.finditer(_ENUM, file.source.code):
+        words = re.findall(r"\w+|\S", match[0])
+        definition = _Definition(shortened(" ".join(words)))
+        for word in set(words[words.index("{") :]):
+            found.setdefault(word, []).append(definition)
+    return found
+
+
+@once_per_file
+def _template_settings(file: File) -> dict[str, list[_Definition]]:
+    """The variables that the file's Jinja tags set."""
+    found: dict[str, list[_Definition]] = {}
+    for tag in file.source.template_tags:
+        if setting := re.match(_TEMPLATE_SETTING, tag.text):
+            names = frozenset(TEMPLATE_NAME + word for word in WORD.findall(tag.text))
+            definition = _Definition(shortened("".join(tag.text.split())), names)
+            for word in WORD.findall(setting[1]):
+                found.setdefault(TEMPLATE_NAME + word, []).append(definition)
+    return found

@@ -1,0 +1,32 @@
+"""Snapshots of the first release hold digests of these spellings, which were printed by that release."""
+
+import pytest
+
+from schemacheck.readers.cpp.reader import CppReader
+from schemacheck.readers.reading import Request
+from tests.readers.cpp.test_forms import block
+from tests.support.memory_tree import MemoryTree
+
+EARLIER = {
+    "inferred by now": (block('m.def("a", &f);', "void f();"), ['n::a def ( "a" , & f )']),
+    "a value in each arm": (
+        block("m.def(S);", '#if X\n#define S "a()"\n#else\n#define S "b()"\n#endif'),
+        ['n def (  S "a()" ; "b()" ; )  S "a()" ; "b()" ;'],
+    ),
+    "constants in two classes": (
+        block("m.def(A::k);", 'struct A { static constexpr auto k = "a()"; }; struct B { const auto k = "b()"; };'),
+        ["n def ( A :: k ) A :: k 'a()' 'b()'"],
+    ),
+    "no definition or condition": (block("if (0) m.def(f(k));", "const int k = 1;"), ["n def ( f ( k ) ) f ( k )"]),
+    "another binding library": ('void f() { tvm::ffi::Def().def("g", g); }', ['def ( "g" , g )']),
+    "another extension": ({"ops.cpp": block('#include "a.txt"'), "a.txt": 'm.def("a()");'}, ['#include "a.txt"']),
+    "stray byte": (b'TORCH_LIBRARY(n, m) { m.def(f("\xe9")); }', ['n def ( f ( "\ufffd" ) ) f ( "\ufffd" )']),
+    "not seen then": ("void f() { aoti_torch_library_def(lib, make()); }", []),
+}
+
+
+@pytest.mark.parametrize(("source", "spellings"), EARLIER.values(), ids=EARLIER)
+def test_earlier_gaps(source, spellings):
+    files = source if isinstance(source, dict) else {"ops.cpp": source}
+    reading = CppReader().read(Request(MemoryTree(files), ["ops.cpp"], wants_earlier_gaps=True))
+    assert [gap.spelling for gap in reading.earlier_gaps] == spellings
