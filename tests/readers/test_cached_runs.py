@@ -1,0 +1,41 @@
+"""A stale reading would be a silent pass, so runs that use the cache are held to runs that remember nothing."""
+
+import os
+from random import Random
+
+import pytest
+
+from schemacheck.trees.cache import Shelf
+from tests.support import histories
+
+# `STEPS=200 pytest tests/readers/test_cached_runs.py` tries longer histories.
+STEPS = int(os.environ.get("STEPS", "25"))
+COMMANDS = ("check --against git:HEAD --format json", "lint --verbose", "snapshot")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_cached_and_fresh_runs_agree_along_a_history(project, monkeypatch, seed):
+    random = Random(seed)
+    project.commit(histories.first_files())
+    find, hits, outputs = Shelf.find, [], set()
+
+    def counting_find(*arguments, **keywords):
+        found = find(*arguments, **keywords)
+        hits.append(found is not None)
+        return found
+
+    for step in range(STEPS):
+        histories.edit(project, random)
+        for command in COMMANDS:
+            with monkeypatch.context() as patch:
+                patch.setenv("SCHEMACHECK_NO_CACHE", "1")
+                patch.setattr(Shelf, "find", lambda *arguments, **keywords: None)
+                fresh = project.run(command)
+            with monkeypatch.context() as patch:
+                patch.setattr(Shelf, "find", counting_find)
+                assert project.run(command) == fresh, f"step {step}: {project.git('status --short')}"
+            outputs.add(fresh.out)
+        if random.random() < 0.4:
+            project.commit({})
+    assert len(outputs) > STEPS, "the edits should change what is reported"
+    assert sum(hits) > len(hits) / 2, "the cache should be in use"
