@@ -14,7 +14,14 @@ from schemacheck.readers.cpp.language.brackets import group, split_arguments
 from schemacheck.readers.cpp.language.logic import both, either
 from schemacheck.readers.cpp.language.strings import Text, with_arms
 from schemacheck.readers.cpp.language.tokens import Token, names_in, shortened, text_at, texts_of
-from schemacheck.readers.cpp.signatures.bindings import BindingCall, BoundClass, KernelBinding, NamedBinding
+from schemacheck.readers.cpp.signatures.bindings import (
+    BindingCall,
+    BoundClass,
+    KernelBinding,
+    NamedBinding,
+    binding_call,
+    bound_class,
+)
 from schemacheck.readers.reading import Found
 
 _DECLARE_NOTHING = frozenset({"fallback", "set_python_module", "impl_abstract_pystub", "reset"})
@@ -97,10 +104,7 @@ def class_handle(frame: Frame, call: Call, namespace: Text, name: Text) -> Handl
             value = f"{namespace_arm.value}.{name_arm.value}"
             arms.append(namespace_arm._replace(value=value, spelling=spelling, condition=condition))
     compiled_path = frame.job.unit.file.path
-    bound = tuple(
-        BoundClass(name=arm.value or "", cpp_type=call.template[1:-1], at=call.name, compiled_path=compiled_path)
-        for arm in arms
-    )
+    bound = tuple(bound_class(arm.value or "", call.template[1:-1], call.name, compiled_path) for arm in arms)
     if frame.condition_at(call.name).can_hold():
         frame.findings.bindings.classes += bound
     return Handle(HandleKind.CLASS, arms[0] if len(arms) == 1 else with_arms(prefix, arms), bound=bound)
@@ -195,8 +199,8 @@ def _add_kernels(frame: Frame, handle: Handle, call: Call) -> None:
 def _add_kernel(frame: Frame, handle: Handle, call: Call, case: _Case) -> None:
     if frame.settings.wants_kernels:
         op = (_qualified(case) or "").partition("(")[0].strip()
-        binding_call = _binding_call(frame, call, case.condition)
-        kernel = KernelBinding(op=op, line=call.name.line, key=handle.key, call=binding_call)
+        handed = _binding_call(frame, call, case.condition)
+        kernel = KernelBinding(op=op, line=call.name.line, key=handle.key, call=handed)
         frame.findings.bindings.kernels.append(kernel)
 
 
@@ -270,13 +274,12 @@ def _qualified(case: _Case) -> str | None:
 
 
 def _binding_call(frame: Frame, call: Call, condition: Condition) -> BindingCall:
-    path = frame.job.unit.file.path
-    return BindingCall(method=call.name, arguments=call.arguments.tokens, compiled_path=path, condition=condition)
+    return binding_call(call.name, call.arguments.tokens, frame.job.unit.file.path, condition)
 
 
 def _add_named(frame: Frame, call: Call, found: Found, owner: BoundClass | None = None) -> None:
-    binding_call = _binding_call(frame, call, found.details.condition)
-    named = NamedBinding(found=found, spelling=f"{found.text} {call.spelling()}", call=binding_call, owner=owner)
+    handed = _binding_call(frame, call, found.details.condition)
+    named = NamedBinding(found=found, spelling=f"{found.text} {call.spelling()}", call=handed, owner=owner)
     frame.findings.bindings.named.append(named)
 
 

@@ -13,13 +13,15 @@ from schemacheck.readers.cpp.signatures.declarations.functions import function_o
 from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup
 from schemacheck.readers.cpp.signatures.declarations.parsing import parse_expression, parse_type
 from schemacheck.readers.cpp.signatures.declarations.scopes import Scope
-from schemacheck.readers.cpp.signatures.declarations.snippets import text_of
+from schemacheck.readers.cpp.signatures.declarations.text import text_of, tokens_of
 from schemacheck.readers.cpp.signatures.declarations.types import Function, UnknownError
 
 # Each takes the function as its last argument.
 _WRAPPERS = frozenset({"TORCH_FN", "TORCH_BOX", "dispatch", "CppFunction", "makeFromUnboxedFunction", "move"})
 _BOXED = frozenset({"makeFromBoxedFunction", "makeFromBoxedFunctor", "makeFromBoxedKernel", "makeFallthrough"})
 _OPTIONS_KERNELS = frozenset({"kernel", "catchAllKernel"})
+_OPTIONS = re.compile(r"(?:std::move\()?[\w\s:]*?\bRegisterOperators\s*::\s*[oO]ptions\b")
+_TAGS = re.compile(r"\{|[^\[]*?\bTag\b")
 _KEY = re.compile(r"DispatchKey::(\w+)|\bk([A-Z]\w*)$")
 
 
@@ -47,30 +49,24 @@ class GivenFunction(NamedTuple):
         return function_of(parse_expression(self.text), scope, lookup)
 
 
-def given_functions(method: str, arguments: Sequence[Token]) -> list[GivenFunction]:
+def given_functions(method: str, arguments: Sequence[str]) -> list[GivenFunction]:
     """The functions in one call. `options()` may give one for each dispatch key, and `def` may give none."""
-    parts = split_arguments(arguments)
-    if parts and _is_options(parts[-1]):
-        return _in_options(parts[-1])
-    if method == "impl" and len(parts) == 3:
-        return [_unwrapped(parts[2], _key(parts[1]))]
-    if len(parts) < 2 or not parts[1] or _is_tags(parts[1]):
+    if arguments and _OPTIONS.match(arguments[-1]):
+        return _in_options(tokens_of(arguments[-1]))
+    if len(arguments) < 2 or not all(arguments):
         return []
-    return [_unwrapped(parts[1], "")]
+    if method == "impl" and len(arguments) == 3:
+        return [_unwrapped(tokens_of(arguments[2]), _key(arguments[1]))]
+    if _TAGS.match(arguments[1]):
+        return []
+    return [_unwrapped(tokens_of(arguments[1]), "")]
 
 
-def _is_options(tokens: Sequence[Token]) -> bool:
-    words = [token.text for token in tokens[:8]]
-    return "RegisterOperators" in words and ("options" in words or "Options" in words)
-
-
-def _is_tags(tokens: Sequence[Token]) -> bool:
-    return tokens[0].text == "{" or (tokens[0].text != "[" and any(token.text == "Tag" for token in tokens))
-
-
-def _key(tokens: Sequence[Token]) -> str:
-    match = _KEY.search(text_of(tokens))
-    return (match[1] or match[2]) if match else ""
+def _key(text: str) -> str:
+    match = _KEY.search(text)
+    if match is None:
+        return ""
+    return match[1] or match[2]
 
 
 def _unwrapped(tokens: Sequence[Token], key: str) -> GivenFunction:
@@ -87,7 +83,7 @@ def _unwrapped(tokens: Sequence[Token], key: str) -> GivenFunction:
         if not last:
             return GivenFunction("")
         if before:
-            key = _key(before[0])
+            key = _key(text_of(before[0]))
         if word == "TORCH_BOX":
             boxing = Boxing.STABLE
         tokens = last
@@ -129,7 +125,7 @@ def _in_options(tokens: Sequence[Token]) -> list[GivenFunction]:
             break
         end = _closer(tokens, index)
         values, index = split_arguments(tokens[index + 1 : end]), end + 1
-        key = _key(values[0]) if word == "kernel" and values else ""
+        key = _key(text_of(values[0])) if word == "kernel" and values else ""
         if len(template) == 1 and template[0] and template[0][0].text == "&":
             found.append(GivenFunction(text_of(template[0]), boxing=Boxing.BOXED, key=key))
         elif len(template) == 1:

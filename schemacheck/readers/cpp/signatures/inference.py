@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from schemacheck.errors import SchemaError
-from schemacheck.readers.cpp.language.brackets import split_arguments
-from schemacheck.readers.cpp.language.tokens import Token
 from schemacheck.readers.cpp.signatures.arguments import given_functions
 from schemacheck.readers.cpp.signatures.bindings import BoundClass, NamedBinding
 from schemacheck.readers.cpp.signatures.declarations import syntax
@@ -15,7 +13,6 @@ from schemacheck.readers.cpp.signatures.declarations.functions import field_of, 
 from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup
 from schemacheck.readers.cpp.signatures.declarations.parameter_names import ParameterNames
 from schemacheck.readers.cpp.signatures.declarations.parsing import parse_expression, parse_type
-from schemacheck.readers.cpp.signatures.declarations.snippets import text_of
 from schemacheck.readers.cpp.signatures.declarations.syntax import Compound, Name, NamePart
 from schemacheck.readers.cpp.signatures.declarations.types import VOID, CppType, Function, Parameter, UnknownError
 from schemacheck.readers.cpp.signatures.defaults import NamedArgument, named_arguments
@@ -44,21 +41,13 @@ class _Method(NamedTuple):
     parameters: Sequence[Parameter]
     result: CppType
     # The arguments of the binding that come after the function: a doc string, and then the list of `torch::arg`.
-    extras: Sequence[Sequence[Token]] = ()
+    extras: Sequence[str] = ()
 
 
 def bound_type(bound: BoundClass, lookup: Lookup) -> CppType:
     """The `T` of `class_<T>`."""
-    scope = lookup.scope_at(bound.at.origin.path, bound.at.offset)
-    return lookup.type_of(parse_type(text_of(bound.cpp_type)), scope)
-
-
-def is_doc_string_as_setter(binding: NamedBinding) -> bool:
-    """`def_property("x", &get, std::string("doc"))` looks as if it had a setter, and has none."""
-    if binding.call.method.text != "def_property" or not binding.found.text.endswith("_setter"):
-        return False
-    parts = split_arguments(binding.call.arguments)
-    return len(parts) == 3 and text_of(parts[2]).startswith(('"', "std::string(", "std::string{"))
+    scope = lookup.scope_at(bound.path, bound.offset)
+    return lookup.type_of(parse_type(bound.cpp_type), scope)
 
 
 class Inference:
@@ -67,20 +56,22 @@ class Inference:
     def __init__(self, binding: NamedBinding, types: SchemaTypes, names: ParameterNames, lookup: Lookup) -> None:
         self._binding, self._types, self._names, self._lookup = binding, types, names, lookup
         call = binding.call
-        self._scope = lookup.scope_at(call.method.origin.path, call.method.offset)
+        self._scope = lookup.scope_at(call.path, call.offset)
 
-    def schema(self) -> InferredSchema:
-        owner = self._binding.owner
-        inferred = self._operator_schema() if owner is None else self._method_schema(owner)
+    def schema(self, arguments: Sequence[str]) -> InferredSchema:
+        """`arguments` are the call's, as one build sees them."""
+        if owner := self._binding.owner:
+            inferred = self._method_schema(owner, arguments)
+        else:
+            inferred = self._operator_schema(arguments)
         try:
             parse(inferred.text)
         except SchemaError:
             raise UnknownError("torch would print a schema that does not parse") from None
         return inferred
 
-    def _operator_schema(self) -> InferredSchema:
-        call = self._binding.call
-        given = given_functions(call.method.text, call.arguments)
+    def _operator_schema(self, passed: Sequence[str]) -> InferredSchema:
+        given = given_functions(self._binding.call.method, passed)
         if not given:
             raise UnknownError("no function is given with the name")
         # Where `options()` has several kernels, torch infers from the first.
@@ -91,13 +82,13 @@ class Inference:
         text = _schema_text(self._binding.found.text, _numbered(arguments), returns)
         return InferredSchema(text, tuple(parameter.name for parameter in parameters))
 
-    def _method_schema(self, owner: BoundClass) -> InferredSchema:
+    def _method_schema(self, owner: BoundClass, passed: Sequence[str]) -> InferredSchema:
         full_name = self._binding.found.text
         name = full_name.rpartition("::")[2]
-        method = self._method(name, owner)
+        method = self._method(name, owner, passed)
         types = [self._types.of(parameter.type) for parameter in method.parameters]
         cpp_names = [parameter.name for parameter in method.parameters]
-        if self._binding.call.method.text == "def_static":
+        if self._binding.call.method == "def_static":
             # Torch prints no class for it. Ours has the class in its name, as it has no first argument to show it.
             name = full_name
         else:
@@ -114,15 +105,13 @@ class Inference:
     def _named_arguments(self, method: _Method) -> list[NamedArgument]:
         if len(method.extras) < 2:
             return []
-        named = named_arguments(parse_expression(text_of(method.extras[1])), self._scope, self._lookup)
+        named = named_arguments(parse_expression(method.extras[1]), self._scope, self._lookup)
         if named and len(named) != len(method.parameters):
             raise UnknownError(f"it has {len(named)} torch::arg for {len(method.parameters)} parameters")
         return named
 
-    def _method(self, name: str, owner: BoundClass) -> _Method:
-        call = self._binding.call
-        parts = split_arguments(call.arguments)
-        match call.method.text, parts:
+    def _method(self, name: str, owner: BoundClass, passed: Sequence[str]) -> _Method:
+        match self._binding.call.method, passed:
             case "def", [maker, *extras] if name == "__init__" and (parameters := self._init(maker)) is not None:
                 return _Method(parameters, VOID, extras)
             case "def", [_, function, *extras]:
@@ -139,26 +128,26 @@ class Inference:
             case "def_property", [_, _, setter, *_]:
                 return self._on_object(setter, owner)
             case "def_readonly" | "def_readwrite", [_, field]:
-                type_ = field_of(parse_expression(text_of(field)), self._scope, self._lookup)
+                type_ = field_of(parse_expression(field), self._scope, self._lookup)
                 return _Method((), type_) if name.endswith("_getter") else _Method((Parameter(type_, "value"),), VOID)
         raise UnknownError(_NOT_UNDERSTOOD)
 
-    def _function(self, tokens: Sequence[Token]) -> Function:
-        function = function_of(parse_expression(text_of(tokens)), self._scope, self._lookup)
+    def _function(self, text: str) -> Function:
+        function = function_of(parse_expression(text), self._scope, self._lookup)
         return self._names.from_definition(function)
 
-    def _init(self, tokens: Sequence[Token]) -> Sequence[Parameter] | None:
+    def _init(self, text: str) -> Sequence[Parameter] | None:
         """The parameters of `torch::init<A, B>()` or `torch::init(lambda)`. Torch does not read the constructor."""
-        match parse_expression(text_of(tokens)):
+        match parse_expression(text):
             case Compound(syntax.CALL, [Name([*_, NamePart("init", types)])]):
                 return [Parameter(self._lookup.type_of(type_, self._scope)) for type_ in types or ()]
             case Compound(syntax.CALL, [Name([*_, NamePart("init", None)]), maker]):
                 return function_of(maker, self._scope, self._lookup).parameters
         return None
 
-    def _on_object(self, tokens: Sequence[Token], owner: BoundClass) -> _Method:
+    def _on_object(self, text: str, owner: BoundClass) -> _Method:
         """A member function, or any other whose first parameter is the object."""
-        function = self._function(tokens)
+        function = self._function(text)
         parameters, object_type = function.parameters, function.owner
         if object_type is None and parameters:
             pointer = parameters[0].type.referred

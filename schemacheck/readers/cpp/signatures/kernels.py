@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from schemacheck.library.conditions import Condition
 from schemacheck.library.places import Location
 from schemacheck.library.uses.cpp_kernels import Boxing, CppKernel, KernelParameter, KernelSignature
 from schemacheck.readers.cpp.signatures.arguments import GivenFunction, given_functions
-from schemacheck.readers.cpp.signatures.bindings import BindingCall, KernelBinding
-from schemacheck.readers.cpp.signatures.declarations.lookup import Answer, Lookup, Unit, in_each_build
+from schemacheck.readers.cpp.signatures.bindings import KernelBinding
+from schemacheck.readers.cpp.signatures.declarations.lookup import TOO_MANY_BUILDS, Lookup, Unit, in_each_build
 from schemacheck.readers.cpp.signatures.declarations.types import CppType, Function, UnknownError
 from schemacheck.readers.cpp.signatures.schema_types import (
     SchemaTypes,
@@ -25,49 +26,53 @@ from schemacheck.schema.values import Type
 _STABLE_STACK = re.compile(r"\bStableIValue\s*\*")
 
 
-def kernels_of(binding: KernelBinding, call: BindingCall, unit: Unit, types: SchemaTypes) -> Iterator[CppKernel]:
+def kernels_of(binding: KernelBinding, unit: Unit, types: SchemaTypes) -> Iterator[CppKernel]:
     """One for each function that is given, and for each form that it has in the arms of an `#if`."""
-    for given in given_functions(call.method.text, call.arguments):
-        kernel = partial(
-            CppKernel,
-            op=binding.op,
-            location=Location(call.method.path, binding.line),
-            key=given.key or binding.key,
-            function_name=given.name,
-        )
-        if not binding.op:
-            yield kernel(condition=call.condition, unchecked="its operator's name is computed")
-            continue
-        if given.boxing is Boxing.BOXED:
-            yield kernel(condition=call.condition, boxing=Boxing.BOXED)
-            continue
-        for answer in _look_up(given, call, unit):
-            function = answer.value
-            if function is None:
-                # A plain word after a schema that names no function is a variable of tags.
-                if call.method.text == "impl" or not given.text.isidentifier():
-                    yield kernel(condition=answer.condition, unchecked=answer.doubt)
-            elif function.parameters and _STABLE_STACK.search(function.parameters[0].text):
-                yield kernel(condition=answer.condition, boxing=Boxing.BOXED)
-            else:
-                yield kernel(
-                    condition=answer.condition,
-                    boxing=given.boxing,
-                    function_at=function.location,
-                    signature=_signature(function, types),
-                )
+    call = binding.call
+    if not call.arms:
+        location = Location(call.path, binding.line)
+        yield CppKernel(op=binding.op, location=location, condition=call.condition, unchecked=TOO_MANY_BUILDS)
+    for arm in call.arms:
+        for given in given_functions(call.method, arm.arguments):
+            yield from _forms(given, binding, arm.condition, unit, types)
 
 
-def _look_up(given: GivenFunction, call: BindingCall, unit: Unit) -> list[Answer[Function]]:
-    at = call.method
+def _forms(
+    given: GivenFunction, binding: KernelBinding, condition: Condition, unit: Unit, types: SchemaTypes
+) -> Iterator[CppKernel]:
+    call = binding.call
+    kernel = partial(
+        CppKernel,
+        op=binding.op,
+        location=Location(call.path, binding.line),
+        key=given.key or binding.key,
+        function_name=given.name,
+    )
+    if not binding.op:
+        yield kernel(condition=condition, unchecked="its operator's name is computed")
+        return
+    if given.boxing is Boxing.BOXED:
+        yield kernel(condition=condition, boxing=Boxing.BOXED)
+        return
 
-    def function(lookup: Lookup) -> Function:
-        return given.look_up(lookup.scope_at(at.path, at.offset), lookup)
+    def look_up(lookup: Lookup) -> Function:
+        return given.look_up(lookup.scope_at(call.path, call.offset), lookup)
 
-    key = (given, at.path, at.offset, call.condition)
-    if key not in unit.functions:
-        unit.functions[key] = in_each_build(unit, call.condition, function)
-    return unit.functions[key]
+    for answer in in_each_build(unit, condition, look_up):
+        function = answer.value
+        if function is None:
+            # A plain word after a schema that names no function is a variable of tags.
+            if call.method == "impl" or not given.text.isidentifier():
+                yield kernel(condition=answer.condition, unchecked=answer.doubt)
+        elif function.parameters and _STABLE_STACK.search(function.parameters[0].text):
+            yield kernel(condition=answer.condition, boxing=Boxing.BOXED)
+        else:
+            yield kernel(
+                condition=answer.condition,
+                boxing=given.boxing,
+                function_at=function.location,
+                signature=_signature(function, types),
+            )
 
 
 def _signature(function: Function, types: SchemaTypes) -> KernelSignature:

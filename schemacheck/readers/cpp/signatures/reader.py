@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import attrs
 
 from schemacheck.library.conditions import ALWAYS
-from schemacheck.readers.cpp.language.budget import Budget
-from schemacheck.readers.cpp.language.logic import both
 from schemacheck.readers.cpp.language.project import Project
-from schemacheck.readers.cpp.language.tokens import WORD, has_marks, spell
-from schemacheck.readers.cpp.language.variants import variants
-from schemacheck.readers.cpp.signatures.bindings import BindingCall, Bindings, BoundClass, NamedBinding
+from schemacheck.readers.cpp.signatures.bindings import Arm, Bindings, BoundClass, NamedBinding
 from schemacheck.readers.cpp.signatures.declarations.evidence import declarations_behind
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFiles
-from schemacheck.readers.cpp.signatures.declarations.lookup import Answer, Lookup, Unit, in_each_build
+from schemacheck.readers.cpp.signatures.declarations.lookup import TOO_MANY_BUILDS, Answer, Lookup, Unit, in_each_build
 from schemacheck.readers.cpp.signatures.declarations.parameter_names import ParameterNames
+from schemacheck.readers.cpp.signatures.declarations.text import tokens_of
 from schemacheck.readers.cpp.signatures.declarations.types import CppType
 from schemacheck.readers.cpp.signatures.declarations.units import Units
-from schemacheck.readers.cpp.signatures.inference import Inference, InferredSchema, bound_type, is_doc_string_as_setter
+from schemacheck.readers.cpp.signatures.inference import Inference, InferredSchema, bound_type
 from schemacheck.readers.cpp.signatures.kernels import kernels_of
 from schemacheck.readers.cpp.signatures.schema_types import SchemaTypes
 from schemacheck.readers.cpp.signatures.torch_headers import TORCH_HEADERS
@@ -44,26 +41,12 @@ class SignatureReader:
 
         reading = Reading()
         for named in bindings.named:
-            if not is_doc_string_as_setter(named):
+            if not _is_doc_string_as_setter(named):
                 unit = units[named.call.compiled_path]
                 _declare(named, _schemas(named, unit, types, names), unit, reading)
         for kernel in bindings.kernels:
-            for call in _in_each_arm(kernel.call):
-                reading.uses += kernels_of(kernel, call, units[call.compiled_path], types)
+            reading.uses += kernels_of(kernel, units[kernel.call.compiled_path], types)
         return reading
-
-
-def _in_each_arm(call: BindingCall) -> Iterator[BindingCall]:
-    """The call as each build sees it, where an `#if` stands among its arguments."""
-    builds = variants(list(call.arguments), Budget())
-    # Where there are too many, the marks stay in. The arguments are then reported as not understood.
-    if builds is None or not has_marks(call.arguments):
-        yield call
-        return
-    for build in builds:
-        condition = both(call.condition, build.condition)
-        if condition.can_hold():
-            yield attrs.evolve(call, arguments=build.tokens, condition=condition)
 
 
 def _class_names(classes: Sequence[BoundClass], units: dict[str, Unit]) -> dict[CppType, str]:
@@ -81,13 +64,22 @@ def _schemas(
 ) -> list[Answer[InferredSchema]]:
     """The binding's schema in each build."""
 
-    def schema(call: BindingCall, lookup: Lookup) -> InferredSchema:
-        return Inference(attrs.evolve(binding, call=call), types, names, lookup).schema()
+    def schema(arm: Arm, lookup: Lookup) -> InferredSchema:
+        return Inference(binding, types, names, lookup).schema(arm.arguments)
 
     answers = []
-    for call in _in_each_arm(binding.call):
-        answers += in_each_build(unit, call.condition, partial(schema, call))
-    return answers
+    for arm in binding.call.arms:
+        answers += in_each_build(unit, arm.condition, partial(schema, arm))
+    return answers or [Answer(binding.call.condition, doubt=TOO_MANY_BUILDS)]
+
+
+def _is_doc_string_as_setter(binding: NamedBinding) -> bool:
+    """`def_property("x", &get, std::string("doc"))` looks as if it had a setter, and has none."""
+    call = binding.call
+    if call.method != "def_property" or not binding.found.text.endswith("_setter") or not call.arms:
+        return False
+    arguments = call.arms[0].arguments
+    return len(arguments) == 3 and arguments[2].startswith(('"', "std::string(", "std::string{"))
 
 
 def _declare(binding: NamedBinding, answers: list[Answer[InferredSchema]], unit: Unit, reading: Reading) -> None:
@@ -107,7 +99,7 @@ def _declare(binding: NamedBinding, answers: list[Answer[InferredSchema]], unit:
 def _spelling(binding: NamedBinding, unit: Unit) -> str:
     """Changes when the binding does, or the signature of a function that it may mean."""
     call = binding.call
-    code = [token for token in call.arguments if not token.text.endswith('"')]
-    words = WORD.findall(spell(code))
-    declarations = declarations_behind(words, unit.translation, call.method.path, call.method.offset)
+    text = " ".join(argument for arm in call.arms for argument in arm.arguments)
+    words = [token.text for token in tokens_of(text) if token.text.isidentifier()]
+    declarations = declarations_behind(words, unit.translation, call.path, call.offset)
     return " ".join([binding.spelling, f"if {call.condition.sorted()}", *declarations])

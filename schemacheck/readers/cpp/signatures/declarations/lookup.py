@@ -7,7 +7,7 @@ A name may be declared in each arm of an `#if`. Where the arms give different an
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import attrs
@@ -39,7 +39,6 @@ from schemacheck.readers.cpp.signatures.declarations.syntax import (
 from schemacheck.readers.cpp.signatures.declarations.translation import Inclusion, Site, Translation
 from schemacheck.readers.cpp.signatures.declarations.types import (
     CppType,
-    Function,
     UnknownError,
     unknown_type,
     with_arguments,
@@ -53,6 +52,7 @@ _TYPE_KINDS = (syntax.ALIAS, syntax.CLASS, syntax.SPECIALIZATION, syntax.IMPORT)
 # Far above real code. They end a lookup in aliases or templates that go round in a circle.
 _MOST_STEPS = 5000
 _MOST_BUILDS = 32
+TOO_MANY_BUILDS = "it depends on too many conditionals"
 
 
 class UndeclaredError(UnknownError):
@@ -94,14 +94,12 @@ Found = Candidate | Given
 
 
 class Unit:
-    """A translation unit with what has been worked out about it. Two sides share it if none of its files differs."""
+    """A translation unit with what has been worked out about it."""
 
     def __init__(self, translation: Translation) -> None:
         self.translation = translation
         self.namespaces = Namespaces(translation)
         self.types: dict[tuple[Syntax, Scope, Condition], CppType] = {}
-        # What the callers of `in_each_build` have found, by keys of their own.
-        self.functions: dict[Hashable, list[Answer[Function]]] = {}
         # One declaration of each class that has been met, from which its definitions are found.
         self.classes: dict[tuple[str, str], Candidate] = {}
 
@@ -427,7 +425,7 @@ def in_each_build(unit: Unit, condition: Condition, question: Callable[[Lookup],
         if not pending:
             break
     else:
-        return [Answer(condition, doubt="it depends on too many conditionals")]
+        return [Answer(condition, doubt=TOO_MANY_BUILDS)]
 
     if not builds:
         return [Answer(condition, doubt=undeclared)]

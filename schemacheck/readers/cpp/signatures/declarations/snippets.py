@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from schemacheck.readers.cpp.language.brackets import UnclosedError
 from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.preprocessor import Preprocessor
-from schemacheck.readers.cpp.language.tokens import CONFLICT, WORD, Token, conflict_words
+from schemacheck.readers.cpp.language.tokens import WORD
 from schemacheck.readers.cpp.language.variants import variants
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile
 from schemacheck.readers.cpp.signatures.declarations.outline import Outline, outline_of
+from schemacheck.readers.cpp.signatures.declarations.text import text_of
 
 _NAMESPACE_NAME = re.compile(r"[\w\s:]+")
 
@@ -24,22 +25,6 @@ _NAMESPACE_NAME = re.compile(r"[\w\s:]+")
 class Snippet(NamedTuple):
     text: str
     condition: Condition = ALWAYS
-
-
-def text_of(tokens: Sequence[Token]) -> str:
-    """Source text that has these tokens. Operators such as `<<` are several tokens, so spaces are kept as they were."""
-    pieces = []
-    previous = ""
-    for token in tokens:
-        text = token.text
-        if text.startswith(CONFLICT):
-            # Its value is not known, so it counts as a macro from outside the tree.
-            text = conflict_words(token)[0]
-        if token.spaced or (WORD.match(previous[-1:]) and WORD.match(text)):
-            pieces.append(" ")
-        pieces.append(text)
-        previous = text
-    return "".join(pieces).strip()
 
 
 class ExpandedFile:
