@@ -16,7 +16,6 @@ from schemacheck.errors import Error
 from schemacheck.gate.loading import make_loader
 from schemacheck.readers.loader import Loader
 from schemacheck.readers.specs import TORCH
-from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.levels import FORWARD_LEVELS
 from schemacheck.rules.rule import LEVELS, PROFILES
 from schemacheck.toml_input import as_date
@@ -27,6 +26,8 @@ PATH = click.Path(readable=False)
 
 
 def _complete_level(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from schemacheck.rules.catalogue import RULES
+
     choices = (f"{rule}={level}" for rule in RULES for level in LEVELS)
     return [choice for choice in choices if choice.startswith(typed)]
 

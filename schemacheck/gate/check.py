@@ -13,7 +13,7 @@ from schemacheck.gate.comparison import Comparison, compare
 from schemacheck.gate.excuses import Judge
 from schemacheck.gate.outcomes import make_outcome
 from schemacheck.gate.problem_excuses import excuse_problems
-from schemacheck.gate.problems import NamedSide
+from schemacheck.gate.problem_search import NamedSide
 from schemacheck.gate.result import Outcome
 from schemacheck.library.notices import Notice
 from schemacheck.readers.builtin import is_builtin

@@ -11,7 +11,7 @@ from schemacheck.gate.blame import Blame
 from schemacheck.gate.loading import Sides, Wanted, load_sides
 from schemacheck.gate.outcomes import notices_of
 from schemacheck.gate.overrides import Overrides
-from schemacheck.gate.problems import NamedSide, ProblemFinder, ProblemSearch, any_problem_rule_is_on
+from schemacheck.gate.problem_search import NamedSide, ProblemSearch, any_problem_rule_is_on, may_have_problems
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
 from schemacheck.readers.loader import Loader
@@ -66,8 +66,8 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
     if not sides.out_of_scope:
         notices += guards.idle_protection(settings.protect, [checked, *baselines])
     search = ProblemSearch()
-    if finds_problems:
-        search = _search(ProblemFinder(settings, loader, levels), wanted, sides, has_base=base is not None)
+    if finds_problems and may_have_problems(checked, settings):
+        search = _search(wanted, sides, settings, loader, levels)
     return Comparison(
         settings=settings,
         levels=levels,
@@ -88,11 +88,14 @@ def _unresolved_changes(checked: Side, baselines: list[Side], base: Side | None,
     return guards.unresolved_changes(checked, baselines, settings.strict)
 
 
-def _search(finder: ProblemFinder, wanted: list[Wanted], sides: Sides, *, has_base: bool) -> ProblemSearch:
+def _search(wanted: list[Wanted], sides: Sides, settings: Settings, loader: Loader, levels: Levels) -> ProblemSearch:
+    # A comparison of snapshots does not pay for importing this.
+    from schemacheck.gate.problems import ProblemFinder
+
     whole_sides = [sides.whole_checked, *sides.whole_earlier]
     checked, *baselines = (NamedSide(one.specs, side) for one, side in zip(wanted, whole_sides, strict=True))
-    base = baselines.pop() if has_base else None
-    return finder.find_and_blame(checked, baselines, base)
+    base = baselines.pop() if settings.base else None
+    return ProblemFinder(settings, loader, levels).find_and_blame(checked, baselines, base)
 
 
 def _blamed_verdicts(checked: Side, baselines: list[Side], base: Side | None, overrides: Overrides) -> list[Verdict]:

@@ -10,7 +10,8 @@ from schemacheck.errors import Error
 from schemacheck.gate.loading import Wanted, load_sides
 from schemacheck.gate.outcomes import make_outcome, notices_of
 from schemacheck.gate.problem_excuses import excuse_problems
-from schemacheck.gate.problems import NamedSide, ProblemFinder, ProblemSearch, any_problem_rule_is_on
+from schemacheck.gate.problem_search import NamedSide, ProblemSearch, any_problem_rule_is_on
+from schemacheck.gate.problems import ProblemFinder
 from schemacheck.gate.result import Outcome
 from schemacheck.library.side import Side
 from schemacheck.readers.loader import Loader

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from schemacheck.gate.comparison import Comparison
 from schemacheck.gate.loading import load_used_by
-from schemacheck.gate.problems import NamedSide
+from schemacheck.gate.problem_search import NamedSide
 from schemacheck.library.places import Location
 from schemacheck.library.side import Side
 from schemacheck.readers.loader import Loader

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from schemacheck.gate.problems import ProblemSearch
+from schemacheck.gate.problem_search import ProblemSearch
 from schemacheck.gate.result import (
     JSON_FORMAT,
     OperatorUses,
@@ -18,9 +18,8 @@ from schemacheck.library.notices import Notice
 from schemacheck.library.side import SOURCE, Side
 from schemacheck.rules.findings import OPEN, Finding
 from schemacheck.rules.levels import Levels
-from schemacheck.rules.problems.declarations import SCHEMA_INVALID
 from schemacheck.rules.problems.faults import Problem
-from schemacheck.rules.rule import ERROR, OFF
+from schemacheck.rules.rule import ERROR
 
 
 def make_outcome(
@@ -59,8 +58,13 @@ def make_outcome(
 def notices_of(side: Side, levels: Levels) -> Iterator[Notice]:
     """A side's own notices, less those that a problem says better."""
     for notice in side.notices:
-        if notice.kind != "unknown-type" or levels.level_of(SCHEMA_INVALID) == OFF:
-            yield notice
+        if notice.kind == "unknown-type":
+            # Only source code has such a notice, so a comparison of snapshots does not pay for importing this.
+            from schemacheck.rules.problems.declarations import SCHEMA_INVALID
+
+            if levels.is_on(SCHEMA_INVALID):
+                continue
+        yield notice
 
 
 def _unresolved(side: Side) -> tuple[UnresolvedDeclaration, ...]:

@@ -12,56 +12,18 @@ from schemacheck.errors import Error
 from schemacheck.gate.golden_models import GoldenModels
 from schemacheck.gate.loading import load_dependencies, load_used_by
 from schemacheck.gate.overrides import Overrides
+from schemacheck.gate.problem_search import NamedSide, ProblemSearch
 from schemacheck.library.notices import Notice
-from schemacheck.library.side import SOURCE, Side
+from schemacheck.library.side import SOURCE
 from schemacheck.readers.loader import Loader
-from schemacheck.rules.findings import INHERITED
 from schemacheck.rules.levels import Levels
-from schemacheck.rules.problems.catalogue import PROBLEM_RULES
-from schemacheck.rules.problems.faults import Fault, Problem
+from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.inheritance import inherited, stands_against
-from schemacheck.rules.problems.inspection import Inspection, inspect
+from schemacheck.rules.problems.inspection import inspect
+from schemacheck.rules.problems.results import Inspection
 from schemacheck.rules.problems.subject import Subject
-from schemacheck.rules.rule import OFF, WARNING
+from schemacheck.rules.rule import WARNING
 from schemacheck.wording import format_names
-
-
-@attrs.frozen
-class NamedSide:
-    """A side with all its operators, and the sources that named it."""
-
-    specs: Sequence[str]
-    side: Side
-
-
-@attrs.frozen
-class ProblemSearch:
-    """What was found. With no `subject`, nothing was looked at."""
-
-    subject: Subject | None = None
-    inspection: Inspection = attrs.Factory(Inspection)
-    # The label of the side that has each inherited fault.
-    inherited_from: dict[Fault, str] = attrs.Factory(dict)
-    # Only snapshots could say which faults are old.
-    dated_by_snapshots: bool = False
-    notices: list[Notice] = attrs.Factory(list)
-
-    @property
-    def problems(self) -> list[Problem]:
-        """One for each fault, in their order. Each is open or inherited: the allowlist comes after."""
-        problems = []
-        for fault in self.inspection.faults:
-            if fault in self.inherited_from:
-                problems.append(fault.as_problem(INHERITED, self.inherited_from[fault]))
-            else:
-                problems.append(fault.as_problem())
-        return problems
-
-
-def any_problem_rule_is_on(levels: Levels, settings: Settings) -> bool:
-    """An override may turn one on for some operators."""
-    overridden = {rule for override in settings.overrides for rule, level in override.level.items() if level != OFF}
-    return any(levels.is_on(rule) or rule.id in overridden for rule in PROBLEM_RULES)
 
 
 class ProblemFinder:

@@ -9,7 +9,7 @@ import attrs
 from schemacheck.library.notices import Notice
 from schemacheck.rules.findings import Finding
 from schemacheck.rules.problems.faults import Problem
-from schemacheck.rules.problems.inspection import UncheckedUse
+from schemacheck.rules.problems.results import UncheckedUse
 
 JSON_FORMAT = 1
 

@@ -18,7 +18,7 @@ from schemacheck.errors import Error
 from schemacheck.gate.comparison import Comparison
 from schemacheck.gate.first_config import loosenings_that_hide
 from schemacheck.gate.new_ignores import new_ignores
-from schemacheck.gate.problems import NamedSide
+from schemacheck.gate.problem_search import NamedSide
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location
 from schemacheck.readers.loader import Loader

@@ -23,7 +23,8 @@ from schemacheck.readers.loader import Loader
 from schemacheck.rules.findings import OPEN
 from schemacheck.rules.levels import make_levels
 from schemacheck.rules.problems.faults import Problem
-from schemacheck.rules.problems.inspection import Inspection, UncheckedUse, inspect
+from schemacheck.rules.problems.inspection import inspect
+from schemacheck.rules.problems.results import Inspection, UncheckedUse
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import ERROR, WARNING
 from schemacheck.schema.names import namespace_of

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from schemacheck.errors import Error, nearest
-from schemacheck.rules.catalogue import RULES
 from schemacheck.rules.rule import LEVELS, PROFILES, WARNING, Levels, Rule
 
 __all__ = ["FORWARD_LEVELS", "Levels", "check_choice", "find_rule", "make_levels"]
@@ -14,6 +13,9 @@ FORWARD_LEVELS = ("off", "warning", "error")
 
 
 def find_rule(name: str) -> Rule:
+    # Only a run that names a rule pays for importing them all.
+    from schemacheck.rules.catalogue import RULES
+
     if name not in RULES:
         raise Error(f"there is no rule '{name}'.{nearest(name, RULES)} `schemacheck explain` lists the rules.")
     return RULES[name]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 import attrs
@@ -14,37 +13,10 @@ from schemacheck.library.uses.use import Use
 from schemacheck.rules.problems.declarations import declaration_faults, is_judged
 from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.judging import judge, kind_of, reachable
+from schemacheck.rules.problems.results import Inspection, UncheckedUse
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import ERROR, OFF, WARNING, Levels
 from schemacheck.schema.names import namespace_of
-
-
-@attrs.frozen
-class UncheckedUse:
-    use: Use
-    # As in "call".
-    noun: str
-    reason: str
-
-
-@attrs.define
-class Inspection:
-    # In the order of their places. Those that are ignored inline, or whose rule is off, are left out.
-    faults: list[Fault] = attrs.Factory(list)
-    uses_found: int = 0
-    unchecked: list[UncheckedUse] = attrs.Factory(list)
-    # Both are keyed by the name of an overload. A call that names none counts for each that it could reach, or
-    # could reach on an earlier side.
-    found_by_operator: Counter[str] = attrs.Factory(Counter)
-    misfits_by_operator: Counter[str] = attrs.Factory(Counter)
-    # The namespaces that a model needs and that no source gave.
-    missing_namespaces: set[str] = attrs.Factory(set)
-    # One for each file that may hold calls and could not be read.
-    notices: list[Notice] = attrs.Factory(list)
-
-    @property
-    def uses_checked(self) -> int:
-        return self.uses_found - len(self.unchecked)
 
 
 def every_operator(name: str) -> bool:
