@@ -19,7 +19,7 @@ def f(arguments):
         ("int a=1", "int a=2", "int a=2", ["inherited"]),
         ("int a=1", "int a=2", "int a=3", ["open"]),
         ("int a", "str a", "str? a, int z=0", ["inherited"]),
-        ("", "Tensor a", "Tensor(p!) a", ["open"]),
+        ("", "Tensor(p!) a", "Tensor a", ["open"]),
         ("str a", "SymInt a", "int a", ["open"]),
         ("int a", None, "int b", ["open"]),
         ("int a=1, int b=1", "int a=2, int b=1", "int a=2, int b=2", ["inherited", "open"]),
