@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from schemacheck.library.side import Side
 from schemacheck.rules.problems.declarations import DECLARATIONS_DIFFER, declaration_faults
@@ -11,55 +11,67 @@ from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.judging import judge, kind_of, reachable
 from schemacheck.rules.problems.subject import Subject
 
-Likeness = Callable[[Fault, Fault], bool]
-
 
 def inherited(faults: Sequence[Fault], earlier: Iterable[Fault]) -> set[Fault]:
     """Those of `faults` that an earlier side had too. Each earlier fault accounts for one, wherever that has moved."""
-    unmatched: dict[tuple[str, str], list[Fault]] = defaultdict(list)
-    for old in earlier:
-        unmatched[old.rule.id, old.op].append(old)
-    matched: set[Fault] = set()
+    new, old = list(faults), list(earlier)
     # The closest likenesses go first, so that of two like faults it is the new one that stays open.
-    for is_alike in _LIKENESSES:
-        for fault in faults:
-            candidates = [] if fault in matched else unmatched[fault.rule.id, fault.op]
-            twin = next((old for old in candidates if is_alike(fault, old)), None)
-            if twin is not None:
-                candidates.remove(twin)
-                matched.add(fault)
-    return matched
+    for likeness in (_with_line, _with_file, _with_text, _identity):
+        new, old = _without_pairs(new, old, likeness)
+    return set(faults).difference(_not_partly_mended(new, old))
+
+
+def _without_pairs(
+    new: list[Fault], old: list[Fault], likeness: Callable[[Fault], Hashable]
+) -> tuple[list[Fault], list[Fault]]:
+    """What is left of each list when the faults that are alike have been paired off."""
+    waiting: dict[Hashable, list[Fault]] = defaultdict(list)
+    for fault in old:
+        waiting[likeness(fault)].append(fault)
+    unpaired = []
+    for fault in new:
+        twins = waiting[likeness(fault)]
+        if twins:
+            twins.pop()
+        else:
+            unpaired.append(fault)
+    return unpaired, [fault for twins in waiting.values() for fault in twins]
+
+
+def _identity(fault: Fault) -> Hashable:
+    return fault.identity
+
+
+def _with_text(fault: Fault) -> Hashable:
+    return fault.identity, fault.use_text
+
+
+def _with_file(fault: Fault) -> Hashable:
+    return fault.identity, fault.use_text, fault.location.path
+
+
+def _with_line(fault: Fault) -> Hashable:
+    return fault.identity, fault.use_text, fault.location.path, fault.location.line
+
+
+def _not_partly_mended(new: list[Fault], old: list[Fault]) -> Iterator[Fault]:
+    """A fault that has lost some of its causes and gained none is still the old one."""
+    waiting: dict[tuple[str, str], dict[Hashable, list[Fault]]] = defaultdict(dict)
+    for fault in old:
+        waiting[fault.rule.id, fault.op].setdefault(fault.cause, []).append(fault)
+    for fault in new:
+        groups = waiting[fault.rule.id, fault.op].values()
+        twins = next((group for group in groups if group and _has_no_new_cause(fault, group[0])), None)
+        if twins:
+            twins.pop()
+        else:
+            yield fault
 
 
 def _has_no_new_cause(fault: Fault, old: Fault) -> bool:
     if isinstance(fault.cause, frozenset) and isinstance(old.cause, frozenset):
         return fault.cause <= old.cause
     return fault.cause == old.cause
-
-
-def _has_same_cause(fault: Fault, old: Fault) -> bool:
-    return fault.cause == old.cause
-
-
-def _has_same_text(fault: Fault, old: Fault) -> bool:
-    return fault.cause == old.cause and fault.use_text == old.use_text
-
-
-def _is_in_same_file(fault: Fault, old: Fault) -> bool:
-    return _has_same_text(fault, old) and fault.location.path == old.location.path
-
-
-def _is_on_same_line(fault: Fault, old: Fault) -> bool:
-    return _is_in_same_file(fault, old) and fault.location.line == old.location.line
-
-
-_LIKENESSES: tuple[Likeness, ...] = (
-    _is_on_same_line,
-    _is_in_same_file,
-    _has_same_text,
-    _has_same_cause,
-    _has_no_new_cause,
-)
 
 
 def stands_against(fault: Fault, baseline: Side, subject: Subject) -> bool:

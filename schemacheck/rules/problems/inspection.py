@@ -60,7 +60,7 @@ class _Inspector:
     def inspect_uses(self, uses: Iterable[Use], side: Side, subject: Subject) -> None:
         for use in uses:
             if isinstance(use, UnreadFile):
-                message = f"The calls in this file were not checked. {use.unchecked}."
+                message = f"The uses in this file were not checked. {use.unchecked}."
                 self.inspection.notices.append(Notice("uses-unread", message, use.location, WARNING))
             elif not use.op or not kind_of(use).names_operator or self._in_scope(use.op):
                 self._inspect_use(use, side, subject)

@@ -38,13 +38,16 @@ _BY_NAME = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
 # No tuple converts to one of these.
 _SINGLE_VALUES = {"Tensor", "int", "SymInt", "float", "str", "Scalar", "Device", "ScalarType", "NoneType"}
 _KEYSET = "keyset"
+_RETURNS = "returns"
+_EVERY_CALL = "Every call"
 
 
 class _Misfit(NamedTuple):
     kind: str
     names: tuple[str, ...]
-    # Says which call fails, and why.
-    sentence: str
+    # The calls that fail, as in "A call that sets `k`", and why, to follow "the kernel".
+    calls: str
+    reason: str
 
 
 def check_kernel(kernel: PythonKernel, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
@@ -55,7 +58,7 @@ def check_kernel(kernel: PythonKernel, declarations: Sequence[Declaration], subj
     fault = Fault(
         rule=KERNEL_MISMATCH,
         op=kernel.op,
-        message=" ".join(misfit.sentence for misfit in misfits[nearest]),
+        message=_message(kernel, misfits[nearest]),
         fix=_fix(kernel, nearest.signature, misfits[nearest]),
         location=kernel.function_at or kernel.location,
         cause=frozenset((kernel.key, misfit.kind, name) for misfit in misfits[nearest] for name in misfit.names),
@@ -69,8 +72,8 @@ def _misfits(kernel: PythonKernel, signature: Signature) -> Iterator[_Misfit]:
         yield from _Fitting(kernel, signature).misfits()
     if not signature.more_returns and _returns_wrong_tuples(kernel.returned_lengths, signature):
         lengths = " or ".join(map(str, sorted(set(kernel.returned_lengths))))
-        sentence = f"Every call fails, as {_named(kernel)} returns a tuple of {lengths} and the schema returns"
-        yield _Misfit("returns", (str(len(signature.returns)),), f"{sentence} {_returned(signature)}.")
+        reason = f"returns a tuple of {lengths} where the schema returns {_returned(signature)}"
+        yield _Misfit(_RETURNS, (str(len(signature.returns)),), _EVERY_CALL, reason)
 
 
 class _Fitting:
@@ -88,27 +91,35 @@ class _Fitting:
         self._always_passed = len(keyset) + _count_always_passed(positional)
 
     def misfits(self) -> Iterator[_Misfit]:
-        kernel = _named(self._kernel)
         if names := self._without_place():
-            taken = f"takes {len(self._places)} of the {format_count(len(self._positional), 'positional argument')}"
-            yield _Misfit("place", names, f"{self._calls_passing(names)} fails, as {kernel} {taken}.")
+            reason = f"takes {len(self._places)} of the {format_count(len(self._positional), 'positional argument')}"
+            left_out = self._left_out() or names
+            if left_out != names:
+                reason += f" (it lacks {format_names(left_out)})"
+            yield _Misfit("place", left_out, self._calls_passing(names), reason)
         if names := self._without_keyword():
-            reason = f"{kernel} has no parameter for the keyword {format_names(names)}"
-            yield _Misfit("keyword", names, f"{self._calls_passing(names)} fails, as {reason}.")
+            reason = f"has no parameter for the keyword {format_names(names)}"
+            yield _Misfit("keyword", names, self._calls_passing(names), reason)
         if names := self._given_twice():
-            reason = f"{kernel} gets {format_names(names)} both by place and by name"
-            yield _Misfit("twice", names, f"{self._calls_passing(names)} fails, as {reason}.")
+            reason = f"gets {format_names(names)} both by place and by name"
+            yield _Misfit("twice", names, self._calls_passing(names), reason)
         if names := self._without_default():
             calls = f"A call that leaves {format_names(names)} at the schema's default"
-            yield _Misfit("default", names, f"{calls} fails, as {kernel} has no default there.")
+            yield _Misfit("default", names, calls, "has no default there")
         if names := self._never_given():
-            reason = f"{kernel} requires {format_names(names)}, which the dispatcher never passes that way"
-            yield _Misfit("extra", names, f"Every call fails, as {reason}.")
+            yield _Misfit("extra", names, _EVERY_CALL, f"requires {format_names(names)}, which it is never given")
+
+    def _left_out(self) -> tuple[str, ...]:
+        """The positional arguments that the kernel lacks, if it names all the others as the schema does."""
+        taken = [parameter.name for parameter in self._places]
+        if taken != [name for name in self._positional if name in taken]:
+            return ()
+        return tuple(name for name in self._positional if name not in taken)
 
     def _calls_passing(self, names: tuple[str, ...]) -> str:
         required = [name for name, argument in self._keywords.items() if argument.default is None]
         if set(names) & {*self._positional[: self._always_passed], *required}:
-            return "Every call"
+            return _EVERY_CALL
         if len(names) == 1:
             return f"A call that sets `{names[0]}`"
         return f"A call that sets any of {format_names(names)}"
@@ -179,15 +190,22 @@ def _returned(signature: Signature) -> str:
     return f"{len(signature.returns)} values"
 
 
-def _named(kernel: PythonKernel) -> str:
-    return f"the {kernel.key} kernel" if kernel.key else "the kernel"
+def _message(kernel: PythonKernel, misfits: list[_Misfit]) -> str:
+    """A sentence for each kind of call that fails. If every call does, there is no more to say."""
+    named = f"the {kernel.key} kernel" if kernel.key else "the kernel"
+    reasons: dict[str, list[str]] = {}
+    for misfit in misfits:
+        reasons.setdefault(misfit.calls, []).append(misfit.reason)
+    if _EVERY_CALL in reasons:
+        reasons = {_EVERY_CALL: reasons[_EVERY_CALL]}
+    return " ".join(f"{calls} fails, as {named} {', and '.join(reasons[calls])}." for calls in reasons)
 
 
 def _fix(kernel: PythonKernel, signature: Signature, misfits: list[_Misfit]) -> str:
     steps = []
-    if any(misfit.kind != "returns" for misfit in misfits):
+    if any(misfit.kind != _RETURNS for misfit in misfits):
         steps.append(f"Give it the signature `{show_wanted_kernel(kernel, signature)}`.")
-    if any(misfit.kind == "returns" for misfit in misfits):
+    if any(misfit.kind == _RETURNS for misfit in misfits):
         steps.append(f"Return {_returned(signature)}, or correct the schema's returns.")
     return " ".join(steps)
 

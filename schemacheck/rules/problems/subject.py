@@ -7,15 +7,18 @@ from functools import cached_property
 
 import attrs
 
+from schemacheck.errors import nearest
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
 from schemacheck.readers.builtin import is_builtin
-from schemacheck.schema.names import family, namespace_of
+from schemacheck.schema.names import family, namespace_of, split_name
 
 _ATEN = "aten"
 PYTORCH_NAMESPACES = (_ATEN, "prim", "prims", "quantized")
 # Every release of PyTorch has more `aten` operators than this, and no other library has.
 _MANY_OPERATORS = 1000
+# Each costs a comparison with every name of a namespace. Where so many operators are missing, slips are not the cause.
+_MOST_SUGGESTIONS = 50
 
 
 @attrs.define(eq=False)
@@ -78,6 +81,7 @@ class Overloads:
         self.sides = sides
         self._by_family: dict[str, list[Declaration]] = {}
         self._by_namespace: dict[str, list[Declaration]] = {}
+        self._suggestions: dict[str, str] = {}
         for side in sides:
             for name, declarations in side.operators.items():
                 self._by_family.setdefault(family(name), []).extend(declarations)
@@ -93,3 +97,12 @@ class Overloads:
     def of_overload(self, op: str) -> list[Declaration]:
         """Those of exactly this overload. A name with no overload means the default one."""
         return [declaration for declaration in self.of_family(op) if declaration.name == op]
+
+    def suggestion_for(self, op: str) -> str:
+        """A sentence with the nearest name in the namespace of `op`, or nothing."""
+        if op not in self._suggestions and len(self._suggestions) < _MOST_SUGGESTIONS:
+            name = split_name(op).base
+            known = {split_name(one.name).base for one in self.in_namespace(namespace_of(op))}
+            # A slip rarely changes the length by much.
+            self._suggestions[op] = nearest(name, sorted(other for other in known if abs(len(other) - len(name)) <= 2))
+        return self._suggestions.get(op, "")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from schemacheck.errors import nearest
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.calls import CallSite
 from schemacheck.library.uses.use import Use
@@ -101,13 +100,10 @@ def _describe(op: str, subject: Subject) -> str:
     if not siblings:
         return f"{op}, which is not declared"
     overload = split_name(op).overload or "default"
-    return f"the overload `{overload}` of {family(op)}, which is not declared beside {format_names(siblings)}"
+    return f"the overload `{overload}` of {family(op)}, which is not declared (it has only {format_names(siblings)})"
 
 
 def _suggestion(op: str, subject: Subject) -> str:
     if subject.declared.of_family(op):
         return ""
-    name = split_name(op).base
-    # Comparing with every name is slow in a large namespace, and a slip rarely changes the length by much.
-    known = {split_name(one.name).base for one in subject.declared.in_namespace(namespace_of(op))}
-    return nearest(name, sorted(other for other in known if abs(len(other) - len(name)) <= 2))
+    return subject.declared.suggestion_for(op)
