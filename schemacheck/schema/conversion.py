@@ -184,7 +184,9 @@ def _may_be_iterated(container: Type, value: Value) -> bool:
     """Some containers take the items of a value of another kind, such as the rows of a tensor."""
     if container.name == "Dict" and any(item.items or item == UNKNOWN for item in value.items):
         return True
-    if value.kind == "Dict":
+    if value.kind == "Dict" or (container.name == "Dict" and value.code in ("[]", "()")):
+        return True
+    if value.code == '""' and container.name == LIST and container.args[0].name in ("SymInt", "Scalar"):
         return True
     is_strict = container.name == LIST and container.args[0].name in _STRICT_ELEMENTS
     return value.kind in ("Tensor", "str") and not is_strict

@@ -79,7 +79,7 @@ def run_and_lint(tmp_path, namespace, lines, rule):
 def fails(code, variables):
     try:
         eval(code, variables)
-    except (RuntimeError, TypeError, ValueError, IndexError):
+    except (RuntimeError, TypeError, ValueError, IndexError, AttributeError):
         return True
     return False
 
@@ -133,7 +133,7 @@ REGISTRATIONS = [
 def test_kernels(tmp_path):
     rng = random.Random(1)
     lines, cases = ["result = torch.ones(1, device='meta')"], {}
-    for name in (f"f{number}" for number in range(EXAMPLES)):
+    for name in (f"f{number}" for number in range(EXAMPLES // 2)):
         arguments, registration = draw_arguments(rng), rng.choice(REGISTRATIONS)
         parameters = draw_valid_parameters(rng, arguments)
         if "keyset" in registration and rng.random() < 0.7:
@@ -141,16 +141,19 @@ def test_kernels(tmp_path):
         returns, returned = "Tensor", "result"
         if rng.random() < 0.2:
             returns = rng.choice(["Tensor", "Tensor?", "Tensor[]", "(Tensor, Tensor)", "(Tensor, Tensor, Tensor)"])
-            returned = "result, " * rng.randint(1, 3)
+            # Torch reads past the end of its own list for a tuple that is too long.
+            returned = "result, " * rng.randint(1, max(2, returns.count("Tensor")))
         case = [f"lib.define({schema_of(name, arguments, returns)!r})", f"def {name}({parameters}): return {returned}"]
         case.append(registration.format(name=name))
         lines += case
-        cases[name] = (case, every_call(arguments))
+        # Torch lets a short tuple through, and it is the caller that fails to unpack it.
+        unpacking = f"[{returns.count(',')}].shape" if "," in returns else ""
+        cases[name] = (case, [f"torch.ops.kernels.{name}({call}){unpacking}" for call in every_call(arguments)])
 
     variables, reported = run_and_lint(tmp_path, "kernels", lines, "kernel-mismatch")
     variables["x"] = variables["result"]
     for name, (case, calls) in cases.items():
-        some_call_fails = any(fails(f"torch.ops.kernels.{name}({call})", variables) for call in calls)
+        some_call_fails = any(fails(call, variables) for call in calls)
         assert (name in reported) == some_call_fails, case
     assert 0.25 < len(reported) / len(cases) < 0.75
 

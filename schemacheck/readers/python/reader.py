@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.use import Use
 from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.call_sites.reader import CallReader
+from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
 from schemacheck.readers.python.survey import Survey
@@ -23,7 +23,6 @@ from schemacheck.readers.reading import Reading, Request
 class PythonReader:
     def __init__(self) -> None:
         self._texts = TextCache()
-        self._calls = CallReader()
         # The last survey of each kind, with each list of configured wrappers.
         self._surveys: dict[tuple[type, tuple[Wrapper, ...]], Survey] = {}
 
@@ -33,7 +32,7 @@ class PythonReader:
         with _no_garbage_collection():
             calls: list[Use] = []
             if request.wants_uses:
-                calls = self._calls.read(project, paths)
+                calls = read_calls(request, project)
                 # The survey can then use the memory of that reader's syntax trees.
                 gc.collect(0)
             # Kernels are looked for even if they are not wanted, so that declarations are always read in one way.

@@ -39,14 +39,14 @@ _BY_NAME = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
 _SINGLE_VALUES = {"Tensor", "int", "SymInt", "float", "str", "Scalar", "Device", "ScalarType", "NoneType"}
 _KEYSET = "keyset"
 _RETURNS = "returns"
-_EVERY_CALL = "Every call"
+_EVERY_CALL = "Every call fails"
 
 
 class _Misfit(NamedTuple):
     kind: str
     names: tuple[str, ...]
-    # The calls that fail, as in "A call that sets `k`", and why, to follow "the kernel".
-    calls: str
+    # As in "A call that sets `k` fails", and why, to follow "the kernel".
+    failure: str
     reason: str
 
 
@@ -73,7 +73,9 @@ def _misfits(kernel: PythonKernel, signature: Signature) -> Iterator[_Misfit]:
     if not signature.more_returns and _returns_wrong_tuples(kernel.returned_lengths, signature):
         lengths = " or ".join(map(str, sorted(set(kernel.returned_lengths))))
         reason = f"returns a tuple of {lengths} where the schema returns {_returned(signature)}"
-        yield _Misfit(_RETURNS, (str(len(signature.returns)),), _EVERY_CALL, reason)
+        # Torch does not count the results where there are several, so it is the caller that then goes wrong.
+        failure = "Every call gives the wrong number of results" if len(signature.returns) > 1 else _EVERY_CALL
+        yield _Misfit(_RETURNS, (str(len(signature.returns)),), failure, reason)
 
 
 class _Fitting:
@@ -96,16 +98,16 @@ class _Fitting:
             left_out = self._left_out() or names
             if left_out != names:
                 reason += f" (it lacks {format_names(left_out)})"
-            yield _Misfit("place", left_out, self._calls_passing(names), reason)
+            yield _Misfit("place", left_out, self._failure_with(names), reason)
         if names := self._without_keyword():
             reason = f"has no parameter for the keyword {format_names(names)}"
-            yield _Misfit("keyword", names, self._calls_passing(names), reason)
+            yield _Misfit("keyword", names, self._failure_with(names), reason)
         if names := self._given_twice():
             reason = f"gets {format_names(names)} both by place and by name"
-            yield _Misfit("twice", names, self._calls_passing(names), reason)
+            yield _Misfit("twice", names, self._failure_with(names), reason)
         if names := self._without_default():
-            calls = f"A call that leaves {format_names(names)} at the schema's default"
-            yield _Misfit("default", names, calls, "has no default there")
+            failure = f"A call that leaves {format_names(names)} at the schema's default fails"
+            yield _Misfit("default", names, failure, "has no default there")
         if names := self._never_given():
             yield _Misfit("extra", names, _EVERY_CALL, f"requires {format_names(names)}, which it is never given")
 
@@ -116,13 +118,13 @@ class _Fitting:
             return ()
         return tuple(name for name in self._positional if name not in taken)
 
-    def _calls_passing(self, names: tuple[str, ...]) -> str:
+    def _failure_with(self, names: tuple[str, ...]) -> str:
         required = [name for name, argument in self._keywords.items() if argument.default is None]
         if set(names) & {*self._positional[: self._always_passed], *required}:
             return _EVERY_CALL
         if len(names) == 1:
-            return f"A call that sets `{names[0]}`"
-        return f"A call that sets any of {format_names(names)}"
+            return f"A call that sets `{names[0]}` fails"
+        return f"A call that sets any of {format_names(names)} fails"
 
     def _without_place(self) -> tuple[str, ...]:
         if Passing.EXTRA_POSITIONALS in self._passing:
@@ -195,10 +197,10 @@ def _message(kernel: PythonKernel, misfits: list[_Misfit]) -> str:
     named = f"the {kernel.key} kernel" if kernel.key else "the kernel"
     reasons: dict[str, list[str]] = {}
     for misfit in misfits:
-        reasons.setdefault(misfit.calls, []).append(misfit.reason)
+        reasons.setdefault(misfit.failure, []).append(misfit.reason)
     if _EVERY_CALL in reasons:
         reasons = {_EVERY_CALL: reasons[_EVERY_CALL]}
-    return " ".join(f"{calls} fails, as {named} {', and '.join(reasons[calls])}." for calls in reasons)
+    return " ".join(f"{failure}, as {named} {', and '.join(reasons[failure])}." for failure in reasons)
 
 
 def _fix(kernel: PythonKernel, signature: Signature, misfits: list[_Misfit]) -> str:

@@ -46,6 +46,7 @@ _LIKE_A_DTYPE = re.compile(r"(?:b?float|q?u?int|b?complex|bits)\d\w*")
 _TAKE_A_CONSTANT = {*INTEGERS, "float", "complex", "bool", "Scalar", "str", OPTIONAL}
 _TAKE_ONLY_NONE = {"Tensor", "Generator", "Quantizer"}
 _LISTS_WITH_DEFAULTS = {*INTEGERS, "float", "complex", "bool"}
+_ELEMENT_KINDS = {"int": ("int",), "bool": ("bool",), "float": ("float", "int")}
 # The Python reader writes this for a default that it could not compute.
 _STAND_IN = "computed_"
 
@@ -117,7 +118,8 @@ def _default_flaw(argument: Argument, default: Default) -> Flaw | None:
     fix = _misplaced_default(argument.type, default)
     if fix is not None:
         return Flaw(key, f"`{show_type(argument.type)} {argument.name}` cannot have the default `{written}`", fix)
-    takes_dtypes = any(part.name == "ScalarType" for part in argument.type.walk())
+    element = argument.type.args[0] if argument.type.name == LIST else argument.type.required
+    takes_dtypes = element.name == "ScalarType"
     for constant in items(default) or (default,):
         word = constant.written
         if not _is_word(word) or word in _GENERAL_NAMES:
@@ -127,7 +129,17 @@ def _default_flaw(argument: Argument, default: Default) -> Flaw | None:
         may_be_new = takes_dtypes and bool(_LIKE_A_DTYPE.fullmatch(word))
         reason = f"the default of `{argument.name}` is `{word}`, which torch does not know"
         return Flaw(key, reason, _fix_for_word(word, constant, argument.type), certain=not may_be_new)
+    if argument.type.name == LIST and _has_wrong_element(element, default):
+        reason = f"the default of `{argument.name}`, `{written}`, is not made of `{element.name}` values"
+        return Flaw(key, reason, "Write values of that type, or change the list's type.")
     return None
+
+
+def _has_wrong_element(element: Type, default: Default) -> bool:
+    """Torch checks the kinds in a list's default, though not that of a single value."""
+    kind = "int" if element.name in INTEGERS else element.name
+    kinds = _ELEMENT_KINDS.get(kind)
+    return kinds is not None and any(constant.kind not in kinds for constant in items(default))
 
 
 def _is_word(written: str) -> bool:

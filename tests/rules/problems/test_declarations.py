@@ -1,4 +1,4 @@
-"""Declarations that are wrong by themselves. tests/with_torch/test_invalid_schemas.py asks torch about the first kind."""
+"""Declarations that are wrong. tests/with_torch/test_invalid_schemas.py asks torch which it refuses."""
 
 import pytest
 
@@ -24,6 +24,8 @@ F = "f(Tensor x) -> Tensor"
         ("int[]? k=[]", "Write `=None`.", "int[] k=[]"),
         ("int[] k=None", "Make it `int[]?`", "int[]? k=None"),
         ("int[] k=1", "Write a list in brackets.", "int[2] k=1"),
+        ("int[] k=[1.5]", "Write values of that type", "float[] k=[1]"),
+        ("bool[2] k=0", "Write values of that type", "bool[2] k=False"),
         ("int j=0, int k", "Give `k` a default", "int j=0, *, int k"),
         ("int j=0, int[]? k", "Give `k` a default", "int j=0, int[] k"),
     ],

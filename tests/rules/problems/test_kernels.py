@@ -98,7 +98,7 @@ def test_the_fix_is_a_signature_that_fits(project, arguments, wanted):
 def test_returned_tuples(project, returns, wrong, right):
     schema = f"f(Tensor(a!) x) -> {returns}"
     (problem,) = problems(project, fake(schema, "x", wrong))
-    assert problem["message"].startswith("Every call fails, as the fake kernel returns a tuple of ")
+    assert ", as the fake kernel returns a tuple of " in problem["message"]
     assert problem["fix"].startswith("Return ")
     assert problems(project, fake(schema, "x", right)) == []
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import occurrences
@@ -21,6 +20,8 @@ MOST_IMPORTS = 64
 STAR = "*"
 # The last word of the module in `from . import name`.
 UNNAMED = ""
+# Stands for the last word of a module whose name is not known.
+ANY_MODULE = "?"
 
 
 class Taking(NamedTuple):
@@ -31,9 +32,19 @@ class Taking(NamedTuple):
     # How the file writes it: `name` after `from pkg.mod import name`, and `mod.name` after `from pkg import mod`.
     spelling: str
 
-    @property
-    def last_word(self) -> str:
-        return self.module.rpartition(".")[2]
+
+class Wanted:
+    """The takings that are looked for."""
+
+    def __init__(self, names: frozenset[tuple[str, str]], modules: frozenset[str]) -> None:
+        """`names` pairs a module's last word with a name in it. `modules` are those that a dot may lead from."""
+        self._pairs = names
+        self.names = {name for _, name in names}
+        self.modules = modules
+
+    def includes(self, taking: Taking) -> bool:
+        last_word = taking.module.rpartition(".")[2]
+        return (last_word, taking.name) in self._pairs or (ANY_MODULE, taking.name) in self._pairs
 
 
 class _Import(NamedTuple):
@@ -45,34 +56,31 @@ class _Import(NamedTuple):
 
 
 class Imports:
-    """The imports of one file. Few files need more than `words`, so the statements are taken apart lazily."""
+    """The imports of one file. Few files need more than their words, so the statements are taken apart lazily."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._found: list[tuple[bytes, bytes]] = _STATEMENT.findall(b"\n" + _up_to_last_import(data))
         listed = b" ".join([names for _, names in self._found])
         # Those that follow an `import`.
-        self.words = set(listed.translate(_BLANK_PUNCTUATION).decode(errors="replace").split())
-        self._through_modules: dict[str, list[Taking]] = {}
+        self._words = set(listed.translate(_BLANK_PUNCTUATION).decode(errors="replace").split())
 
     def mentions(self, word: str) -> bool:
-        return word in self.words or any(word in module.decode().split(".") for module, _ in self._found)
+        return word in self._words or any(word in module.decode().split(".") for module, _ in self._found)
 
-    @cached_property
-    def by_name(self) -> list[Taking]:
-        """What its `from` statements import."""
-        return [Taking(one.module, one.name, one.name) for one in _imports_in(self._found) if one.module]
+    def takings(self, wanted: Wanted) -> list[Taking]:
+        takings = [one for word in wanted.modules & self._words for one in self._through_module(word)]
+        if not wanted.names.isdisjoint(self._words):
+            takings += [Taking(one.module, one.name, one.name) for one in _imports_in(self._found) if one.module]
+        return [taking for taking in takings if wanted.includes(taking)]
 
-    def through_module(self, word: str) -> list[Taking]:
+    def _through_module(self, word: str) -> Iterator[Taking]:
         """What it takes with a dot from a module that it imports, and whose name has this word."""
-        if word not in self._through_modules:
-            encoded = word.encode(errors="replace")
-            imports = _imports_in([(module, names) for module, names in self._found if encoded in names])
-            takings = self._through_modules[word] = []
-            for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
-                for attributes in self._attributes_after(spelling):
-                    takings += _takings_along(spelling, module, attributes)
-        return self._through_modules[word]
+        encoded = word.encode(errors="replace")
+        imports = _imports_in([(module, names) for module, names in self._found if encoded in names])
+        for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
+            for attributes in self._attributes_after(spelling):
+                yield from _takings_along(spelling, module, attributes)
 
     def _attributes_after(self, spelling: str) -> set[bytes]:
         chains = (_ATTRIBUTES.match(self._data, span.end) for span in occurrences(spelling, self._data))

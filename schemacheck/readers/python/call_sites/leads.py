@@ -4,12 +4,23 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from functools import partial
 
-from schemacheck.readers.python.call_sites.clues import Clues
-from schemacheck.readers.python.call_sites.imports import MOST_IMPORTS, STAR, UNNAMED, Imports, Taking, place_of
+from schemacheck.readers.python.call_sites.clues import Clues, find_clues
+from schemacheck.readers.python.call_sites.imports import (
+    ANY_MODULE,
+    MOST_IMPORTS,
+    STAR,
+    UNNAMED,
+    Imports,
+    Taking,
+    Wanted,
+    place_of,
+)
+from schemacheck.readers.python.files.answers import for_each_file
 from schemacheck.readers.python.files.project import Project
+from schemacheck.trees.cache import Shelf
 
 _PACKAGE_FILE = "__init__.py"
 _NOTHING: frozenset[str] = frozenset()
@@ -18,17 +29,13 @@ _NOTHING: frozenset[str] = frozenset()
 class Leads:
     """The clues of each file that the selected ones can reach."""
 
-    def __init__(
-        self,
-        project: Project,
-        find_clues: Callable[[bytes, frozenset[str]], Clues],
-        find_imports: Callable[[bytes], Imports],
-    ) -> None:
+    def __init__(self, project: Project, content_ids: Mapping[str, str], shelf: Shelf) -> None:
         self._project = project
-        self._find_clues = find_clues
-        self._find_imports = find_imports
-        self._data = {path: project.text(path).data for path in project.reach}
-        self.clues = {path: find_clues(data, _NOTHING) for path, data in self._data.items()}
+        self._content_ids = content_ids
+        self._shelf = shelf
+        self._imports: dict[str, Imports] = {}
+        # Only the files that call or export a lead, or that get one from another.
+        self.clues = for_each_file(shelf, "clues", content_ids, self._own_clues)
         # The leads that each file gets from others, as it spells them.
         self._imported: dict[str, frozenset[str]] = {}
 
@@ -39,11 +46,24 @@ class Leads:
 
     def offered(self, path: str) -> frozenset[str]:
         """The leads that another file can import from this one."""
-        return self.clues[path].exported.union(lead for lead in self._imported.get(path, ()) if "." not in lead)
+        exported = self.clues[path].exported if path in self.clues else _NOTHING
+        return exported.union(lead for lead in self._imported.get(path, ()) if "." not in lead)
 
-    @cached_property
-    def _imports(self) -> dict[str, Imports]:
-        return {path: self._find_imports(data) for path, data in self._data.items()}
+    def key_of(self, path: str) -> tuple[str, ...]:
+        """All that the file's clues depend on."""
+        return self._content_ids[path], *sorted(self._imported.get(path, ()))
+
+    def _own_clues(self, path: str) -> Clues | None:
+        clues = self._find_clues(path, _NOTHING)
+        return clues if clues.call_offsets or clues.exported else None
+
+    def _find_clues(self, path: str, imported: frozenset[str]) -> Clues:
+        return find_clues(self._project.text(path).data, imported)
+
+    def _imports_of(self, path: str) -> Imports:
+        if path not in self._imports:
+            self._imports[path] = Imports(self._project.text(path).data)
+        return self._imports[path]
 
     def _spread(self, offering: list[str]) -> list[str]:
         """Take the leads of these files one import further, and return the files that now offer more."""
@@ -61,39 +81,37 @@ class Leads:
         for importer, leads in taken.items():
             before = self.offered(importer)
             self._imported[importer] = self._imported.get(importer, _NOTHING) | leads
-            self.clues[importer] = self._find_clues(self._data[importer], self._imported[importer])
+            search = partial(self._find_clues, importer, self._imported[importer])
+            self.clues[importer] = self._shelf.remember(("clues", *self.key_of(importer)), search)
             if self.offered(importer) != before:
                 enriched.append(importer)
         return enriched
 
     def _likely_takings(self, offers: dict[str, frozenset[str]]) -> Iterator[tuple[str, Taking]]:
         """Finding the file that an import means is slow, so its words are looked at first."""
-        names_by_module: dict[str, set[str]] = defaultdict(set)
-        for path, names in offers.items():
-            for word in _last_words_for(path):
-                names_by_module[word] |= {*names, STAR}
-        all_names = {name for names in names_by_module.values() for name in names}
-        packages = {word for path in offers for word in self._modules_that_hold(path)}
-        # The package at the tree's root may have any name.
-        of_root = {*offers[_PACKAGE_FILE], STAR} if _PACKAGE_FILE in offers else _NOTHING
-
-        for importer, imports in self._imports.items():
-            takings = [one for word in packages & imports.words for one in imports.through_module(word)]
-            if not all_names.isdisjoint(imports.words):
-                takings += imports.by_name
-            for taking in takings:
-                if taking.name in of_root or taking.name in names_by_module.get(taking.last_word, ()):
-                    yield importer, taking
+        names = {(word, name) for path in offers for word in _last_words_for(path) for name in (*offers[path], STAR)}
+        modules = {word for path in offers for word in self._modules_that_hold(path)}
+        wanted = Wanted(frozenset(names), frozenset(modules))
+        question = ("takings", sorted(names), sorted(modules))
+        found = for_each_file(
+            self._shelf, question, self._content_ids, lambda path: self._imports_of(path).takings(wanted) or None
+        )
+        return ((importer, taking) for importer, takings in found.items() for taking in takings)
 
     def _modules_that_hold(self, path: str) -> Iterator[str]:
         """The file's own module, and each package around it that imports the one before, as `pkg.mod.f` needs."""
         folder, word = posixpath.split(_place_of_file(path))
         while word:
             yield word
-            package = self._imports.get(posixpath.join(folder, _PACKAGE_FILE))
-            if package is None or not package.mentions(word):
+            if not self._mentions(posixpath.join(folder, _PACKAGE_FILE), word):
                 return
             folder, word = posixpath.split(folder)
+
+    def _mentions(self, path: str, word: str) -> bool:
+        if path not in self._content_ids:
+            return False
+        key = ("mentions", self._content_ids[path], word)
+        return self._shelf.remember(key, lambda: self._imports_of(path).mentions(word))
 
 
 def _place_of_file(path: str) -> str:
@@ -104,6 +122,9 @@ def _place_of_file(path: str) -> str:
 
 def _last_words_for(path: str) -> list[str]:
     """What an import of this file can end in."""
+    # The package at the tree's root may have any name.
+    if path == _PACKAGE_FILE:
+        return [ANY_MODULE]
     word = posixpath.basename(_place_of_file(path))
     if posixpath.basename(path) == _PACKAGE_FILE:
         return [word, UNNAMED]

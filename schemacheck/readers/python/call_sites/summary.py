@@ -48,7 +48,7 @@ class PossibleCall(NamedTuple):
 
 class Summary(NamedTuple):
     calls: tuple[PossibleCall, ...]
-    # What other files get by importing each name that is imported or assigned here.
+    # What other files get by importing each lead that is bound here.
     names: Mapping[str, tuple[Candidate, ...]]
     star_imports: tuple[str, ...] = ()
     # Why the file could not be read, and where.
@@ -95,7 +95,7 @@ class _Summariser:
         calls = [self._possible_call(call) for call in walk.calls if self._goes_through_lead(call.node.func)]
         names = {}
         for name, bindings in walk.scope.bindings.items():
-            if name in self._leads or any(isinstance(binding.value, Reference) for binding in bindings):
+            if name in self._leads:
                 names[name] = self._candidates(self._meanings.of_bindings(bindings))
         return Summary(tuple(call for call in calls if call is not None), names, tuple(walk.star_imports))
 

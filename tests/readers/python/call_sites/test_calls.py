@@ -5,19 +5,20 @@ import textwrap
 import pytest
 
 from schemacheck.library.uses.calls import UnreadFile
-from schemacheck.readers.python.call_sites.clues import find_clues
-from schemacheck.readers.python.call_sites.imports import Imports
 from schemacheck.readers.python.call_sites.leads import Leads
-from schemacheck.readers.python.call_sites.reader import CallReader
+from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
+from schemacheck.readers.reading import Request
+from schemacheck.trees.cache import Cache
 from tests.support.memory_tree import MemoryTree
 
 
-def read(files, selected=None, reader=None):
+def read(files, selected=None, cache=None):
     files = {path: text if isinstance(text, bytes) else textwrap.dedent(text) for path, text in files.items()}
     selected = selected or list(files)
-    return (reader or CallReader()).read(Project(MemoryTree(files), selected, TextCache()), selected)
+    tree = MemoryTree(files)
+    return read_calls(Request(tree, selected, cache=cache or Cache()), Project(tree, selected, TextCache()))
 
 
 def calls(source):
@@ -308,11 +309,40 @@ def test_a_long_sum_is_read():
     assert len(calls("y = " + " + ".join(["torch.ops.m.f(x)"] * 600))) == 600
 
 
-def test_an_unchanged_file_follows_an_alias_that_changed():
-    reader = CallReader()
-    for name in "f", "g":
-        files = {"names.py": f"import torch\nop = torch.ops.m.{name}", "use.py": "from names import op\nop(x)"}
-        assert named(read(files, reader=reader)) == [f"m::{name}"]
+NAMES = "import torch\nop = torch.ops.m.f"
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"lib/names.py": NAMES.replace("m.f", "m.g")}, ["m::g"]),
+        ({"lib/names.py": "def op(x): ..."}, []),
+        ({"lib/names.py": "from more import op", "lib/more.py": NAMES.replace("m.f", "m.h")}, ["m::h"]),
+        ({"app/names.py": "def op(x): ..."}, []),
+        ({"app/use.py": "from names import op\nop.out(x)"}, ["m::f.out"]),
+        ({"lib/names.py": NAMES + "\nlater = torch.ops.m.g"}, ["m::f", "m::g"]),
+    ],
+    ids=["alias changed", "alias gone", "alias moved", "module shadowed", "call changed", "alias added"],
+)
+def test_the_cache_gives_what_a_fresh_run_does(edit, expected):
+    files = {"lib/names.py": NAMES, "app/use.py": "from names import op, later\nop(x)\nlater(x)"}
+    cache = Cache()
+    assert named(read(files, cache=cache)) == ["m::f"]
+    assert named(read(files | edit, cache=cache)) == named(read(files | edit)) == expected
+    assert read(files, cache=cache) == read(files)
+
+
+def test_a_file_that_is_in_the_cache_is_not_read(monkeypatch):
+    files, cache = {"__init__.py": "", "a.py": NAMES + "\nop(x)", "b.py": "import os"}, Cache()
+    expected = read(files, cache=cache)
+    monkeypatch.setattr(Project, "text", None)
+    monkeypatch.setattr(Project, "reach", list(files))
+    assert read(files, cache=cache) == expected
+
+
+def test_a_function_hides_what_a_star_import_gave():
+    files = {"names.py": NAMES, "mine.py": "from names import *\ndef op(): ...", "use.py": "from mine import op\nop()"}
+    assert read(files) == []
 
 
 def test_a_lead_spreads_only_to_the_names_that_import_it():
@@ -321,7 +351,7 @@ def test_a_lead_spreads_only_to_the_names_that_import_it():
         "pkg/names.py": "import torch\nf: Callable | None = torch.ops.m.f",
         "pkg/other/__init__.py": "import pkg\n'''\nimport .\n'''\ny = thing.f\nz = pkg.names.f",
     }
-    leads = Leads(Project(MemoryTree(files), list(files), TextCache()), find_clues, Imports)
+    leads = Leads(Project(MemoryTree(files), list(files), TextCache()), files, Cache().shelf("leads"))
     assert [leads.offered(path) for path in files] == [set(), {"f"}, {"z"}]
 
 
@@ -346,6 +376,6 @@ def test_a_file_that_another_reader_has_parsed_is_not_parsed_again(monkeypatch):
     project = Project(MemoryTree(files), ["a.py"], TextCache())
     assert project.text("a.py").syntax
     monkeypatch.setattr("ast.parse", None)
-    found = CallReader().read(project, ["a.py"])
+    found = read_calls(Request(MemoryTree(files), ["a.py"]), project)
     monkeypatch.undo()
     assert found == expected
