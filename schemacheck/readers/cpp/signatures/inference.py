@@ -25,6 +25,7 @@ from schemacheck.readers.cpp.signatures.schema_types import (
 from schemacheck.schema.parser import parse
 from schemacheck.schema.printer import show_type
 from schemacheck.schema.values import Type
+from schemacheck.wording import format_count
 
 _NOT_UNDERSTOOD = "the binding's arguments are not understood"
 
@@ -107,7 +108,8 @@ class Inference:
             return []
         named = named_arguments(parse_expression(method.extras[1]), self._scope, self._lookup)
         if named and len(named) != len(method.parameters):
-            raise UnknownError(f"it has {len(named)} torch::arg for {len(method.parameters)} parameters")
+            wanted = format_count(len(method.parameters), "parameter")
+            raise UnknownError(f"it has {len(named)} torch::arg for {wanted}")
         return named
 
     def _method(self, name: str, owner: BoundClass, passed: Sequence[str]) -> _Method:

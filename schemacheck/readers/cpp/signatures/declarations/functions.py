@@ -158,14 +158,20 @@ def _signature(written: FunctionSyntax, scope: Scope, lookup: Lookup) -> Functio
     parameters = []
     for parameter in written.parameters:
         type_ = lookup.type_of(parameter.type, scope)
-        if type_.referred.doubt and (parameter.text.isidentifier() or parameter.text.partition(" ")[0].isupper()):
-            raise UnknownError(f"{parameter.text.partition(' ')[0]} may be a macro from outside the tree")
+        if type_.referred.doubt:
+            _refuse_macro(type_.referred.name, parameter.text)
         parameters.append(Parameter(type_, parameter.name, parameter.text))
     if written.result in _AUTO_FORMS[:2]:
         result = _Body(written, parameters, scope, lookup).result()
     else:
         result = lookup.type_of(written.result, scope)
     return Function(parameters=tuple(parameters), result=result)
+
+
+def _refuse_macro(unknown_word: str, parameter: str) -> None:
+    """A macro could stand for any number of parameters."""
+    if unknown_word.isidentifier() and (unknown_word == parameter or unknown_word.isupper()):
+        raise UnknownError(f"{unknown_word} may be a macro from outside the tree")
 
 
 def _variable_type(candidates: list[Candidate], lookup: Lookup) -> CppType:

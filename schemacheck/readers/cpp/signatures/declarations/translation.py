@@ -90,6 +90,9 @@ class Site(NamedTuple):
             end, ending = statement.body, "{};"
         elif self.has_body and _is_plain_function(self.inclusion.file.code[statement.start : statement.body]):
             end, ending = statement.body, ";"
+        elif self.inclusion.file.code[end - 1] == ";":
+            # In the source it may be a brace that another arm closes.
+            end, ending = end - 1, ";"
         snippets = self.inclusion.expanded.between(statement.start, end)
         return [Snippet(snippet.text + ending, snippet.condition) for snippet in snippets]
 

@@ -1,0 +1,123 @@
+"""The schema that is written for a function, and the text that stands in where there is none."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.readers.cpp.signatures.reading import binding, doubt, read, schemas
+from tests.support.project import ROOT, cpp
+
+
+@pytest.mark.parametrize(
+    ("function", "schema"),
+    [
+        ("at::Tensor& f(at::Tensor& x, long n = 1)", "(Tensor _0, int _1) -> Tensor _0"),
+        ("void f(void)", "() -> ()"),
+        ("std::tuple<bool> f(c10::DispatchKeySet keys)", "() -> bool _0"),
+        ("std::tuple<std::tuple<bool, double>> f()", "() -> ((bool, float) _0)"),
+        ("auto f(const at::Tensor& x) { return x.dim(); }", "(Tensor _0) -> int _0"),
+        ("void f(std::array<bool, 3> a, at::OptionalSymIntArrayRef b)", "(bool[] _0, SymInt[]? _1) -> ()"),
+        ("void f(at::Generator a, std::optional<at::Generator> b)", "(Generator? _0, Generator? _1) -> ()"),
+        ("void f(torch::Dict<std::string, std::tuple<long, bool>> d)", "(Dict(str, (int, bool)) _0) -> ()"),
+    ],
+)
+def test_an_operator(function, schema):
+    assert schemas(binding(f"{function};")) == [f"n::f{schema}"]
+
+
+CLASS = """
+struct Base : torch::CustomClassHolder { void inherited(); };
+struct C : Base { std::tuple<long> get(double x) const; void set(double x); static bool ready(long n); bool flag; };
+constexpr double kHalf = 1.0 / 2;
+"""
+
+
+def bound(methods):
+    return f'{CLASS} TORCH_LIBRARY(n, m) {{ m.class_<C>("Cell"){methods}; }}'
+
+
+@pytest.mark.parametrize(
+    ("methods", "expected"),
+    [
+        ('.def("get", &C::get)', ["get(n.Cell _0, float _1) -> ((int) _0)"]),
+        (".def(torch::init<long, bool>())", ["__init__(n.Cell _0, int _1, bool _2) -> NoneType _0"]),
+        ('.def("set", &C::set, "", {torch::arg("to") = kHalf})', ["set(n.Cell _0, float to=0.5) -> NoneType _0"]),
+        ('.def("set", &C::set, "", {torch::arg("to") = 1 << 2})', ["set(n.Cell _0, float to=4) -> NoneType _0"]),
+        ('.def_static("ready", &C::ready)', ["n.Cell::ready(int _0) -> bool _0"]),
+        (
+            '.def_readwrite("flag", &C::flag)',
+            ["flag_getter(n.Cell _0) -> bool _0", "flag_setter(n.Cell _0, bool _1) -> NoneType _0"],
+        ),
+        (
+            '.def_property("x", [](c10::intrusive_ptr<C> c) { return c->flag; }, std::string("A doc string."))',
+            ["x_getter(n.Cell _0) -> bool _0"],
+        ),
+    ],
+)
+def test_a_method(methods, expected):
+    assert schemas(bound(methods)) == expected
+
+
+@pytest.mark.parametrize(
+    ("methods", "reason"),
+    [
+        ('.def("inherited", &C::inherited)', "not known to take an object of the class"),
+        ('.def("set", &C::set, "", {torch::arg("to") = scale()})', "the default of to is not a constant"),
+        ('.def("set", &C::set, "", {torch::arg("to") = 1 << 40})', "the default of to is not a constant"),
+        ('.def("set", &C::set, "", {torch::arg("a"), torch::arg("b")})', "2 torch::arg for 1 parameter"),
+        ('.def("set", &C::set, "", names)', "its list of torch::arg is computed"),
+    ],
+)
+def test_a_method_that_is_not_certain(methods, reason):
+    assert reason in doubt(bound(methods))
+
+
+def test_a_class_has_the_name_that_another_file_binds_it_under():
+    files = {
+        "c.h": CLASS,
+        "c.cpp": '#include "c.h"\nstatic auto c = torch::class_<C>("other", "Cell");',
+        "ops.cpp": binding('#include "c.h"\nvoid f(const c10::intrusive_ptr<C>& c);'),
+    }
+    assert schemas(files) == ["n::f(other.Cell _0) -> ()"]
+
+
+def test_parameters_have_the_names_that_the_definition_gives_them():
+    files = {
+        "f.h": "namespace a { void f(long, long old, bool); }",
+        "f.cpp": "void a::f(long rows, long cols, bool) {}\nnamespace b { void f(long x, long y, bool z) {} }",
+        "ops.cpp": binding('#include "f.h"', "&a::f"),
+    }
+    assert read(files).schemas[0].details.parameter_names == ("rows", "cols", "")
+
+
+NAME_ONLY = {
+    "ops.cpp": binding('#include "f.h"'),
+    "f.h": "using Size = long;\nvoid f(vendor::Handle h, Size n) { g(); }\nvoid other(bool);",
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_seen"),
+    [
+        ("Size n", "Size n, bool more", True),
+        ("void f", "bool f", True),
+        ("= long", "= double", True),
+        ("Size n", "Size\n  n /* a count */", False),
+        ("g();", "h();", False),
+        ("other(bool)", "other()", False),
+    ],
+)
+def test_a_name_only_operator_changes_with_its_signature(old, new, is_seen):
+    edited = {**NAME_ONLY, "f.h": NAME_ONLY["f.h"].replace(old, new)}
+    assert (read(edited).gaps[0].spelling != read(NAME_ONLY).gaps[0].spelling) == is_seen
+
+
+@pytest.mark.parametrize(("source", "is_loaded"), [(cpp("f() -> ()"), False), (binding("void f();"), True)])
+def test_the_parser_is_loaded_only_for_a_signature(project, source, is_loaded):
+    project.write({"ops.cpp": source})
+    script = "import sys, schemacheck; schemacheck.lint(['ops.cpp']); print('tree_sitter' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.path[0] = {str(ROOT)!r}; {script}"], capture_output=True
+    )
+    assert done.stdout.split() == [str(is_loaded).encode()], done.stderr
