@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import BinaryIO
 
+import attrs
+
 from schemacheck.library.places import Location
 from schemacheck.readers.cpp.bindings.finder import find_bindings
 from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
@@ -16,14 +18,16 @@ from schemacheck.readers.reading import Gap, Request, Tree
 
 def earlier_gaps(request: Request, files: FileCache) -> list[Gap]:
     """Reads the side again, with no conditions and with no schema inferred."""
-    project = Project(_EarlierTree(request.tree), request.selected, files, TORCH_MACROS, weighs_conditions=False)
+    request = attrs.evolve(request, tree=_EarlierTree(request.tree))
+    project = Project(request, files, TORCH_MACROS, weighs_conditions=False)
     findings = find_bindings(project, request.selected, wants_kernels=False)
+    project.save_searches()
     gaps = []
     for named in findings.bindings.named:
         found = named.found
         reason = f"the schema of {found.text} is inferred from a C++ signature"
         gaps.append(Gap(found.path, found.line, reason, named.spelling, name=found.text))
-    return gaps + [doubt.gap for doubt in findings.doubts()]
+    return gaps + findings.gaps()
 
 
 class _EarlierTree:
@@ -37,6 +41,9 @@ class _EarlierTree:
 
     def read(self, path: str) -> bytes:
         return self._tree.read(path).decode(errors="replace").encode()
+
+    def content_id(self, path: str) -> str:
+        return f"earlier {self._tree.content_id(path)}"
 
     def defines(self, path: str) -> Mapping[str, str]:
         return self._tree.defines(path)

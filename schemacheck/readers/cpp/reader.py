@@ -5,14 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-import attrs
-
-from schemacheck.library.conditions import ALWAYS
 from schemacheck.readers.cpp.bindings.finder import find_bindings
-from schemacheck.readers.cpp.bindings.findings import Doubt
 from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
 from schemacheck.readers.cpp.first_release import earlier_gaps
-from schemacheck.readers.cpp.language.definitions import Definitions
 from schemacheck.readers.cpp.language.files import FileCache
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.bindings import Bindings
@@ -31,17 +26,16 @@ class CppReader:
         self._signatures: SignatureReader | None = None
 
     def read(self, request: Request) -> Reading:
-        project = Project(request.tree, request.selected, self._files, TORCH_MACROS, weighs_conditions=True)
+        project = Project(request, self._files, TORCH_MACROS, weighs_conditions=True)
         # Nobody can select a file with another extension, so it is checked where a selected file includes it.
         included = [file.path for file in project.files if not file.path.lower().endswith(SUFFIXES)]
         findings = find_bindings(project, [*request.selected, *included], wants_kernels=request.wants_uses)
         inferred = self._read_signatures(project, findings.bindings)
-        definitions = Definitions(project)
-        gaps = [_watched(doubt, definitions) for doubt in findings.doubts()]
+        project.save_searches()
         reading = Reading(
             schemas=sorted([*findings.schemas.values(), *dict.fromkeys(inferred.schemas)], key=_place),
             names=_once_in_order(inferred.names),
-            gaps=_once_in_order(inferred.gaps + gaps),
+            gaps=_once_in_order(inferred.gaps + findings.gaps()),
             stand_ins=_once_in_order(findings.stand_ins),
             uses=list(dict.fromkeys(inferred.uses)),
         )
@@ -58,18 +52,6 @@ class CppReader:
 
             self._signatures = SignatureReader()
         return self._signatures.read(project, bindings)
-
-
-def _watched(doubt: Doubt, definitions: Definitions) -> Gap:
-    """The gap, with a spelling that changes when its condition does, or anything that it names."""
-    parts = [doubt.gap.spelling]
-    if doubt.condition != ALWAYS:
-        parts.append(f"if {doubt.condition.sorted()}")
-    if doubt.names:
-        parts += definitions.behind(doubt.names, doubt.compiled_path)
-    if doubt.unknown_macro:
-        parts += definitions.macro_spellings(doubt.unknown_macro)
-    return attrs.evolve(doubt.gap, spelling=" ".join(parts))
 
 
 def _place(entry: Found | Gap) -> tuple[str, int]:

@@ -1,68 +1,135 @@
-"""Finds all of one side's bindings: picks the files, and walks each."""
+"""Finds all of one side's bindings: picks the files, and walks each whose findings are not in the cache.
+
+What a walk finds depends on the file, on what it includes, and on what the walk asked about the rest of the side:
+which files define a helper, and which mention a word. An entry lists those questions, with a digest of the answers.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from schemacheck.readers.cpp.bindings.findings import Doubt, Findings
 from schemacheck.readers.cpp.bindings.following import may_declare, never_called
 from schemacheck.readers.cpp.bindings.frame import Context, Frame, Job
 from schemacheck.readers.cpp.bindings.helpers import Helpers
-from schemacheck.readers.cpp.bindings.search import (
-    NO_REGISTRATIONS,
-    find_declarations,
-    find_kernel_blocks,
-    seems_to_declare,
-)
+from schemacheck.readers.cpp.bindings.search import RegistrationSearch, seems_to_declare
 from schemacheck.readers.cpp.bindings.settings import Settings
-from schemacheck.readers.cpp.bindings.stretches import find_stretches
-from schemacheck.readers.cpp.bindings.unit import Unit
+from schemacheck.readers.cpp.bindings.unit import Unit, Units
 from schemacheck.readers.cpp.bindings.walk import walk
 from schemacheck.readers.cpp.language.brackets import UnclosedError
-from schemacheck.readers.cpp.language.constants import Initializers
+from schemacheck.readers.cpp.language.definitions import Definitions
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.tokens import shortened
 from schemacheck.readers.reading import Gap
 
 
+class _Offers(NamedTuple):
+    """What one file means for the others."""
+
+    helper_names: tuple[str, ...] = ()
+    # The files that it reads where it includes them.
+    fragments: tuple[str, ...] = ()
+
+
+class _Questions(NamedTuple):
+    helper_names: tuple[str, ...]
+    words: tuple[str, ...]
+
+
+class _Entry(NamedTuple):
+    questions: _Questions
+    answers: bytes
+    findings: Findings
+
+
 def find_bindings(project: Project, selected: Sequence[str], *, wants_kernels: bool) -> Findings:
     """A project that weighs no conditions is read as the first release read it."""
-    defines = {item for path in selected for item in project.tree.defines(path).items()}
-    declarations = find_declarations(project, defines)
-    kernels = find_kernel_blocks(project, defines) if wants_kernels else NO_REGISTRATIONS
+    search = RegistrationSearch(project, selected)
+    declarations = search.declarations()
+    kernels = search.kernel_blocks() if wants_kernels else declarations._replace(macros=frozenset())
     settings = Settings(declarations.macros, kernels.macros, wants_kernels, not project.weighs_conditions)
-    initializers = Initializers(project)
+    finder = _Finder(Units(project, settings, declarations.files))
     chosen = set(selected)
-
-    findings = Findings()
-    units = []
     for file in project.files:
+        if file.path in chosen and (file in declarations.files or file in kernels.files):
+            finder.add_findings_of(file)
+    finder.findings.settle_strays()
+    return finder.findings
+
+
+class _Finder:
+    def __init__(self, units: Units) -> None:
+        self.findings = Findings()
+        self._units = units
+        self._project = project = units.project
+        self._settings = settings = units.settings
+        self._shelf = project.cache.shelf("cpp-bindings")
+        self._definitions = Definitions(project)
+        self._settings_digest = _digest([sorted(each) if isinstance(each, frozenset) else each for each in settings])
+
         # A header that is not selected can still hold a helper.
-        is_declaring = file in declarations.files
-        if not is_declaring and not (file in kernels.files and file.path in chosen):
-            continue
+        helper_files: dict[str, list[File]] = {}
+        for file in sorted(units.declaring_files, key=lambda file: file.path):
+            offers = self._shelf.remember(("offers", self._key(file)), partial(self._offers, file))
+            self.findings.fragments.update(offers.fragments)
+            for name in offers.helper_names:
+                helper_files.setdefault(name, []).append(file)
+        self._helpers = Helpers(units, helper_files)
+        self._helper_names_digest = _digest(sorted(helper_files))
+
+    def _key(self, file: File) -> tuple[object, ...]:
+        """Covers all that the file's `Unit` is made from."""
+        defines = sorted(self._project.tree.defines(file.path).items())
+        return self._project.fingerprint(file.path), defines, self._settings_digest
+
+    def _offers(self, file: File) -> _Offers:
         try:
-            units.append(_read_unit(file, initializers, settings, may_declare=is_declaring))
+            unit = self._units.of(file)
+        except UnclosedError:
+            return _Offers()
+        return _Offers(tuple(dict.fromkeys(helper.name.text for helper in unit.helpers)), tuple(unit.fragments))
+
+    def add_findings_of(self, file: File) -> None:
+        key = ("findings", self._key(file), self._helper_names_digest)
+        entry = self._shelf.find(key, lambda entry: entry.answers == self._answers(entry.questions))
+        if entry is None:
+            self._project.words_asked.clear()
+            self._helpers.names_asked.clear()
+            findings = self._read(file)
+            questions = _Questions(tuple(self._helpers.names_asked), tuple(self._project.words_asked))
+            entry = _Entry(questions, self._answers(questions), findings)
+            self._shelf.keep(key, entry)
+        self.findings.absorb(entry.findings)
+
+    def _answers(self, questions: _Questions) -> bytes:
+        answers = [self._helpers.files_defining(name) for name in questions.helper_names]
+        answers += [self._project.files_mentioning(word) for word in questions.words]
+        return _digest([[self._key(file) for file in files] for files in answers])
+
+    def _read(self, file: File) -> Findings:
+        try:
+            findings = _walk_unit(self._units.of(file), Context(self._helpers, self._settings))
         except UnclosedError as error:
-            if is_declaring and file.path in chosen:
-                _report_unparsed(file, error, settings, findings)
+            return self._unparsed(file, error)
+        if not self._settings.as_first_release:
+            self._definitions.forget()
+            findings.watch_doubts(self._definitions)
+        return findings
 
-    helpers = Helpers(units, initializers, settings)
-    for unit in units:
-        if unit.file.path in chosen:
-            try:
-                findings.absorb(_walk_unit(unit, Context(helpers, settings)))
-            except UnclosedError as error:
-                _report_unparsed(unit.file, error, settings, findings)
-    findings.settle_strays({path for unit in helpers.units.values() for path in unit.fragments})
-    return findings
-
-
-def _read_unit(file: File, initializers: Initializers, settings: Settings, *, may_declare: bool) -> Unit:
-    if flaw := file.source.flaw:
-        raise UnclosedError(file.source.place(flaw.offset), flaw.description)
-    return Unit(file, find_stretches(file, settings, may_declare=may_declare), initializers, settings)
+    def _unparsed(self, file: File, error: UnclosedError) -> Findings:
+        findings = Findings()
+        source = file.source
+        if file in self._units.declaring_files and seems_to_declare(source, self._settings.declaring_macros):
+            line = error.at.line if error.at.origin is source.origin else 1
+            spelling = shortened(source.spelling())
+            findings.add_doubt(
+                Doubt(Gap(file.path, line, f"the file does not parse: {error}", spelling, unparsed=True))
+            )
+        return findings
 
 
 def _walk_unit(unit: Unit, context: Context) -> Findings:
@@ -81,9 +148,5 @@ def _walk_unit(unit: Unit, context: Context) -> Findings:
     return context.findings
 
 
-def _report_unparsed(file: File, error: UnclosedError, settings: Settings, findings: Findings) -> None:
-    source = file.source
-    if seems_to_declare(source, settings.declaring_macros):
-        line = error.at.line if error.at.origin is source.origin else 1
-        gap = Gap(file.path, line, f"the file does not parse: {error}", shortened(source.spelling()), unparsed=True)
-        findings.add_doubt(Doubt(gap))
+def _digest(values: Iterable[object]) -> bytes:
+    return hashlib.blake2b(repr(list(values)).encode(), digest_size=20).digest()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.readers.cpp.language.definitions import Definitions
 from schemacheck.readers.cpp.language.tokens import Token
 from schemacheck.readers.cpp.signatures.bindings import Bindings
 from schemacheck.readers.reading import Found, Gap
@@ -44,6 +45,8 @@ class Findings:
     schemas: dict[tuple[Found, int], Found] = attrs.Factory(dict)
     stand_ins: list[Found] = attrs.Factory(list)
     bindings: Bindings = attrs.Factory(Bindings)
+    # The files that were read where they are included, so that what they lack on their own is no gap.
+    fragments: set[str] = attrs.Factory(set)
     _doubts: list[Doubt] = attrs.Factory(list)
     _strays: list[_Stray] = attrs.Factory(list)
     _claimed: set[_Place] = attrs.Factory(set)
@@ -67,20 +70,37 @@ class Findings:
         self.bindings.named += other.bindings.named
         self.bindings.classes += other.bindings.classes
         self.bindings.kernels += other.bindings.kernels
+        self.fragments |= other.fragments
         self._doubts += other._doubts
         self._strays += other._strays
         self._claimed |= other._claimed
 
-    def settle_strays(self, fragments: set[str]) -> None:
-        """`fragments` were read where they are included, so what they lack on their own is no gap."""
+    def watch_doubts(self, definitions: Definitions) -> None:
+        self._doubts = [_watched(doubt, definitions) for doubt in self._doubts]
+        self._strays = [stray._replace(doubt=_watched(stray.doubt, definitions)) for stray in self._strays]
+
+    def settle_strays(self) -> None:
+        """Once all files have been walked."""
         for stray in self._strays:
-            if stray.doubt.gap.path not in fragments and stray.place not in self._claimed:
+            if stray.doubt.gap.path not in self.fragments and stray.place not in self._claimed:
                 self._doubts.append(stray.doubt)
         self._strays = []
 
-    def doubts(self) -> list[Doubt]:
+    def gaps(self) -> list[Gap]:
         """Those that some build compiles."""
-        return [doubt for doubt in self._doubts if doubt.condition.can_hold()]
+        return [doubt.gap for doubt in self._doubts if doubt.condition.can_hold()]
+
+
+def _watched(doubt: Doubt, definitions: Definitions) -> Doubt:
+    """Gives the gap a spelling that changes when its condition does, or anything that it names."""
+    parts = [doubt.gap.spelling]
+    if doubt.condition != ALWAYS:
+        parts.append(f"if {doubt.condition.sorted()}")
+    if doubt.names:
+        parts += definitions.behind(doubt.names, doubt.compiled_path)
+    if doubt.unknown_macro:
+        parts += definitions.macro_spellings(doubt.unknown_macro)
+    return Doubt(attrs.evolve(doubt.gap, spelling=" ".join(parts)), doubt.condition)
 
 
 def _place_of(token: Token) -> _Place:

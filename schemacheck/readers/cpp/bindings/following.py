@@ -76,7 +76,7 @@ def helper_call(frame: Frame, index: int) -> int:
         return end
     local = frame.scope.names.get(name)
     if (call or local) and not follows_a_type(frame.tokens, index):
-        callees = [local] if isinstance(local, Callee) else frame.context.helpers.typed[name]
+        callees = [local] if isinstance(local, Callee) else frame.context.helpers.typed(name)
         frame.budget.spend(sum(1 + len(callee.function.body) // 8 for callee in callees), frame.tokens[index])
         if any(may_declare(callee.function) for callee in callees):
             frame.report_statement(index, f"this use of {name}() cannot be followed")
@@ -168,6 +168,7 @@ def _follow(
     only_kernels = bool(handles) and all(handle.kind is HandleKind.KERNELS for handle in handles.values())
     if not only_kernels:
         frame.findings.claim(function.name)
+        frame.findings.fragments |= callee.fragments
     job = Job(
         callee.unit,
         function.body,

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from schemacheck.readers.cpp.bindings.unit import Unit
 from schemacheck.readers.cpp.bindings.vocabulary import LIBRARY_TYPES
@@ -25,6 +26,12 @@ _TEMPLATE_PARAMETER = r"\w\s++(\w++)\s*+[,=>]"
 _HEADING = r"\b(\w++)(?=\s*+(?:=\s*+\[|[(<][^;{]{0,2000}+\{))"
 
 
+class GenericHelper(NamedTuple):
+    function: Function
+    # The files that were read where it includes them.
+    fragments: frozenset[str]
+
+
 def possible_definitions(file: File, name: str) -> Sequence[int]:
     """The offsets at which a definition of `name` may start."""
     return _headings(file).get(name, ())
@@ -39,7 +46,7 @@ def _headings(file: File) -> dict[str, list[int]]:
     return offsets
 
 
-def find_generic_helpers(project: Project, unit: Unit, offsets: Sequence[int]) -> Iterator[Function]:
+def find_generic_helpers(project: Project, unit: Unit, offsets: Sequence[int]) -> Iterator[GenericHelper]:
     source = unit.file.source
     preprocessor = Preprocessor(project, unit.file, project.tree.defines(unit.file.path), unit.budget)
     end = 0
@@ -54,8 +61,7 @@ def find_generic_helpers(project: Project, unit: Unit, offsets: Sequence[int]) -
             continue
         library_names = _library_names(unit.file, preprocessor.headers)
         if function.takes({"auto", *library_names}) or function.takes(_template_parameters(unit.file)):
-            unit.fragments |= preprocessor.fragments
-            yield function
+            yield GenericHelper(function, frozenset(preprocessor.fragments))
 
 
 @once_per_file

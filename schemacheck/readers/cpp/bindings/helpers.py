@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from schemacheck.readers.cpp.bindings.generics import find_generic_helpers, possible_definitions
-from schemacheck.readers.cpp.bindings.settings import Settings
-from schemacheck.readers.cpp.bindings.unit import Unit
+from schemacheck.readers.cpp.bindings.unit import Unit, Units
 from schemacheck.readers.cpp.language.brackets import UnclosedError
-from schemacheck.readers.cpp.language.constants import Initializers
+from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.functions import Function
 from schemacheck.readers.cpp.language.nesting import fits_qualifier, nesting_at, searched_scopes
 from schemacheck.readers.cpp.language.tokens import Token, looks_like_macro
@@ -30,6 +29,8 @@ class Callee(NamedTuple):
     may_be_member: bool = False
     # Only its own file and those that include it can call it.
     is_private: bool = False
+    # The files that were read into it, beyond those of its unit.
+    fragments: frozenset[str] = frozenset()
 
     @property
     def is_constructor(self) -> bool:
@@ -54,18 +55,30 @@ class CallSite(NamedTuple):
 class Helpers:
     """The functions that a library can be handed to."""
 
-    def __init__(self, units: Sequence[Unit], initializers: Initializers, settings: Settings) -> None:
-        self._project = initializers.project
-        self._initializers = initializers
-        self._settings = settings
-        self.units = {unit.file: unit for unit in units}
-        # By name: those with a `torch::Library` parameter, and those with a parameter that could be one.
-        self.typed: dict[str, list[Callee]] = {}
+    def __init__(self, units: Units, helper_files: Mapping[str, Sequence[File]]) -> None:
+        """`helper_files` says which files define a function of each name that has a `torch::Library` parameter."""
+        self._units = units
+        self._project = units.project
+        self._helper_files = helper_files
+        # The names that `typed` was asked for. Whoever caches a result empties this first.
+        self.names_asked: set[str] = set()
+        self._typed: dict[str, list[Callee]] = {}
         self._generic: dict[str, list[Callee]] = {}
         self._caller_closeness: dict[tuple[str, Unit], int] = {}
-        for unit in units:
-            for function in unit.helpers:
-                self.typed.setdefault(function.name.text, []).append(self._callee(function, unit))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._helper_files
+
+    def files_defining(self, name: str) -> Sequence[File]:
+        return self._helper_files.get(name, ())
+
+    def typed(self, name: str) -> list[Callee]:
+        """The functions of this name that have a `torch::Library` parameter."""
+        self.names_asked.add(name)
+        if name not in self._typed:
+            units = map(self._units.of, self.files_defining(name))
+            self._typed[name] = [self._callee(each, unit) for unit in units for each in unit.helpers_by_name[name]]
+        return self._typed[name]
 
     def _callee(self, function: Function, unit: Unit) -> Callee:
         at = function.name
@@ -82,33 +95,34 @@ class Helpers:
         )
 
     def _generic_callees(self, name: str) -> list[Callee]:
+        """Those with a parameter that could be a library."""
+        files = self._project.files_mentioning(name)
         if name in self._generic:
             return self._generic[name]
-        typed = {(callee.function.name.path, callee.function.name.offset) for callee in self.typed.get(name, ())}
+        typed = {(callee.function.name.path, callee.function.name.offset) for callee in self.typed(name)}
         found = self._generic[name] = []
-        for file in self._project.files_mentioning(name):
+        for file in files:
             offsets = [offset for offset in possible_definitions(file, name) if (file.path, offset) not in typed]
             if not offsets:
                 continue
-            if file not in self.units:
-                self.units[file] = Unit(file, (), self._initializers, self._settings)
-            unit = self.units[file]
             # A definition that does not parse is not found, which makes its call a gap.
             with suppress(UnclosedError):
-                found += [self._callee(each, unit) for each in find_generic_helpers(self._project, unit, offsets)]
+                unit = self._units.of(file)
+                for function, fragments in find_generic_helpers(self._project, unit, offsets):
+                    found.append(self._callee(function, unit)._replace(fragments=fragments))
         return found
 
     def meant_by(self, site: CallSite, argument_count: int) -> list[Callee]:
         """What C++ would find. Where `using`, an alias or a macro hides that, every function that it could be."""
         name = site.name.text
-        callees = _viable(site, self.typed.get(name, []), argument_count)
+        callees = _viable(site, self.typed(name), argument_count)
         if site.is_member or not _in_same_file(site, self._looked_up(site, callees)):
             callees += _viable(site, self._generic_callees(name), argument_count)
         reachable = [callee for callee in callees if not callee.is_private or site.unit.sees(callee.unit.file)]
         callees = reachable or callees
         if not site.is_member:
             callees = self._best_named(site, callees)
-        if len(callees) == 1 or self._settings.as_first_release:
+        if len(callees) == 1 or self._units.settings.as_first_release:
             return callees
         return self._in_same_program(site, callees)
 
@@ -144,10 +158,14 @@ class Helpers:
 
     def _closeness_of_nearest_caller(self, callee: Callee) -> int:
         name = callee.function.name.text
+        files = self._project.files_mentioning(name)
         if (name, callee.unit) not in self._caller_closeness:
-            units = [self.units[file] for file in self._project.files_mentioning(name) if file in self.units]
-            closeness = [_closeness(unit, callee.unit) for unit in units if name in unit.called_names]
-            self._caller_closeness[name, callee.unit] = max(closeness, default=0)
+            nearest = 0
+            for file in self._units.declaring_files.intersection(files):
+                with suppress(UnclosedError):
+                    if name in (unit := self._units.of(file)).called_names:
+                        nearest = max(nearest, _closeness(unit, callee.unit))
+            self._caller_closeness[name, callee.unit] = nearest
         return self._caller_closeness[name, callee.unit]
 
 

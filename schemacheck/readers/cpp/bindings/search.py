@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from schemacheck import limits
 from schemacheck.readers.cpp.bindings.vocabulary import BLOCK_PATTERN, C_API_DEF, KERNEL_BLOCK
 from schemacheck.readers.cpp.language.budget import check_depth
 from schemacheck.readers.cpp.language.files import File, once_per_file
 from schemacheck.readers.cpp.language.masking import mask
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.source import Source
+from schemacheck.readers.cpp.language.text_index import Search
 from schemacheck.readers.cpp.language.tokens import WORD
 
-# A file can declare operators only if it holds one of these. Plain bytes are found much faster than a pattern.
-_HINTS = {
-    b".def": rb"\.def(?:_\w++)?\b",
-    b"TORCH_LIBRARY": BLOCK_PATTERN.encode(),
-    b"Library": rb"Library\s*+[&*:]",
-    b"class_": rb"class_\s*+<",
-    b"RegisterOperators": rb"RegisterOperators",
-    b"OperatorGeneratorArgs": rb"OperatorGeneratorArgs",
-    C_API_DEF.encode(): C_API_DEF.encode(),
-}
+# A file can declare operators only if it holds one of these.
+_DECLARING_SEARCHES = (
+    Search(b".def", rb"\.def(?:_\w++)?\b"),
+    Search(b"TORCH_LIBRARY", BLOCK_PATTERN.encode()),
+    Search(b"Library", rb"Library\s*+[&*:]"),
+    Search(b"class_", rb"class_\s*+<"),
+    Search(b"RegisterOperators", rb"RegisterOperators"),
+    Search(b"OperatorGeneratorArgs", rb"OperatorGeneratorArgs"),
+    Search(C_API_DEF.encode(), C_API_DEF.encode()),
+)
+_KERNEL_SEARCH = Search(KERNEL_BLOCK.encode(), KERNEL_BLOCK.encode())
 # What a macro's body holds if the macro declares operators, and if it registers kernels.
 _DECLARING_BODY = (
     rf"{BLOCK_PATTERN}|RegisterOperators|OperatorGeneratorArgs|torch::(?:jit::|selective_)?class_\b"
@@ -45,54 +49,63 @@ class Registrations(NamedTuple):
     files: frozenset[File]
 
 
-NO_REGISTRATIONS = Registrations(frozenset(), frozenset())
+class _MacroSummary(NamedTuple):
+    name: str
+    offset: int
+    # Those of the two patterns for bodies that it fits.
+    patterns: tuple[str, ...]
+    # The words of its body, in one string since that is quicker to restore.
+    words: str
 
 
-def find_declarations(project: Project, defines: Iterable[tuple[str, str]]) -> Registrations:
-    hinting = [file for file in project.files if _may_declare(file)]
-    return _through_macros(project, hinting, _DECLARING_BODY, defines)
+class RegistrationSearch:
+    def __init__(self, project: Project, selected: Sequence[str]) -> None:
+        self._project = project
+        self._defines = {item for path in selected for item in project.tree.defines(path).items()}
+        self._summaries: dict[File, list[_MacroSummary]] = {}
+
+    def declarations(self) -> Registrations:
+        return self._through_macros(_DECLARING_SEARCHES, _DECLARING_BODY)
+
+    def kernel_blocks(self) -> Registrations:
+        return self._through_macros([_KERNEL_SEARCH], _KERNEL_BODY)
+
+    def _through_macros(self, searches: Iterable[Search], body_pattern: str) -> Registrations:
+        """Starts from the macros whose body fits the pattern, and adds those that use them, round by round."""
+        files = {file for search in searches for file in self._project.files_matching(search)}
+        fresh = {head.partition("(")[0] for head, value in self._defines if _is_in_code(body_pattern, value)}
+        fresh |= {macro.name for file in files for macro in self._macros_of(file) if body_pattern in macro.patterns}
+        macros: set[str] = set()
+        depth = 1
+        while latest := fresh - macros - {""}:
+            macros |= latest
+            depth += 1
+            mentioning = dict.fromkeys(file for name in sorted(latest) for file in self._project.files_mentioning(name))
+            files.update(mentioning)
+            fresh = set()
+            for file in mentioning:
+                for macro in self._macros_of(file):
+                    if macro.name not in macros and not latest.isdisjoint(macro.words.split()):
+                        fresh.add(macro.name)
+                        if depth > limits.MACRO_DEPTH:
+                            check_depth(depth, "macros", file.source.place(macro.offset))
+        return Registrations(frozenset(macros), frozenset(files))
+
+    def _macros_of(self, file: File) -> list[_MacroSummary]:
+        if file not in self._summaries:
+            shelf = self._project.cache.shelf("cpp-bindings")
+            self._summaries[file] = shelf.remember(("macros", file.content_id), partial(_summarise_macros, file))
+        return self._summaries[file]
 
 
-def find_kernel_blocks(project: Project, defines: Iterable[tuple[str, str]]) -> Registrations:
-    hinting = [file for file in project.files if file.contains(KERNEL_BLOCK)]
-    return _through_macros(project, hinting, _KERNEL_BODY, defines)
-
-
-@once_per_file
-def _may_declare(file: File) -> bool:
-    return any(hint in file.content and re.search(pattern, file.content) for hint, pattern in _HINTS.items())
-
-
-def _through_macros(
-    project: Project, hinting: Sequence[File], body_pattern: str, defines: Iterable[tuple[str, str]]
-) -> Registrations:
-    """Starts from the macros whose body fits the pattern, and adds those that use them, round by round."""
-    fresh = {head.partition("(")[0] for head, value in defines if _is_in_code(body_pattern, value)}
-    # Where each of the latest macros is defined, for the error about nesting.
-    places = []
-    for file in hinting:
-        for definition in file.macro_definitions:
-            if _is_in_code(body_pattern, definition.rest):
-                fresh.add(definition.subject)
-                places.append(file.source.place(definition.offset))
-
-    macros: set[str] = set()
-    files = set(hinting)
-    depth = 0
-    while latest := fresh - macros - {""}:
-        macros |= latest
-        depth += 1
-        if places:
-            check_depth(depth, "macros", places[0])
-        mentioning = dict.fromkeys(file for name in sorted(latest) for file in project.files_mentioning(name))
-        files.update(mentioning)
-        fresh, places = set(), []
-        for file in mentioning:
-            for definition in file.macro_definitions:
-                if not latest.isdisjoint(WORD.findall(definition.rest)):
-                    fresh.add(definition.subject)
-                    places.append(file.source.place(definition.offset))
-    return Registrations(frozenset(macros), frozenset(files))
+def _summarise_macros(file: File) -> list[_MacroSummary]:
+    summaries = []
+    for definition in file.macro_definitions:
+        body = definition.rest
+        patterns = tuple(pattern for pattern in (_DECLARING_BODY, _KERNEL_BODY) if _is_in_code(pattern, body))
+        words = " ".join(dict.fromkeys(WORD.findall(body)))
+        summaries.append(_MacroSummary(definition.subject, definition.offset, patterns, words))
+    return summaries
 
 
 def _is_in_code(pattern: str, text: str) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from schemacheck.readers.cpp.bindings.settings import Settings
 from schemacheck.readers.cpp.bindings.vocabulary import BLOCK, C_API_PREFIX, KERNEL_BLOCK
-from schemacheck.readers.cpp.language.files import File, once_per_file
+from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.nesting import nesting_at
 from schemacheck.readers.cpp.language.project import MOST_SEARCHES
 from schemacheck.readers.cpp.language.source import Source
@@ -41,20 +41,12 @@ class Stretch(NamedTuple):
 
 def find_stretches(file: File, settings: Settings, *, may_declare: bool) -> list[Stretch]:
     """In the order of the file, and with no overlap."""
-    known = _known_stretches(file)
-    if (settings, may_declare) not in known:
-        stretches = []
-        if may_declare:
-            stretches = _declaring_stretches(file, settings)
-        if settings.wants_kernels:
-            stretches = sorted(stretches + _kernel_stretches(file.source, settings.kernel_macros, stretches))
-        known[settings, may_declare] = stretches
-    return known[settings, may_declare]
-
-
-@once_per_file
-def _known_stretches(file: File) -> dict[tuple[Settings, bool], list[Stretch]]:
-    return {}
+    stretches = []
+    if may_declare:
+        stretches = _declaring_stretches(file, settings)
+    if settings.wants_kernels:
+        stretches += _kernel_stretches(file.source, settings.kernel_macros, stretches)
+    return sorted(stretches)
 
 
 def _declaring_stretches(file: File, settings: Settings) -> list[Stretch]:

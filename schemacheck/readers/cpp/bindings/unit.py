@@ -7,14 +7,15 @@ from contextlib import suppress
 from functools import cached_property
 
 from schemacheck.readers.cpp.bindings.settings import Settings
-from schemacheck.readers.cpp.bindings.stretches import Stretch
+from schemacheck.readers.cpp.bindings.stretches import Stretch, find_stretches
 from schemacheck.readers.cpp.bindings.vocabulary import C_API_OPENERS, LIBRARY_TYPES, STRING_WRAPPERS
 from schemacheck.readers.cpp.language.brackets import UnclosedError
 from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.constants import Constants, Initializers
 from schemacheck.readers.cpp.language.files import File
-from schemacheck.readers.cpp.language.functions import extract_functions
+from schemacheck.readers.cpp.language.functions import Function, extract_functions
 from schemacheck.readers.cpp.language.preprocessor import Preprocessor
+from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.tokens import Token, text_at, texts_of
 
 
@@ -40,6 +41,13 @@ class Unit:
     def sees(self, file: File) -> bool:
         """Whether that is this file or one that it includes."""
         return file is self.file or file in self._preprocessor.headers or file.path in self.fragments
+
+    @cached_property
+    def helpers_by_name(self) -> dict[str, list[Function]]:
+        helpers: dict[str, list[Function]] = {}
+        for helper in self.helpers:
+            helpers.setdefault(helper.name.text, []).append(helper)
+        return helpers
 
     @cached_property
     def called_names(self) -> frozenset[str]:
@@ -71,6 +79,26 @@ class Unit:
             return True
         kinds = self._library_kinds
         return any(is_library_kind(statement, index) for index, word in enumerate(words) if word in kinds)
+
+
+class Units:
+    """Makes the units of one side, each when it is first needed."""
+
+    def __init__(self, project: Project, settings: Settings, declaring_files: frozenset[File]) -> None:
+        self.project = project
+        self.settings = settings
+        self.declaring_files = declaring_files
+        self._initializers = Initializers(project)
+        self._units: dict[File, Unit] = {}
+
+    def of(self, file: File) -> Unit:
+        """Raises `UnclosedError` if the file does not parse."""
+        if file not in self._units:
+            if flaw := file.source.flaw:
+                raise UnclosedError(file.source.place(flaw.offset), flaw.description)
+            stretches = find_stretches(file, self.settings, may_declare=file in self.declaring_files)
+            self._units[file] = Unit(file, stretches, self._initializers, self.settings)
+        return self._units[file]
 
 
 def library_kinds(settings: Settings) -> tuple[str, ...]:

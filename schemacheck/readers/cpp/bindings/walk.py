@@ -83,7 +83,7 @@ def _word(frame: Frame, index: int, word: str) -> int:
     if not frame.job.only_kernels and (end := _declaring_word(frame, index, word)) is not None:
         return end
     value = frame.scope.names.get(word)
-    if isinstance(value, Callee) or (value is None and word in frame.context.helpers.typed):
+    if isinstance(value, Callee) or (value is None and word in frame.context.helpers):
         return following.helper_call(frame, index)
     if value is None and (end := following.handing_call(frame, index)) is not None:
         return end
@@ -143,7 +143,7 @@ def _conflict(frame: Frame, index: int) -> None:
         isinstance(frame.scope.names.get(word), Handle) and after not in (".", "->")
         for word, after in zip(words, [*words[1:], ""], strict=True)
     )
-    calls_helper = any(word in frame.context.helpers.typed for word in words)
+    calls_helper = any(word in frame.context.helpers for word in words)
     is_ours = frame.has_library or index == frame.chain_end or words[0] in frame.settings.declaring_macros
     if hands_on_library or calls_helper or (is_ours and not _DECLARING.isdisjoint(words)):
         use = frame.macro_use_at(index)

@@ -59,6 +59,10 @@ class Definitions:
         self._searches_left = _MOST_SEARCHES
         self._meanings: dict[_Name, list[_Meaning]] = {}
 
+    def forget(self) -> None:
+        """From now on, ask the project anew, so that it can tell what the answers depend on."""
+        self._meanings.clear()
+
     def behind(self, names: Iterable[str], compiled_path: str) -> list[str]:
         """The spellings of all that defines these names, and the names in those, in an order that ignores places.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -13,22 +13,25 @@ from schemacheck.readers.cpp.language.directive_follower import DirectiveFollowe
 from schemacheck.readers.cpp.language.directives import Directive
 from schemacheck.readers.cpp.language.macros import OwnMacros
 from schemacheck.readers.cpp.language.source import Source
-from schemacheck.readers.cpp.language.tokens import WORD
+from schemacheck.readers.reading import Tree
 
 _Result = TypeVar("_Result")
 
-_INCLUDE = re.compile(rb'#[ \t]*+(?:include|import)[ \t]*+(["<][^\n"<>]*+[">])')
+_ASCII_WORD = re.compile(rb"[\w$]+")
 
 
 class File:
-    """Files are compared by identity. Most are only searched, so all else is worked out on demand."""
+    """Files are compared by identity. Most are never even read, so all is worked out on demand."""
 
-    def __init__(self, path: str, content: bytes) -> None:
+    def __init__(self, path: str, content: bytes | Callable[[], bytes], content_id: str = "") -> None:
         self.path = path
-        self.content = content
-        # Found by a quick search, which also sees includes in comments.
-        self.may_include = [name.decode(errors="replace") for name in _INCLUDE.findall(content)]
+        self.content_id = content_id
+        self._content = content
         self._contains: dict[str, bool] = {}
+
+    @cached_property
+    def content(self) -> bytes:
+        return self._content if isinstance(self._content, bytes) else self._content()
 
     @cached_property
     def source(self) -> Source:
@@ -62,8 +65,8 @@ class File:
             follower.follow(directive, self.source)
         return follower.own
 
-    def words(self) -> set[str]:
-        return set(WORD.findall(self.content.decode(errors="replace")))
+    def words(self) -> set[bytes]:
+        return set(_ASCII_WORD.findall(self.content))
 
     def contains(self, text: str) -> bool:
         if text not in self._contains:
@@ -75,12 +78,13 @@ class FileCache:
     """Gives the same `File` for the same path and bytes, and so carries work from one side to the next."""
 
     def __init__(self) -> None:
-        self._files: dict[tuple[str, bytes], File] = {}
+        self._files: dict[tuple[str, str], File] = {}
 
-    def file(self, path: str, content: bytes) -> File:
-        if (path, content) not in self._files:
-            self._files[path, content] = File(path, content)
-        return self._files[path, content]
+    def file(self, path: str, tree: Tree) -> File:
+        key = (path, tree.content_id(path))
+        if key not in self._files:
+            self._files[key] = File(path, partial(tree.read, path), content_id=key[1])
+        return self._files[key]
 
 
 def once_per_file(compute: Callable[[File], _Result]) -> Callable[[File], _Result]:

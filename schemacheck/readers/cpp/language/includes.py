@@ -23,8 +23,11 @@ class Inclusion(NamedTuple):
 
 
 class IncludeGraph:
-    def __init__(self, paths: Collection[str], open_file: Callable[[str], File]) -> None:
+    def __init__(
+        self, paths: Collection[str], open_file: Callable[[str], File], *, drops_outer_folders: bool = True
+    ) -> None:
         self._paths = set(paths)
+        self._drops_outer_folders = drops_outer_folders
         self._open_file = open_file
         self._resolved: dict[tuple[str, str], Sequence[str]] = {}
         # Every header that has been met, in the order of their numbers.
@@ -53,8 +56,15 @@ class IncludeGraph:
             if spelt.startswith('"') and beside in self._paths:
                 self._resolved[spelt, folder] = [beside]
             else:
-                self._resolved[spelt, folder] = self._ending_in(name.rpartition("../")[2])
+                self._resolved[spelt, folder] = self._ending_in(name.rpartition("../")[2]) or self._at_root(name)
         return self._resolved[spelt, folder]
+
+    def _at_root(self, name: str) -> Sequence[str]:
+        """A library that lives inside a larger repository may spell its own headers from that one's root."""
+        while self._drops_outer_folders and "/" in (name := name.partition("/")[2]):
+            if name in self._paths:
+                return [name]
+        return ()
 
     def _ending_in(self, ending: str) -> Sequence[str]:
         if (ending, "/") not in self._resolved:
