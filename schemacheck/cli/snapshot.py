@@ -17,6 +17,7 @@ from schemacheck.gate.loading import Wanted, load_sides
 from schemacheck.library.side import Side
 from schemacheck.readers.snapshot_writer import plain_snapshot, snapshot_text
 from schemacheck.readers.table import is_source_code
+from schemacheck.readers.unknown_types import unknown_type_notices
 from schemacheck.rules.changes.sides import require_parsed
 from schemacheck.wording import format_count, format_names
 
@@ -58,7 +59,7 @@ def snapshot(output: str | None, plain: bool, **given: Any) -> int:
 
 
 def _say_what_is_missing(side: Side, omitted: list[str]) -> None:
-    for notice in side.notices:
+    for notice in (*unknown_type_notices(side), *side.notices):
         place = f"{notice.location}: " if notice.location else ""
         streams.complain(f"{notice.level}: {place}{notice.message}")
     for gap in side.unresolved or ():

@@ -8,7 +8,6 @@ from functools import cached_property
 from schemacheck.config.settings import Settings
 from schemacheck.gate.loading import load_used_by
 from schemacheck.library.side import Side
-from schemacheck.library.uses.models import SavedModel
 from schemacheck.readers.loader import Loader
 from schemacheck.readers.specs import GIT
 
@@ -30,6 +29,9 @@ class GoldenModels:
 
     @cached_property
     def _digests_in_git(self) -> dict[Side, set[str]]:
+        # Most runs have no model, and need not pay for importing all that one is made of.
+        from schemacheck.library.uses.models import SavedModel
+
         digests = {}
         for side, specs in self._earlier.items():
             if any(spec.startswith(GIT) for spec in specs):

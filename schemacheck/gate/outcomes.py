@@ -56,15 +56,15 @@ def make_outcome(
 
 
 def notices_of(side: Side, levels: Levels) -> Iterator[Notice]:
-    """A side's own notices, less those that a problem says better."""
-    for notice in side.notices:
-        if notice.kind == "unknown-type":
-            # Only source code has such a notice, so a comparison of snapshots does not pay for importing this.
-            from schemacheck.rules.problems.declarations import SCHEMA_INVALID
+    """A side's own notices. An unknown type is one only where no problem says it better."""
+    if SOURCE in side.kinds:
+        # A comparison of snapshots does not pay for importing these.
+        from schemacheck.readers.unknown_types import unknown_type_notices
+        from schemacheck.rules.problems.declarations import SCHEMA_INVALID
 
-            if levels.is_on(SCHEMA_INVALID):
-                continue
-        yield notice
+        if not levels.is_on(SCHEMA_INVALID):
+            yield from unknown_type_notices(side)
+    yield from side.notices
 
 
 def _unresolved(side: Side) -> tuple[UnresolvedDeclaration, ...]:

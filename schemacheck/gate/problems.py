@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import attrs
 
@@ -23,6 +23,7 @@ from schemacheck.rules.problems.inspection import inspect
 from schemacheck.rules.problems.results import Inspection
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import WARNING
+from schemacheck.schema.names import family
 from schemacheck.wording import format_names
 
 
@@ -36,7 +37,7 @@ class ProblemFinder:
     def find_all(self, checked: NamedSide, earlier: Sequence[NamedSide] = ()) -> ProblemSearch:
         """Every problem, each one open."""
         subject = self._subject(checked, earlier)
-        inspection = self._inspect(subject)
+        inspection = self._inspect(subject, self._in_scope)
         notices = [*self._missing_libraries(inspection), *inspection.notices, *_unread_files(subject)]
         return ProblemSearch(subject, inspection, notices=notices)
 
@@ -55,21 +56,22 @@ class ProblemFinder:
         inherited_from: dict[Fault, str] = {}
         for named in sources or deciders:
             if sources:
-                old = inherited(faults, self._faults_of(named, earlier))
+                old = inherited(faults, self._faults_of(named, earlier, faults))
             else:
                 old = {fault for fault in faults if stands_against(fault, named.side, search.subject)}
             for fault in old:
                 inherited_from.setdefault(fault, named.side.label)
         return attrs.evolve(search, inherited_from=inherited_from, dated_by_snapshots=not sources)
 
-    def _faults_of(self, named: NamedSide, earlier: Sequence[NamedSide]) -> list[Fault]:
+    def _faults_of(self, named: NamedSide, earlier: Sequence[NamedSide], to_date: Sequence[Fault]) -> list[Fault]:
         """An earlier side's uses are read only now, since most changes leave no fault to date."""
+        families = {family(fault.op) for fault in to_date}
         with_uses = NamedSide(named.specs, self._loader.with_uses(named.side))
-        return self._inspect(self._subject(with_uses, earlier)).faults
+        return self._inspect(self._subject(with_uses, earlier), lambda name: family(name) in families).faults
 
-    def _inspect(self, subject: Subject) -> Inspection:
+    def _inspect(self, subject: Subject, in_scope: Callable[[str], bool]) -> Inspection:
         overrides = Overrides(self._settings, self._levels, subject.library)
-        return inspect(subject, self._levels, self._in_scope, overrides.levels_for)
+        return inspect(subject, self._levels, in_scope, overrides.levels_for)
 
     def _subject(self, named: NamedSide, earlier: Sequence[NamedSide]) -> Subject:
         used_by = load_used_by(self._settings, self._loader, named.specs)

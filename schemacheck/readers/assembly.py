@@ -12,14 +12,14 @@ from schemacheck.library.declarations import Declaration, Unresolved
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location, Origin
 from schemacheck.library.side import Side
-from schemacheck.readers.ignores import ignored_rules
+from schemacheck.readers.ignores import ignored_rules, lines_with_ignores
 from schemacheck.readers.reading import Found, Gap, Reading
-from schemacheck.readers.table import EARLIER_SUFFIXES, Kind
-from schemacheck.readers.unknown_types import unknown_type_notices
+from schemacheck.readers.table import EARLIER_SUFFIXES
 from schemacheck.readers.views import SourceTree
 from schemacheck.schema.parser import parse
 from schemacheck.schema.printer import one_line
 from schemacheck.schema.values import operator_name
+from schemacheck.trees.cache import Cache
 
 _OPERATOR_NAME = re.compile(r"\w+::\w+(?:\.\w+)?(?=\s*\()", re.ASCII)
 _NEWER_PYTHON = f"If its syntax is newer than that, run schemacheck on Python 3.{sys.version_info.minor + 1} or later"
@@ -38,28 +38,28 @@ class Assembly:
         # A kernel's function may stand in a file that is not chosen, and be silenced there.
         self._paths_with_uses: set[str] = set()
 
-    def add(self, reading: Reading, kind: Kind) -> None:
+    def add(self, reading: Reading) -> None:
         for found in reading.names:
             self._declare(found.text, None, found)
         for gap in reading.gaps:
             self._unresolved.append(self._as_unresolved(gap))
         for found in reading.schemas:
-            self._add_schema(found, kind)
+            self._add_schema(found)
         for found in reading.stand_ins:
             self._add_stand_in(found)
-        self._side.uses += [use.relocated(self._relocated) for use in reading.uses]
+        self.add_uses(reading)
         self._side.misread_earlier.update(one_line(text.strip()) for text in reading.misread_earlier)
         self._add_earlier_gaps(reading.gaps if reading.earlier_gaps is None else reading.earlier_gaps)
 
-    def add_ignores(self) -> None:
+    def add_uses(self, reading: Reading) -> None:
+        self._side.uses += [use.relocated(self._relocated) for use in reading.uses]
+
+    def add_ignores(self, cache: Cache) -> None:
         """The `schemacheck: ignore[...]` comments of every file that holds a use or a declaration."""
         for path in sorted(self._paths_with_uses.union(self._origins)):
-            text = self._tree.read(path)
-            ignored = ignored_rules(text)
-            lines = text.split(b"\n") if ignored else []
-            for line, rules in ignored.items():
-                self._side.ignores[self._place(path, line)] = rules
-                self._side.ignored_lines[self._place(path, line)] = lines[line - 1]
+            for line, text in lines_with_ignores(self._tree, path, cache).items():
+                self._side.ignores[self._place(path, line)] = ignored_rules(text)
+                self._side.ignored_lines[self._place(path, line)] = text
 
     def _add_earlier_gaps(self, gaps: Sequence[Gap]) -> None:
         if self._side.earlier_unresolved is not None:
@@ -81,7 +81,8 @@ class Assembly:
         if found.path not in self._origins:
             file = self._tree.locate(found.path)
             self._origins[found.path] = Origin(file.path, file.revision, is_source=True, has_tags=True, in_order=True)
-        self._side.add([Declaration(name, text, self._origins[found.path], found.line, found.tags, found.details)])
+        declaration = Declaration(name, text, self._origins[found.path], found.line, found.tags, found.details)
+        self._side.operators.setdefault(name, []).append(declaration)
 
     def _as_unresolved(self, gap: Gap, failure: str | None = None) -> Unresolved:
         location = self._location(gap)
@@ -95,7 +96,7 @@ class Assembly:
             location, gap.reason, digest, gap.name, failure, self._tree.file_keys(gap.path), is_python_file
         )
 
-    def _add_schema(self, found: Found, kind: Kind) -> None:
+    def _add_schema(self, found: Found) -> None:
         text = found.text.strip()
         try:
             signature = parse(text)
@@ -105,8 +106,6 @@ class Assembly:
             self._add_unparsed_schema(text, found, error)
             return
         self._declare(operator_name(signature), text, found)
-        if not (kind.has_type_variables and text.startswith(("aten::", "prim::"))):
-            self._side.notices += unknown_type_notices(text, self._location(found))
 
     def _add_unparsed_schema(self, text: str, found: Found, error: SchemaError) -> None:
         """Such a schema is unresolved, and name-only if it starts with a name. The guards say whether it may pass."""

@@ -17,6 +17,7 @@ from schemacheck.trees.cache import Cache
 from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
+    from schemacheck.library.uses.use import Use
     from schemacheck.trees.checkouts import Checkouts
     from schemacheck.trees.folders import Revision
 
@@ -42,7 +43,9 @@ class Loader:
         self._readers: dict[table.Kind, Reader] = {}
         # What was read from the sources that are no files, so that torch is imported once.
         self._spelt: dict[str, Reading] = {}
+        # Both are keyed by the label of a side.
         self._inputs: dict[str, Inputs] = {}
+        self._uses_in_documents: dict[str, list[Use]] = {}
 
     @property
     def selection(self) -> Selection:
@@ -79,8 +82,17 @@ class Loader:
 
     def with_uses(self, side: Side) -> Side:
         """A side that was loaded without the uses in its source code, now with them."""
-        again = self.read(self.inputs_of(side), wants_uses=True)
-        return attrs.evolve(side, uses=again.uses, ignores=again.ignores, ignored_lines=again.ignored_lines)
+        from schemacheck.readers.assembly import Assembly
+
+        uses = list(self._uses_in_documents[side.label])
+        found = Side(side.label, uses=uses, ignores=dict(side.ignores), ignored_lines=dict(side.ignored_lines))
+        for tree in self.inputs_of(side).code:
+            assembly = Assembly(found, tree)
+            for kind, selected in table.sort_by_kind(tree.chosen).items():
+                if kind.has_uses:
+                    assembly.add_uses(self._reading(kind, tree, selected, found, wants_uses=True))
+            assembly.add_ignores(self._cache_of(tree.folder.root))
+        return attrs.evolve(side, uses=found.uses, ignores=found.ignores, ignored_lines=found.ignored_lines)
 
     def read(self, inputs: Inputs, *, wants_uses: bool = False, wants_earlier_gaps: bool = False) -> Side:
         self._inputs[inputs.label] = inputs
@@ -89,6 +101,7 @@ class Loader:
             side.earlier_unresolved = []
         for document in inputs.documents:
             self._read_document(document, side)
+        self._uses_in_documents[inputs.label] = list(side.uses)
         for tree in inputs.code:
             self.read_code(tree, side, wants_uses=wants_uses)
         return side
@@ -98,24 +111,31 @@ class Loader:
         from schemacheck.readers.assembly import Assembly
 
         side.kinds.add(SOURCE)
-        for path in tree.chosen:
-            side.file_keys |= tree.file_keys(path)
+        side.file_keys |= tree.all_file_keys()
         assembly = Assembly(side, tree)
-        wants_earlier_gaps = side.earlier_unresolved is not None
-        for kind, selected in table.sort_by_kind(tree.chosen).items():
-            if self._progress is not None:
-                tree.on_read = _FileCounter(f"Reading {side.label}: {kind.name}", selected, self._progress)
-            request = Request(
-                tree,
-                selected,
-                tree.selection.wrappers,
-                wants_uses=wants_uses,
-                wants_earlier_gaps=wants_earlier_gaps,
-                cache=self._cache_of(tree.folder.root),
-            )
-            assembly.add(self._reader(kind).read(request), kind)
+        by_kind = table.sort_by_kind(tree.chosen)
+        for kind, selected in by_kind.items():
+            assembly.add(self._reading(kind, tree, selected, side, wants_uses=wants_uses))
+        # For a few YAML files, opening the project's cache would take longer than searching them.
+        has_many_files = any(kind.has_uses for kind in by_kind)
+        assembly.add_ignores(self._cache_of(tree.folder.root) if has_many_files else Cache())
+
+    def _reading(
+        self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool
+    ) -> Reading:
+        if self._progress is not None:
+            tree.on_read = _FileCounter(f"Reading {side.label}: {kind.name}", selected, self._progress)
+        request = Request(
+            tree,
+            selected,
+            tree.selection.wrappers,
+            wants_uses=wants_uses,
+            wants_earlier_gaps=side.earlier_unresolved is not None,
+            cache=self._cache_of(tree.folder.root),
+        )
+        reading = self._reader(kind).read(request)
         tree.on_read = None
-        assembly.add_ignores()
+        return reading
 
     def _read_document(self, document: Document, side: Side) -> None:
         kind, file = document

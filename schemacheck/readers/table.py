@@ -25,8 +25,8 @@ class Kind(NamedTuple):
     spelling: str | None = None
     # For a file that is read only when it is named itself: a test of its first bytes and its name.
     recognises: Callable[[bytes, str], bool] | None = None
-    # Registration lets a type variable through in `aten` and `prim`. PyTorch's code generator does not.
-    has_type_variables: bool = True
+    # For source code: whether it can hold calls and kernels, besides declarations.
+    has_uses: bool = False
 
 
 def _cpp() -> Reader:
@@ -90,15 +90,16 @@ _CPP_TEMPLATES = tuple(language + template for language in _CPP for template in 
 
 # The first row that fits wins.
 KINDS = (
-    Kind("C++", _cpp, suffixes=_CPP + _CPP_TEMPLATES),
-    Kind("Python", _python, suffixes=(".py",)),
-    Kind("YAML", _yaml, suffixes=(".yaml", ".yml"), has_type_variables=False),
+    Kind("C++", _cpp, suffixes=_CPP + _CPP_TEMPLATES, has_uses=True),
+    Kind("Python", _python, suffixes=(".py",), has_uses=True),
+    Kind("YAML", _yaml, suffixes=(".yaml", ".yml")),
     Kind("any other template", _template, suffixes=_TEMPLATES),
     Kind("the live registry", _registry, spelling="torch:"),
     Kind("built-in release", _builtin, spelling="torch:.+"),
     Kind("saved model", _model, recognises=is_model),
     Kind("snapshot", _snapshot, recognises=lambda first_bytes, name: True),
 )
+_BY_SUFFIX = {suffix: kind for kind in reversed(KINDS) for suffix in kind.suffixes}
 _LAST_SUFFIXES = frozenset(suffix.rpartition(".")[2] for kind in KINDS for suffix in kind.suffixes)
 
 
@@ -109,13 +110,14 @@ def is_source_code(path: str) -> bool:
 
 def sort_by_kind(paths: Iterable[str]) -> dict[Kind, list[str]]:
     """The source files of each kind that has any, in order."""
-    groups = {}
-    left = sorted(paths)
-    for kind in KINDS:
-        if taken := [path for path in left if path.lower().endswith(kind.suffixes)]:
-            groups[kind] = taken
-            left = sorted(set(left).difference(taken))
-    return groups
+    groups: dict[str, list[str]] = {kind.name: [] for kind in KINDS}
+    for path in sorted(paths):
+        stem, _, last = path.lower().rpartition(".")
+        # A template has two suffixes, as in `ops.cpp.in`.
+        kind = _BY_SUFFIX.get(f".{stem.rpartition('.')[2]}.{last}") or _BY_SUFFIX.get(f".{last}")
+        if kind is not None:
+            groups[kind.name].append(path)
+    return {kind: groups[kind.name] for kind in KINDS if groups[kind.name]}
 
 
 def kind_spelt(spec: str) -> Kind | None:

@@ -109,6 +109,9 @@ class SourceTree:
         """The names by which another side's copy of a file is found, even in another folder."""
         return frozenset({self.folder.absolute(path), self._choice(path).inside_source or NAMED})
 
+    def all_file_keys(self) -> set[str]:
+        return {*map(self.folder.absolute, self.chosen), *(one.inside_source or NAMED for one in self.chosen.values())}
+
 
 class OneFile:
     """A file that was named itself and is not source code, such as a snapshot. Its one path is `place.path`."""

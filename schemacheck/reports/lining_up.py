@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import attrs
 
@@ -12,16 +13,14 @@ from schemacheck.schema.printer import show_argument, show_returns
 from schemacheck.schema.values import Argument, Signature, full_name
 
 
-@attrs.frozen
-class Stretch:
+class Stretch(NamedTuple):
     """Some text, and whether it is marked as different from the other schema's."""
 
     text: str
     marked: bool = False
 
 
-@attrs.frozen
-class Pair:
+class Pair(NamedTuple):
     """One part of a schema, before and after. It is empty on a side that lacks it."""
 
     old: str
@@ -46,8 +45,7 @@ class Pair:
         ]
 
 
-@attrs.frozen
-class LinedUp:
+class LinedUp(NamedTuple):
     name: Pair
     parameters: list[Pair]
     returns: Pair
@@ -57,8 +55,7 @@ class LinedUp:
         return LinedUp(self.name.reversed(), parameters, self.returns.reversed())
 
 
-@attrs.frozen
-class _Parameter:
+class _Parameter(NamedTuple):
     """What stands between two commas: an argument, the `*` or the `...`."""
 
     name: str

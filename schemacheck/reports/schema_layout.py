@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
-
-import attrs
+from typing import NamedTuple
 
 from schemacheck.errors import SchemaError
 from schemacheck.reports.lining_up import LinedUp, Pair, Stretch, line_up
@@ -21,8 +20,7 @@ _INDENT = "    "
 _LONGEST_UNFOLDED = 3
 
 
-@attrs.frozen
-class Row:
+class Row(NamedTuple):
     """One line of a schema. `sign` says which side has it."""
 
     sign: str
@@ -33,8 +31,7 @@ class Row:
         return "".join(stretch.text for stretch in self.stretches)
 
 
-@attrs.frozen
-class Layout:
+class Layout(NamedTuple):
     rows: list[Row]
     is_one_argument_a_line: bool = False
 

@@ -10,6 +10,7 @@ import yaml
 
 from schemacheck.errors import LimitError
 from schemacheck.readers.yaml.nodes import YamlMapping, children, load
+from schemacheck.readers.yaml.usual_items import usual_item
 
 _NAMESPACE = re.compile(r"\w+\s*::")
 _BEFORE_AN_ITEM = re.compile(r"\n(?=- )")
@@ -53,13 +54,14 @@ class EntryFinder:
         entries = []
         lines_before = head.count("\n")
         for item in items:
-            entries += [placed.moved(lines_before) for placed in self._items[item]]
+            for placed in self._items[item]:
+                entries.append(placed.moved(lines_before))
             lines_before += item.count("\n") + 1
         return entries
 
     def _learn(self, head: str, items: list[str]) -> bool:
         """Parse the items that are new. False unless the file is one plain list, whose items mean the same alone."""
-        new = [item for item in dict.fromkeys(items) if item not in self._items]
+        new = [item for item in dict.fromkeys(items) if item not in self._items and not self._learn_usual(item)]
         # The last item shows that the list goes on to the end of the text.
         text = "\n".join([head, *new, "- end"])
         if any(character in text for character in _OTHER_LINE_ENDS):
@@ -79,6 +81,12 @@ class EntryFinder:
             self._items[item] = [placed.moved(-lines_before) for placed in _entries_in([node])]
             lines_before += item.count("\n") + 1
         return True
+
+    def _learn_usual(self, item: str) -> bool:
+        node = usual_item(item)
+        if node is not None:
+            self._items[item] = [_read_entry(node, node["func"], 1)]
+        return node is not None
 
 
 def _entries_in(roots: list[Any]) -> Iterator[PlacedEntry]:

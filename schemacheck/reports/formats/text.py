@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-
-import attrs
+from typing import NamedTuple
 
 from schemacheck.reports import selection, sentences
 from schemacheck.reports.report import Report
@@ -22,8 +21,7 @@ _COLOURS = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
 _MOST_NOTICES_OF_A_KIND = 10
 
 
-@attrs.frozen(kw_only=True)
-class _Folding:
+class _Folding(NamedTuple):
     """How many reports of one rule are shown in full: up to `most`, and only a `sample` once there are more."""
 
     most: int

@@ -1,0 +1,42 @@
+"""The short way to read an item gives what the YAML parser gives, or nothing."""
+
+import random
+
+import yaml
+
+from schemacheck.readers.yaml.nodes import load
+from schemacheck.readers.yaml.usual_items import usual_item
+
+ITEM = """- func: n::add.out(Tensor self, str mode="a", int[2] k=[1, 2], *, Tensor(a!) out) -> Tensor(a!)  # why
+  variants: function, method
+
+  # A comment.
+  dispatch:  # where
+    CPU, CUDA: add_out
+# Another.
+    CompositeImplicitAutograd: add
+  autogen: add.out
+  tags: [core, pointwise]
+"""
+EDITS = [*"\n\t\r\x85\xa0 #:-,'\"[]{}&*!|>%@?x", "", "  ", ": ", " #", "\n  ", "\n    ", "\n  func: f", "\n---", "<<"]
+
+
+def test_the_usual_layout_is_read():
+    item = usual_item(ITEM)
+    assert item == yaml.safe_load(ITEM)[0]
+    assert item.lines == {"func": 1, "variants": 2, "dispatch": 6, "autogen": 9, "tags": 10}
+
+
+def test_an_edited_item_is_read_as_yaml_reads_it_or_is_left_to_yaml():
+    chance = random.Random(0)
+    read = 0
+    for _ in range(5000):
+        text = ITEM
+        for _ in range(chance.randint(1, 3)):
+            start = chance.randrange(len(text))
+            text = text[:start] + chance.choice(EDITS) + text[start + chance.choice([0, 0, 1, 2, 9]) :]
+        if (item := usual_item(text)) is not None:
+            ((parsed,),) = load(text, "").documents
+            assert (item, item.lines) == (parsed, parsed.lines), text
+            read += 1
+    assert 500 < read < 4500
