@@ -32,6 +32,8 @@ class _Inheritance(NamedTuple):
     """What the base did to one baseline."""
 
     findings: set[_Identity]
+    # The operators that are certainly gone from the base.
+    removed: set[str]
     # The operators that the base had broken already, and that this change does not break further.
     harmlessly_changed: set[str]
 
@@ -49,6 +51,9 @@ class Blame:
     def is_inherited(self, verdict: Verdict) -> bool:
         inheritance = self._inheritance(verdict.baseline)
         if _identity(verdict) in inheritance.findings:
+            return True
+        # A new unresolved declaration, which might be this operator, does not make its removal this change's doing.
+        if verdict.new is None and verdict.finding.op in inheritance.removed:
             return True
         # A compatible schema does not vouch for a tag, which the base may not carry.
         if not verdict.change.rule.is_about_schema:
@@ -72,6 +77,7 @@ class Blame:
             already_broken = {op for op in _broken_operators(earlier) if _has_schemas(self._base, op)}
             self._inheritances[baseline] = _Inheritance(
                 findings={_identity(verdict) for verdict in earlier},
+                removed={verdict.finding.op for verdict in earlier if _is_removed(verdict, self._base)},
                 harmlessly_changed=already_broken - _broken_operators(self._own_verdicts),
             )
         return self._inheritances[baseline]
@@ -83,6 +89,10 @@ def _subject(verdict: Verdict) -> _Subject:
 
 def _identity(verdict: Verdict) -> _Identity:
     return _Identity(_subject(verdict), verdict.old.text, verdict.change.values)
+
+
+def _is_removed(verdict: Verdict, side: Side) -> bool:
+    return verdict.change.rule.is_removal and verdict.finding.op not in side.operators
 
 
 def _broken_operators(verdicts: Sequence[Verdict]) -> set[str]:

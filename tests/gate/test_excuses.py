@@ -45,6 +45,12 @@ def test_a_base_vouches_only_for_what_it_shows(project):
     assert [x["status"] for x in project.report(f"{CHECK} --base base.txt")["findings"]] == ["inherited", "open"]
 
 
+def test_a_new_unresolved_declaration_does_not_reopen_a_removal_that_the_base_has(project):
+    project.commit({"a.cpp": cpp("keep() -> int", "gone() -> int")}).commit({"a.cpp": cpp("keep() -> int")})
+    project.write({"b.cpp": "TORCH_LIBRARY_FRAGMENT(m, m) { m.def(computed()); }"})
+    assert project.statuses("check --against git:HEAD~1 --base git:HEAD") == {"m::gone": "inherited"}
+
+
 def test_a_base_must_be_read_as_the_checked_side_is(project):
     project.sides(KEEP, KEEP).write({"a.cpp": cpp("keep() -> ()")})
     assert "the same kind" in project.refusal(f"{CHECK} --base a.cpp")

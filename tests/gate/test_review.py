@@ -83,7 +83,7 @@ BAD_CALL = "import torch\ntorch.ops.m.f(1)"
         ({"tests/t.py": None, "src/t.py": f"{BAD_CALL}  {IGNORE}\n"}, []),
         ({"src/t.py": f"{BAD_CALL}  {IGNORE}\n"}, [("src/t.py", 2)]),
         ({"tests/t.py": f"import torch\ntorch.ops.m._p(1)  {IGNORE}\n"}, [("tests/t.py", 2)]),
-        ({"src/b.cpp": "int x;  // schemacheck: ignore[kernel-mismatch]\n"}, [("src/b.cpp", 1)]),
+        ({"src/b.cpp": cpp("g() -> ()").replace(";", "; // schemacheck: ignore[schema-invalid]")}, [("src/b.cpp", 2)]),
     ],
 )
 def test_a_new_ignore_is_a_loosening_and_one_that_moves_is_not(project, edit, places):
