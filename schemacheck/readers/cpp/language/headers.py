@@ -27,8 +27,8 @@ from schemacheck.readers.cpp.language.project import Project
 
 # A header's tests may name macros of other headers, whose tests name others. Beyond this depth they are unknown.
 _DEEPEST_TEST = 6
-# Beyond this depth of includes, a header is taken to be included in every build.
-_DEEPEST_INCLUDE = 12
+# A header that is reached through more files than this is taken to be included in every build.
+_MOST_FILES_ON_THE_WAY = 24
 
 # Orders headers as the compiler finishes reading them: the number of each include on the way, and then infinity.
 _Position = tuple[float, ...]
@@ -124,7 +124,7 @@ class IncludedHeaders:
 
     def _after(self, header: File, name: str, earlier: Choices) -> Choices:
         own = _unconditional_macros(header).get(name) or self._reading(header).choices[name]
-        is_included = self.condition_of(header)
+        is_included = self._inclusion_condition(header)
         untouched = either(~is_included, own.get(UNTOUCHED, NEVER))
         total: dict[Macro, Condition] = {}
         add_choices(total, {macro: own[macro] for macro in own if macro is not UNTOUCHED}, is_included)
@@ -159,34 +159,44 @@ class IncludedHeaders:
         self._readings[header] = _HeaderReading(follower.own.choices, include_conditions)
         return self._readings[header]
 
-    def condition_of(self, header: File) -> Condition:
+    def _inclusion_condition(self, header: File) -> Condition:
         """The builds in which the header has been included."""
-        known = {header: ALWAYS}
-
-        def through(file: File, depth: int) -> Condition:
-            if depth > _DEEPEST_INCLUDE:
-                return ALWAYS
-            if file not in known:
-                # A way that comes back to this file adds nothing.
-                known[file] = found = NEVER
-                for directive, included in self._graph.towards(file, header):
-                    step = ALWAYS
-                    if directive.offset in _conditional_directives(file):
-                        step = self._reading(file).include_conditions.get(directive.offset, ALWAYS)
-                    found = either(found, both(step, through(included, depth + 1)))
-                    if found is ALWAYS:
-                        break
-                known[file] = found
-            return known[file]
-
+        numbers = range(self._first_include(header), len(self._includes))
+        known: dict[File, Condition] = {header: ALWAYS}
         total = NEVER
-        for number in range(self._first_include(header), len(self._includes)):
-            include = self._includes[number]
+        for include in map(self._includes.__getitem__, numbers):
             if self._graph.holds(self._graph.closure(include.header), header):
-                total = either(total, both(include.condition, through(include.header, 0)))
+                if self._is_far(include.header, header):
+                    return ALWAYS
+                total = either(total, both(include.condition, self._leads_to(include.header, header, known)))
             if total is ALWAYS:
                 break
         return total
+
+    def _is_far(self, start: File, header: File) -> bool:
+        on_the_way = [start]
+        for file in on_the_way:
+            if file is not header:
+                steps = self._graph.towards(file, header)[: _MOST_FILES_ON_THE_WAY + 1]
+                on_the_way += {step.header: None for step in steps if step.header not in on_the_way}
+            if len(on_the_way) > _MOST_FILES_ON_THE_WAY:
+                return True
+        return False
+
+    def _leads_to(self, file: File, header: File, known: dict[File, Condition]) -> Condition:
+        """The builds in which the file includes the header, directly or not."""
+        if file not in known:
+            # A way that comes back to this file adds nothing.
+            known[file] = found = NEVER
+            for directive, included in self._graph.towards(file, header):
+                step = ALWAYS
+                if directive.offset in _conditional_directives(file):
+                    step = self._reading(file).include_conditions.get(directive.offset, ALWAYS)
+                found = either(found, both(step, self._leads_to(included, header, known)))
+                if found is ALWAYS:
+                    break
+            known[file] = found
+        return known[file]
 
     def _first_include(self, header: File) -> int:
         """The number of the file's first include that brings in the header."""
