@@ -19,6 +19,11 @@ F = "m::f(Tensor x) -> Tensor"
         ([gap("old", "other.cpp")], [gap("edited", "other.cpp")], "operator-removed"),
         ([gap("old", "other.cpp")], [gap("edited", "moved.cpp")], "operator-removed"),
         ([], [gap("new", name="m::g")], "operator-removed"),
+        (
+            [gap("old", "a"), gap("twin", "b")],
+            [gap("edited", "a"), gap("twin", "b"), gap("twin", "b")],
+            "operator-removed",
+        ),
     ],
 )
 def test_an_operator_may_hide_in_a_declaration_that_has_become_unreadable(old_gaps, new_gaps, rule):
@@ -35,6 +40,23 @@ def test_a_hidden_operator_is_not_called_removed():
 
 def test_a_likely_successor_explains_it_better_than_a_gap():
     assert fired(source(F), source("m::g(Tensor x) -> Tensor", unresolved=[gap("new")])) == "operator-removed"
+
+
+@pytest.mark.parametrize(
+    ("has_earlier_digests", "earlier", "rule"),
+    [(True, [gap("stored")], "operator-removed"), (False, [gap("stored")], "schema-lost"), (True, None, "schema-lost")],
+)
+def test_an_earlier_releases_snapshot_is_held_to_that_releases_digests(has_earlier_digests, earlier, rule):
+    old, new = source(F, unresolved=[gap("stored")]), source(unresolved=[gap("todays")])
+    old.has_earlier_digests, new.earlier_unresolved = has_earlier_digests, earlier
+    assert fired(old, new) == rule
+
+
+def test_one_of_several_declarations_may_lose_its_schema():
+    mixed = source(F, declared("m::f", path="other.cpp"))
+    assert fired(source(F), mixed) == "schema-lost"
+    assert fired(dump(F), mixed) == ""
+    assert fired(mixed, source("m::f(Tensor? x) -> Tensor", declared("m::f", path="other.cpp"))) == ""
 
 
 def test_a_dump_cannot_tell_that_a_gap_is_new():
@@ -55,6 +77,8 @@ def test_a_changed_macro_is_named():
 def test_tags_that_became_unknown_were_not_dropped():
     core = source(declared(F, tags=["core"]))
     assert fired(core, source(F)) == "core-tag-dropped"
+    assert fired(core, core) == ""
+    assert fired(core, source()) == "operator-removed"
     unknown = source(declared(F, tags_known=False))
     assert fired(core, unknown) == ""
     assert differences(core, unknown, make_levels()) == []

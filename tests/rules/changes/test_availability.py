@@ -2,6 +2,7 @@
 
 import pytest
 
+from schemacheck.errors import LimitError
 from schemacheck.library.conditions import ALWAYS, unknown_test
 from tests.rules.changes.sides import declared, dump, findings, fired, source
 
@@ -39,7 +40,17 @@ def side(declarations):
         ([(X, ROCM), (WIDER, ~ROCM)], [(X, ROCM), (X, ~ROCM)], "argument-removed"),
         ([(X, ROCM)], [(X, ROCM), (Y, ~ROCM)], ""),
         ([(X, ROCM)], [(X, ROCM), (Y, FP8)], "argument-renamed"),
+        ([(X, ROCM), (WIDER, FP8)], [(X, ROCM & FP8), (WIDER, FP8)], NARROWED),
+        ([(WIDER, ROCM), (WIDER, FP8)], [(X, ALWAYS), (WIDER, FP8)], "argument-removed"),
+        ([(X, ALWAYS), (Y, ROCM)], [(X, ALWAYS)], "argument-renamed"),
         # Copies.
+        ([(X, ALWAYS, "cpu"), (Y, ALWAYS, "gpu")], [(X, ALWAYS, "cpu")], f"argument-renamed {NARROWED}"),
+        ([(X, ALWAYS, "a"), (Y, ALWAYS, "b")], [(X, ALWAYS, "a"), (Y, ALWAYS, "b"), (X, ALWAYS, "c")], ""),
+        (
+            [(X, ALWAYS, "cpu"), (WIDER, ALWAYS, "gpu"), (WIDER, ALWAYS, "xpu")],
+            [(X, ALWAYS, "host"), (X, ALWAYS, "cuda"), (WIDER, ALWAYS, "sycl")],
+            "argument-removed",
+        ),
         ([(X, ALWAYS, "cpu"), (X, ALWAYS, "gpu")], [(X, ALWAYS, "cpu")], NARROWED),
         ([(X, ALWAYS, "cpu")], [(X, ALWAYS, "cpu"), (X, ALWAYS, "gpu")], ""),
         ([(X, ALWAYS, "cpu"), (X, ALWAYS, "gpu")], [(X, ALWAYS, "cpu"), (X, FP8, "gpu")], NARROWED),
@@ -74,6 +85,30 @@ def test_the_message_names_the_condition_or_the_copy(old, new, message):
     assert message in finding.message
 
 
+def test_the_finding_stands_at_the_copy_that_narrowed():
+    (finding,) = findings(side([(X, ALWAYS, "a"), (WIDER, ALWAYS, "b")]), side([(X, ALWAYS, "a"), (WIDER, FP8, "b")]))
+    assert (finding.old, finding.new, finding.location.path) == (WIDER, WIDER, "b")
+    (finding,) = findings(side([(X, ROCM), (Y, ~ROCM)]), side([(X, ROCM)]))
+    assert finding.old == Y
+
+
+def test_arms_that_are_swapped_do_not_pass_where_the_rule_is_off():
+    old, new = side([(X, ROCM), (Y, ~ROCM)]), side([(Y, ROCM), (X, ~ROCM)])
+    assert fired(old, new, "torch") == "argument-renamed argument-renamed"
+
+
+def test_too_many_differing_declarations_are_refused():
+    old, new = ([f"m::f(int {letter}{number}) -> ()" for number in range(129)] for letter in "ab")
+    for make in (source, dump):
+        with pytest.raises(LimitError, match="more differing declarations than the limit of 128"):
+            findings(make(*old), make(*new))
+
+
+def test_the_loss_of_many_copies_is_found():
+    copies = [(X, ALWAYS, f"{number}.cpp") for number in range(20)]
+    assert fired(side(copies), side(copies[:1])) == NARROWED
+
+
 def test_a_snapshot_shows_no_conditions():
     assert fired(dump(X), side([(X, ROCM)])) == fired(side([(X, ALWAYS, "a"), (X, ALWAYS, "b")]), dump(X)) == ""
 
@@ -82,6 +117,10 @@ def test_a_build_shows_one_arm_of_a_constant():
     arms = side([(X, ROCM), (Y, ~ROCM)])
     for built in (dump(X), dump(Y)):
         assert fired(built, arms) == fired(arms, built) == ""
+    assert (
+        fired(side([(X, ROCM), (WIDER, ~ROCM)]), dump(X)) == fired(dump(WIDER), side([(X, ROCM), (WIDER, ~ROCM)])) == ""
+    )
+    assert fired(dump(X), side([("m::f", ROCM), (X, ~ROCM)])) == ""
     assert fired(dump("m::f(Tensor z) -> Tensor"), arms) == "argument-renamed"
     assert fired(dump(X), side([(X, ROCM), (Y, FP8)])) == "argument-renamed"
 

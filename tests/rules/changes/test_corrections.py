@@ -20,6 +20,9 @@ from tests.support.project import CHECK
         ),
         ("(Tensor x, *, Tensor o) -> ()", "(Tensor x, *, Tensor(a!) o) -> ()", "mutation-changed?"),
         ("(Tensor o) -> Tensor", "(Tensor! o) -> Tensor", "mutation-changed"),
+        ("(Tensor o) -> ...", "(Tensor! o) -> ()", "mutation-changed return-count-changed"),
+        ("(Tensor o) -> ()", "(Tensor! o) -> ...", "mutation-changed return-count-changed"),
+        ("(Dict(str, Tensor)(a!) d) -> ()", "(Dict(str, Tensor(b!))(a!) d) -> ()", "nested-mutation-changed"),
         ("(Tensor o) -> ...", "(Tensor! o) -> ...", "mutation-changed"),
         ("(Tensor o) -> Tensor", "(Tensor! o) -> ()", "mutation-changed return-count-changed"),
         ("(Tensor o) -> ()", "(Tensor! o) -> Tensor", "mutation-changed return-count-changed"),
@@ -39,6 +42,7 @@ def test_a_corrected_mark_is_one_finding_unless_more_is_asked_for(project):
 
     project.sides("m::f(Tensor o) -> ()", "m::f(Tensor! o) -> ()")
     assert levels() == [("mutation-changed", "warning")]
+    assert "there is nothing to do" in project.report()["findings"][0]["fix"]
     assert levels("--profile torch") == levels("--level mutation-changed=error") == [("mutation-changed", "error")]
     assert levels("--forward error") == [("mutation-changed", "warning"), ("forward-argument-changed", "error")]
 
@@ -69,6 +73,7 @@ def test_source_with_a_misread_default_passes_against_snapshots_of_itself(projec
     written = "m::f(int k=0x1F, int[2] n=[0x1, 0x1]) -> ()"
     assert fired(dump("m::f(int k=0, int[2] n=0) -> ()"), source(written)) == "default-misread? default-misread?"
     assert fired(dump("m::f(int k=31, int[2] n=1) -> ()"), source(written)) == "default-misread? default-misread?"
+    assert fired(dump("m::f(int k=31) -> ()"), dump("m::f(int k=0x1F) -> ()")) == "default-misread"
     assert compare("m::f(int k=0) -> ()", "m::f(int k=0x1F) -> ()", "torch").forward_compatible
     project.write({"ops.cpp": f'TORCH_LIBRARY(m, m) {{ m.def("{written}"); }}'})
     assert project.run("snapshot ops.cpp --plain").out == "m::f(int k=0, int[2] n=0) -> ()\n"

@@ -67,6 +67,13 @@ def test_a_written_schema_must_keep_the_order_of_the_parameters():
     assert fired(inferred(PLAN), swapped) == "argument-renamed? arguments-reordered"
 
 
+def test_a_change_of_type_is_one_finding_when_names_come_or_go():
+    (finding,) = findings(inferred("int k"), source("m::f(str mode) -> Tensor"))
+    assert finding.message.startswith("Argument `mode` changed from `int` to `str`.")
+    (finding,) = findings(source("m::f(str mode) -> Tensor"), inferred("int k"))
+    assert finding.message.startswith("Argument `mode` changed from `str` to `int`.")
+
+
 def test_real_names_that_become_numbers_are_a_break():
     (finding,) = findings(source("m::f(Tensor x) -> Tensor"), inferred("Tensor x"))
     assert (finding.level, finding.message) == ("error", "Argument `x` was renamed to `_0`.")

@@ -6,6 +6,7 @@ from hypothesis import given
 from schemacheck import Error, compare, parse
 from schemacheck.rules.catalogue import CHANGE_RULES, RULES
 from schemacheck.rules.demonstration import demonstrate
+from tests.rules.changes.sides import declared, dump, findings, source
 from tests.support.project import CHECK, cpp, ours
 from tests.support.strategies import edits, seeded
 
@@ -85,6 +86,44 @@ BACKWARD = [
     (" => (int, int)", " => (float, int, int)", "return-count-changed", SAME),
     (" => (int p, int q)", " => (int q, int p)", "return-renamed", SAME),
     (" => int p", " => int", "", "return-named"),
+    (" => int[2]", " => int[3]", "return-type-changed", SAME),
+    (" => int", " => (int, ...)", "return-count-changed", SAME),
+    ("Tensor(p -> q) a, Tensor(q) b", "Tensor(q -> p) a, Tensor(q) b", "aliasing-changed", SAME),
+    ("Tensor(p -> *) a", "Tensor(q -> *) a", "", "alias-renamed"),
+    ("Tensor(p -> q) a", "Tensor(r -> s) a", "", "alias-renamed"),
+    ("Tensor(p -> q) a => Tensor(p)", "Tensor(p -> q) a => Tensor(q)", "aliasing-changed", SAME),
+    ("Tensor(p|q) a => (Tensor(p), Tensor(q))", "Tensor(p|q) a => (Tensor(p), Tensor(p))", "aliasing-changed", SAME),
+    ("Tensor(p! -> ) a", "Tensor(p!) a", "aliasing-changed", SAME),
+    ("Tensor(p -> *) a => Tensor(p)[]", " => Tensor[]", "argument-removed", SAME),
+    ("Dict(str, Tensor) a", "Dict(str, Tensor(p)) a", "", SAME),
+    ("(Tensor(p!), Tensor) a", "(Tensor, Tensor(p!)) a", "nested-mutation-changed", ""),
+    ("Union(Tensor(p!), str) a", "Union(str, Tensor(p!)) a", "", SAME),
+    ("int a", "int a, ...", "varargs-changed", SAME),
+    ("int a, ...", "int? a, ...", "", SAME),
+    ("int a, *, int b=0", "int a, int z, *, int b=0", "required-argument-added", SAME),
+    ("*, Tensor(o!) o", "*, Tensor(p!) p, Tensor(o!) o", "required-argument-added", SAME),
+    ("*, Tensor o", "*, int z=0, Tensor(o!) o", "keyword-inserted mutation-changed", SAME),
+    ("*, Tensor(o!) o", "Tensor o", "mutation-changed", SAME),
+    ("*, Tensor x", "*, Tensor(o!) o", "argument-removed required-out-added", "argument-removed"),
+    ("int a=0, *, Tensor(o!) o", "int a=0, int a=1, *, Tensor(o!) o", "duplicate-argument", ""),
+    ("*, Tensor(o!) o, int a=0", "int a=0, *, Tensor(o!) o, int a=0", "duplicate-argument", ""),
+    ("int a", "ScalarType a", "enum-reinterpreted", ""),
+    ("SymInt[2] a", "SymInt[2]? a", "", SAME),
+    ("Union(SymInt, str) a", "Union(int, str) a", "symint-narrowed", ""),
+    ("Device a", "Union(Device, str) a", "conversion-lost", ""),
+    ("float[] a", "Any a", "conversion-lost", ""),
+    ("Tensor[] a, Tensor? b", "Tensor[]? a, Tensor? b", "dispatch-tensor-lost", ""),
+    ("int[1] a=1", "int[2] a=1", "list-size-changed", SAME),
+    ("int[] a=[1, 2]", "float[] a=[1, 3]", "argument-type-changed default-changed", SAME),
+    ("Tensor(p!)[](q) a", "Tensor(p!)[](q!) a", "mutation-changed", SAME),
+    ("Tensor(p!)[](q)[] a", "Tensor(p!)[](q!)[] a", "mutation-changed", SAME),
+    (" => Tensor(p)?", " => Tensor", "aliasing-changed", SAME),
+    (" => Tensor(p)", " => Tensor?", "return-type-changed", SAME),
+    ("Tensor a, Tensor b", "Tensor(p) a, Tensor(p -> *) b", "aliasing-changed aliasing-changed", SAME),
+    ("Tensor(p) a, Tensor(q) b", "Tensor(p!) a, Tensor(p) b", "mutation-changed", SAME),
+    ("Tensor(p) a, Tensor(q) b", "Tensor(p) b", "argument-removed", SAME),
+    ("Dict(str, Tensor) a", "Dict(int, Tensor(p!)) a", "argument-type-changed", SAME),
+    ("Dict(str, Tensor) a", "Dict(str, Tensor(p!))(q!) a", "mutation-changed", SAME),
 ]
 
 
@@ -103,10 +142,45 @@ def test_one_cause_gives_one_finding(old, new, default, torch):
         ("int a=1", "int a=2", ""),
         ("int a=1, int b=1", "int a=2, int? b=1", "forward-argument-changed"),
         ("Tensor(p) a", "Tensor(q) a", ""),
+        ("int a", "int a, int z", ""),
+        ("int a=1", "int? a=1, int z", "forward-argument-changed"),
+        ("*, Tensor(o!) o", "*, Tensor(p!) p, Tensor(o!) o", ""),
     ],
 )
 def test_a_forward_finding_is_for_a_cause_of_its_own(old, new, rules):
     assert fired(old, new, direction="forward") == rules
+
+
+def test_a_finding_says_what_changed_and_where():
+    def described(old, new):
+        return [(finding.argument, finding.message) for finding in compare(schema(old), schema(new)).findings]
+
+    assert described("Tensor(p!) a", "Tensor a") == [
+        ("a", "Argument `a` is no longer written to: `Tensor(p!)` became `Tensor`.")
+    ]
+    assert described("Tensor(p) a => (Tensor, Tensor(p))", "Tensor(p) a => (Tensor, Tensor)") == [
+        ("return 2", "Return 2 is aliased differently: `Tensor(p)` became `Tensor`.")
+    ]
+    assert described("(int, Tensor(p!)) a", "(int, Tensor) a") == [
+        ("a", "What is inside `a` is no longer written to: `(int, Tensor(p!))` became `(int, Tensor)`.")
+    ]
+    assert described("int a, int b", "*, int a, int b") == [("a", "`a` and `b` can no longer be passed by position.")]
+    assert described(" => int", "") == [(None, "It now returns nothing instead of 1 value.")]
+    assert described(" => int", " => str") == [("return 1", "The return changed from `int` to `str`.")]
+    assert described(" => (int, int)", " => (int, str)") == [("return 2", "Return 2 changed from `int` to `str`.")]
+    assert described("int? a", "int a") == [("a", "Argument `a` changed from `int?` to `int`.")]
+
+
+def test_advice_to_add_an_argument_mentions_the_kernels():
+    for new in ("int a, int z", "int z=0, int a=0", "int a, *, Tensor(z!) z"):
+        assert "the fake kernel" in compare(schema("int a"), schema(new)).findings[0].fix
+
+
+def test_a_long_run_of_one_rule_is_folded_and_still_fails():
+    old, new = (schema(", ".join(f"int a{index}={default}" for index in range(22))) for default in (1, 2))
+    findings = [finding for finding in compare(old, new).findings if finding.direction == "backward"]
+    assert [finding.argument for finding in findings] == [f"a{index}" for index in range(20)]
+    assert findings[-1].message == "The default of `a19` changed from `1` to `2`. The like holds for `a20` and `a21`."
 
 
 def test_each_direction_has_its_own_verdict():
@@ -117,6 +191,8 @@ def test_each_direction_has_its_own_verdict():
     assert verdicts(schema("int a=1"), schema("int a=2")) == (False, False)
     assert verdicts(schema("int a"), schema("")) == (False, True)
     assert verdicts(schema("int a"), schema("int? a")) == (True, False)
+    assert verdicts(schema("int a"), schema("int a, ...")) == (False, False)
+    assert verdicts(schema("int[2] a"), schema("int[3] a")) == (False, False)
     assert verdicts("m::f() -> ()", "m::g() -> ()") == (False, False)
     with pytest.raises(Error, match="default, torch"):
         compare(schema(""), schema(""), profile="strict")
@@ -177,6 +253,29 @@ def test_capture_is_no_warning_when_the_source_shows_a_harmless_order(project):
     assert project.report("check last.cpp --against old.cpp")["findings"] == []
     assert len(project.sides(f"m::{old}", f"m::{old}\nm::{newcomer}").report()["findings"]) == 1
     assert project.sides(f"m::{old}", f"m::f.text(Tensor x, str k) -> ()\nm::{old}").report()["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("sibling", "newcomer", "call"),
+    [
+        ("Tensor x", "Tensor y", "(x)"),
+        ("Tensor x", "Tensor x, *, int z=0", "(x)"),
+        ("Tensor x", "Tensor x, *, int z", None),
+        ("Tensor x, int a=0, int b=0", "Tensor x, *, int b", "(x, b=3)"),
+    ],
+)
+def test_a_new_overload_captures_a_usual_call_to_its_sibling(sibling, newcomer, call):
+    old = f"m::f.old({sibling}) -> ()"
+    found = findings(source(old), source(declared(old, path="a"), declared(f"m::f.new({newcomer}) -> ()", path="b")))
+    examples = [f"torch.ops.m.f{call}  # now runs this overload, if it is registered first"] if call else []
+    assert [finding.example for finding in found] == examples
+
+
+def test_a_capture_is_reported_once_and_needs_two_schemas():
+    siblings, newcomer = ["m::f.a(int k) -> ()", "m::f.b(int n) -> ()"], "m::f.new(Scalar k) -> ()"
+    assert len(findings(dump(*siblings), dump(newcomer, *siblings))) == 1
+    assert findings(source("m::f.a"), source(newcomer, "m::f.a")) == []
+    assert findings(source(*siblings), source("m::f.new", *siblings)) == []
 
 
 def test_a_core_tag_is_missed_only_by_a_side_that_carries_tags(project):
