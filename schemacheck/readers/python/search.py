@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import abc
-import ast
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-import attrs
-
-from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.files.lookups import Lookups
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import Text
 from schemacheck.readers.python.interpreter.host import Host
 from schemacheck.readers.python.interpreter.interpreter import Interpreter
-from schemacheck.readers.python.interpreter.machine import Site
+from schemacheck.readers.python.interpreter.machine import Site, site_of
+from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import (
     Arguments,
     Choice,
@@ -26,41 +25,36 @@ from schemacheck.readers.python.interpreter.values import (
     held_by,
     name_of,
 )
+from schemacheck.readers.python.knowledge import NO_FACTS, Knowledge, KnowledgeUsed, Sighting
 
 # How far `leads_to_api` looks into base classes, partials and alternatives.
 _DEEPEST_LOOK = 3
 
 
-@attrs.define(kw_only=True)
-class Sighting:
-    """One time that the interpreter reached the API."""
-
-    # The calls that lead from the code that is being read to the call of the API.
-    calls: tuple[Site, ...]
-    # The function that was being read with no caller, if its callers may know what it did not.
-    needs_caller: ast.AST | None = None
-    # When it is reached.
-    condition: Condition = ALWAYS
-    # It was reached from a file's top level, and not from a function that was read with no caller.
-    is_on_import: bool = False
-
-    @property
-    def subject(self) -> Hashable:
-        """What was seen, less how it was reached."""
-        raise NotImplementedError
-
-
 class Search(Host, abc.ABC):
-    """The interpreter's host. A *wrapper* is a function or a class that passes what its callers tell it to the API."""
+    """The interpreter's host for the reading of one file."""
 
-    def __init__(self, project: Project, *, reads_as_earlier: bool = False) -> None:
-        self.machine = Interpreter(project, self, reads_as_earlier=reads_as_earlier)
+    # As in `Machine`.
+    reads_as_earlier = False
+
+    def __init__(self, project: Project, known: Knowledge, wrappers: Sequence[Wrapper]) -> None:
+        self.machine = Interpreter(Lookups(project), self, reads_as_earlier=self.reads_as_earlier)
+        # Those that the configuration describes.
+        self.wrappers = wrappers
         # What the file in hand has shown so far.
         self.sightings: list[Sighting] = []
-        self.wrapper_nodes: set[ast.AST] = set()
-        # The module-level names that lead to wrappers, and the names of the wrappers that are methods.
-        self.wrapper_names: set[str] = set()
-        self.wrapper_methods: set[str] = set()
+        self.new_methods: set[str] = set()
+        self.new_declaring_names: set[str] = set()
+        # The wrappers of all the files that have been opened, and those of them that declare.
+        self.wrapper_sites: set[Site] = set()
+        self.declaring_sites: set[Site] = set()
+        self._known = known
+        self._names_asked: set[str] = set()
+
+    @property
+    @abc.abstractmethod
+    def signs(self) -> Collection[str]:
+        """The words that make a line relevant in any file."""
 
     @abc.abstractmethod
     def is_api(self, value: Value) -> bool:
@@ -74,9 +68,13 @@ class Search(Host, abc.ABC):
     def skips(self, path: str) -> bool:
         """Whether a file is the source of the API itself."""
 
+    @abc.abstractmethod
+    def shows_declaring(self, evidence: Sequence[Sighting], result: Value) -> bool:
+        """Whether a wrapper declares, to judge by what came of running it with no caller."""
+
     def shows_sign(self, text: Text) -> bool:
         """Whether a file may call the API without a wrapper."""
-        return any(self.find_word(text, sign) and text.uses(sign) for sign in self.signs)
+        return any(self.find_word(text, sign) and text.uses(sign) for sign in self.signs if sign.encode() in text.data)
 
     def find_word(self, text: Text, word: str) -> Sequence[int]:
         if self.machine.reads_as_earlier:
@@ -87,17 +85,49 @@ class Search(Host, abc.ABC):
         """A file is about to be run from its start."""
         self.sightings = []
 
+    def open(self, source: Source) -> None:
+        facts = self._known.files.get(source.path, NO_FACTS)
+        source.mark_relevant([*self.signs, *facts.words])
+        self.wrapper_sites.update(facts.wrappers)
+        self.declaring_sites.update(facts.declaring)
+
+    def is_wrapper_name(self, name: str) -> bool:
+        self._names_asked.add(name)
+        return name in self._known.names
+
+    def is_wrapper_method(self, name: str) -> bool:
+        return name in self._known.methods or name in self.new_methods
+
+    def is_declaring_name(self, name: str) -> bool:
+        self._names_asked.add(name)
+        return name in self._known.declaring_names or name in self.new_declaring_names
+
+    def knowledge_used(self) -> KnowledgeUsed:
+        known, asked = self._known, self._names_asked
+        files = {path: known.files.get(path, NO_FACTS) for path in self.machine.sources}
+        return KnowledgeUsed(files, asked, asked & known.names, asked & known.declaring_names)
+
     def note_wrapper(self, function: Function, evidence: Sequence[Sighting], result: Value) -> set[str]:
         """Give the names by which a wrapper is called. `evidence` and `result` came of running it with no caller."""
-        self.wrapper_nodes.add(function.node)
+        sites = {site_of(function)}
         names = set()
         if function.name.strip("_") and not function.name.startswith("__"):
             names.add(function.name)
         if function.owner and function.owner.node:
-            self.wrapper_nodes.add(function.owner.node)
-            self.wrapper_methods |= names
+            sites.add(site_of(function.owner))
+            self.new_methods |= names
             names.add(function.owner.name)
+        self.wrapper_sites |= sites
+        if self.shows_declaring(evidence, result):
+            self.declaring_sites |= sites
+            self.new_declaring_names |= names
         return names
+
+    def note_exports(self, exports: Mapping[str, Value]) -> None:
+        for name, value in exports.items():
+            holds_declaring_class = isinstance(value, Instance) and site_of(value.of) in self.declaring_sites
+            if holds_declaring_class or self.shows_declaring((), value):
+                self.new_declaring_names.add(name)
 
     def record(self, sighting: Sighting) -> None:
         self.machine.budget.note_find()
@@ -107,21 +137,21 @@ class Search(Host, abc.ABC):
             self.sightings.append(sighting)
 
     def must_follow(self, callee: Value, arguments: Arguments) -> bool:
-        return name_of(callee) in self.wrapper_names or self.any_leads_to_api(arguments.values())
+        return self.is_wrapper_name(name_of(callee)) or self.any_leads_to_api(arguments.values())
 
     def leads_to_api(self, value: Value, depth: int = _DEEPEST_LOOK) -> bool:
         """No other file is read to tell."""
         if self.is_api(value):
             return True
         if isinstance(value, Function):
-            return value.node in self.wrapper_nodes or self.is_configured_wrapper(value)
+            return site_of(value) in self.wrapper_sites or self.is_configured_wrapper(value)
         if isinstance(value, Imported):
-            if name_of(value) not in self.wrapper_names:
+            if not self.is_wrapper_name(name_of(value)):
                 return False
             return bool(self.machine.project.places(value.module, value.importer))
         if isinstance(value, Instance):
             return self.leads_to_api(value.of, depth)
-        if isinstance(value, Class) and value.node in self.wrapper_nodes:
+        if isinstance(value, Class) and site_of(value) in self.wrapper_sites:
             return True
         return depth > 0 and self.any_leads_to_api(_parts_that_may_be_called(value), depth - 1)
 

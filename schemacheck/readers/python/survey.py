@@ -1,79 +1,59 @@
 """Runs a search over every file that may matter to it.
 
-A file's top level is run, and then each function that has a relevant line, with unknown arguments. A function that
-needs its arguments to reach the API is a wrapper. Its name makes more lines relevant, here and in the files that
-import it, and those files are read (again) in turn.
+The first round reads the files that show a sign of the API. Each later round reads, perhaps again, those that can
+import a wrapper which the round before has found. A file's findings are kept, and serve for as long as all that its
+reading asked about is unchanged.
 """
 
 from __future__ import annotations
 
-import ast
-import sys
+import gc
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from typing import TypeGuard, TypeVar
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
 
 import attrs
 
 from schemacheck.library.conditions import Condition, any_of
+from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.file_reading import FileReading
 from schemacheck.readers.python.files.project import Project
-from schemacheck.readers.python.interpreter.source import Source
-from schemacheck.readers.python.interpreter.values import Class, Function, Instance, Scope, Value
-from schemacheck.readers.python.search import Search, Sighting
+from schemacheck.readers.python.interpreter.machine import Site
+from schemacheck.readers.python.knowledge import Failure, Findings, Knowledge, Sighting
+from schemacheck.readers.python.search import Search
 
 SightingT = TypeVar("SightingT", bound=Sighting)
 
 
-@attrs.define
-class _Run:
-    """What came of running a function with no caller."""
-
-    function: Function
-    result: Value
-    sightings: list[Sighting]
-    is_wrapper: bool
-
-
 class Survey:
-    def __init__(self, search: Search) -> None:
-        self.search = search
-        self.sightings: dict[str, list[Sighting]] = {}
-        self.syntax_errors: dict[str, SyntaxError] = {}
-        self._machine = search.machine
-        self._steps_spent: dict[str, int] = {}
+    def __init__(self, project: Project, kind: type[Search], wrappers: Sequence[Wrapper]) -> None:
+        self.project = project
+        self.known = Knowledge()
+        self.failures: dict[str, Failure] = {}
+        # The names of other files' wrappers that each file can import.
+        self.taken: dict[str, set[str]] = defaultdict(set)
+        self.kind = kind
+        self.wrappers = wrappers
+        self._settings = kind.__name__, tuple(map(attrs.astuple, wrappers))
+        self._shelf = project.cache.shelf("python-findings")
+        self._sightings: dict[str, list[Sighting]] = {}
+        self._called: set[Site] = set()
 
     def run(self) -> None:
-        project = self._machine.project
-        waiting = [path for path in project.reach if self.search.shows_sign(project.text(path))]
+        search = self._new_search()
+        waiting = list(self.project.ask_each(("shows a sign", self._settings), search.shows_sign))
         while waiting:
-            exported: set[str] = set()
-            for path in waiting:
-                exported |= self._read(self._machine.source(path))
-            waiting = self._spread(exported)
-
-    def holds_for(self, other: Project) -> bool:
-        """Whether another side differs from the one that was read only in files that cannot matter."""
-        project = self._machine.project
-        if other.paths != project.paths or other.reach != project.reach:
-            return False
-        if any(other.text(path) is not project.text(path) for path in self._machine.sources):
-            return False
-        for path in other.reach:
-            text = other.text(path)
-            if text is project.text(path):
-                continue
-            if self.search.shows_sign(text) or any(map(text.takes, self.search.wrapper_names)):
-                return False
-        return True
+            findings = {path: self._findings_of(path) for path in waiting if not search.skips(path)}
+            waiting = self._learn(findings)
 
     def worth_reporting(self, kind: type[SightingT], paths: Sequence[str]) -> list[SightingT]:
         """Each sighting once, at the innermost call that knows all there is to know about it."""
-        sightings = [one for path in paths for one in self.sightings.get(path, []) if isinstance(one, kind)]
+        sightings = [one for path in paths for one in self._sightings.get(path, []) if isinstance(one, kind)]
         settled = {(one.calls, one.subject) for one in sightings if one.needs_caller is None}
         innermost = []
         conditions_of_callers: dict[Hashable, list[Condition]] = defaultdict(list)
         for sighting in sightings:
-            if sighting.needs_caller in self._machine.called:
+            if sighting.needs_caller in self._called:
                 continue
             inner = [(sighting.calls[start:], sighting.subject) for start in range(1, len(sighting.calls))]
             known_inside = settled.intersection(inner)
@@ -89,95 +69,45 @@ class Survey:
                 innermost[index] = attrs.evolve(sighting, condition=any_of(conditions))
         return innermost
 
-    def _spread(self, exported: set[str]) -> list[str]:
-        """Note the names of new wrappers, and give the files that must be read for them."""
+    def _new_search(self) -> Search:
+        return self.kind(self.project, self.known, self.wrappers)
+
+    def _findings_of(self, path: str) -> Findings:
+        words = tuple(sorted(self.taken[path] | self.known.methods))
+        # The facts of an earlier round tell the rounds apart, so that each has room for its own values.
+        key = self._settings, path, words, tuple(sorted(self.known.methods)), path in self.known.files
+        findings: Findings | None = self._shelf.find(key, self._still_holds)
+        if findings is None:
+            findings = FileReading(self._new_search()).read(path, words)
+            self._shelf.keep(key, findings)
+            # An interpreter's values refer to each other, so only the collector frees them.
+            gc.collect(0)
+            self.project.forget_large_tree(path)
+        return findings
+
+    def _still_holds(self, findings: Findings) -> bool:
+        return findings.answers.hold_for(self.project) and findings.knowledge_used.holds_for(self.known)
+
+    def _learn(self, findings: dict[str, Findings]) -> list[str]:
+        """Take in a round's findings, and give the files that must be read for its new wrappers."""
+        known = self.known
+        new_names: set[str] = set()
+        for path, found in findings.items():
+            known.files[path] = found.facts
+            known.methods |= found.methods
+            known.declaring_names |= found.declaring_names
+            new_names |= found.exported - known.names
+            self._sightings[path] = found.sightings
+            self._called |= found.called
+            if found.failure is not None:
+                self.failures[path] = found.failure
+        known.names |= new_names
+        return self._spread(new_names)
+
+    def _spread(self, names: Iterable[str]) -> list[str]:
         paths = []
-        for name in sorted(exported - self.search.wrapper_names):
-            self.search.wrapper_names.add(name)
-            for path in self._machine.project.takers(name):
-                if self._machine.source(path).mark_relevant([name]) or path not in self.sightings:
-                    paths.append(path)
-        return list(dict.fromkeys(paths))
-
-    def _read(self, source: Source) -> set[str]:
-        """Read one file, and give the names through which other files can reach the API."""
-        if self.search.skips(source.path):
-            return set()
-        syntax = source.text.syntax
-        if isinstance(syntax, SyntaxError):
-            self.syntax_errors[source.path] = syntax
-            return set()
-        machine = self._machine
-        source.mark_relevant(self.search.wrapper_methods)
-        machine.path = source.path
-        machine.budget.steps = self._steps_spent.get(source.path, 0)
-        try:
-            exported = self._run_until_settled(source, syntax)
-        except RecursionError:
-            raise machine.limit_error(f"on nesting (Python's recursion limit, {sys.getrecursionlimit()})") from None
-        self.sightings[source.path] = sorted(self.search.sightings, key=lambda sighting: sighting.calls[0])
-        self._steps_spent[source.path] = machine.budget.steps
-        return exported
-
-    def _run_until_settled(self, source: Source, syntax: ast.Module) -> set[str]:
-        """Run a file again for as long as that shows new wrappers in it."""
-        search = self.search
-        while True:
-            wrappers_before = len(search.wrapper_nodes)
-            search.start_run()
-            module = self._machine.run_top_level(source, syntax)
-            local = self._run_functions(source)
-            exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}
-            exported -= {"_", *search.signs}
-            if not source.mark_relevant(local | exported) and len(search.wrapper_nodes) == wrappers_before:
-                return exported
-
-    def _run_functions(self, source: Source) -> set[str]:
-        """Run each of the file's relevant functions with no caller, and give the names of those that are wrappers."""
-        samples: dict[Class, Instance] = {}
-        runs: dict[tuple[ast.AST, Scope], _Run] = {}
-        names: set[str] = set()
-        # The list grows as functions that define functions are run.
-        for function in self._machine.relevant_functions:
-            # One that a followed call defined is read through its outer function's own run, not once for each call.
-            if function.scope.source is not source or not function.scope.is_entry:
-                continue
-            if (function.node, function.scope) in runs or self.search.is_configured_wrapper(function):
-                continue
-            run = self._run_function(function, self._sample_for(function, samples))
-            runs[function.node, function.scope] = run
-            if run.is_wrapper:
-                names |= self.search.note_wrapper(function, run.sightings, run.result)
-        # A function that returns a closure, like a decorator with options, is a wrapper if that reaches the API.
-        for run in reversed(runs.values()):
-            if not _is_relevant_closure(run.result, run.function):
-                continue
-            inner = runs.get((run.result.node, run.result.scope))
-            if inner is not None:
-                run.sightings += inner.sightings
-            if inner is None or inner.sightings or inner.is_wrapper or self._machine.reads_as_earlier:
-                run.is_wrapper = True
-                names |= self.search.note_wrapper(run.function, run.sightings, inner.result if inner else run.result)
-        return names
-
-    def _sample_for(self, function: Function, samples: dict[Class, Instance]) -> Instance | None:
-        if function.owner is None:
-            return None
-        if function.owner not in samples:
-            samples[function.owner] = self._machine.sample_of(function.owner)
-        return samples[function.owner]
-
-    def _run_function(self, function: Function, sample: Instance | None) -> _Run:
-        sightings_before = len(self.search.sightings)
-        strings_before = sample.class_strings_read if sample else 0
-        result = self._machine.run_without_caller(function, sample)
-        sightings = self.search.sightings[sightings_before:]
-        # A subclass may replace the strings of the class.
-        depends_on_class = bool(sightings and sample and sample.class_strings_read > strings_before)
-        needs_caller = any(sighting.needs_caller is function.node for sighting in sightings)
-        is_wrapper = depends_on_class or needs_caller or self.search.holds_way_to_api(result)
-        return _Run(function, result, sightings, is_wrapper)
-
-
-def _is_relevant_closure(value: Value, outer: Function) -> TypeGuard[Function]:
-    return isinstance(value, Function) and value.scope.function is outer and value.scope.source.is_relevant(value.node)
+        for path, taken in self.project.takers(names).items():
+            self.taken[path].update(taken)
+            if path not in self.known.files or not set(taken).issubset(self.known.files[path].words):
+                paths.append(path)
+        return paths

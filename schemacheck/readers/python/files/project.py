@@ -5,67 +5,127 @@ A *place* is a module's path less `.py`, or the path of a folder that holds modu
 
 from __future__ import annotations
 
+import hashlib
 import posixpath
 import sys
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
 from schemacheck.readers.reading import Tree
+from schemacheck.trees.cache import Cache
 
-# Searching every file for a name is fastest for a few names. Past this many, an index of all words pays.
-_SEARCHES_BEFORE_INDEX = 100
+T = TypeVar("T")
+
+# Looking up an answer for each file would cost nearly as much as searching it, so answers are kept for whole shards.
+_SHARDS = 64
+# Searching a file for each name is fastest for a few names. Past this many, listing its words pays.
+_NAMES_BEFORE_LISTING = 40
+# The syntax tree of a larger file is not kept once the file has been read.
+_LARGE_FILE_BYTES = 32 * 1024
 
 
 class Project:
-    def __init__(self, tree: Tree, selected: Sequence[str], cache: TextCache) -> None:
-        self._tree = tree
-        self._selected = selected
-        self._cache = cache
-        self._texts: dict[str, Text] = {}
-        self._searches = 0
+    def __init__(self, tree: Tree, selected: Sequence[str], texts: TextCache, cache: Cache | None = None) -> None:
+        self.cache = cache or Cache()
         self.paths = {path for path in tree.paths() if path.endswith(".py")}.union(selected)
+        # Those of all the files that have been asked about.
+        self.content_ids: dict[str, str] = {}
+        self._tree = tree
+        self._selected = list(dict.fromkeys(selected))
+        self._text_cache = texts
+        self._texts: dict[str, Text] = {}
+        self._places_found: dict[tuple[str, str, frozenset[str]], list[str]] = {}
 
     def text(self, path: str) -> Text:
         if path not in self._texts:
-            self._texts[path] = self._cache.text_of(self._tree.read(path))
+            self._texts[path] = self._text_cache.text_of(self._tree.read(path))
+            # The file may have been saved again since its id was asked for.
+            self.content_ids[path] = self._tree.content_id(path)
         return self._texts[path]
+
+    def content_id(self, path: str) -> str:
+        if path not in self.content_ids:
+            self.content_ids[path] = self._tree.content_id(path)
+        return self.content_ids[path]
+
+    def digest_of(self, paths: Sequence[str]) -> bytes:
+        """Changes when the name or the contents of any of the files does."""
+        listing = "\0".join([*paths, *map(self.content_id, paths)])
+        return hashlib.blake2b(listing.encode(errors="surrogatepass"), digest_size=20).digest()
+
+    def forget_large_tree(self, path: str) -> None:
+        text = self.text(path)
+        if len(text.data) > _LARGE_FILE_BYTES:
+            text.forget_syntax()
+
+    def ask_each(self, question: object, answer: Callable[[Text], T]) -> dict[str, T]:
+        """The answer of each file within reach that has a true one, in the order of their paths.
+
+        `question` is plain data that tells this `answer` from all others. It may depend on nothing else but the text.
+        """
+
+        def answers_of(shard: Sequence[str]) -> dict[str, T]:
+            return {path: given for path in shard if (given := answer(self.text(path)))}
+
+        answers: dict[str, T] = {}
+        for shard in self._shards_within_reach:
+            answers.update(self._remember(question, shard, answers_of))
+        return dict(sorted(answers.items()))
+
+    def _remember(self, question: object, paths: Sequence[str], work: Callable[[Sequence[str]], T]) -> T:
+        shelf = self.cache.shelf("python-searches")
+        result: T | None = shelf.find((question, self.digest_of(paths)))
+        if result is None:
+            result = work(paths)
+            shelf.keep((question, self.digest_of(paths)), result)
+        return result
+
+    @cached_property
+    def _shards_within_reach(self) -> list[list[str]]:
+        return _shards(self.reach)
 
     @cached_property
     def reach(self) -> list[str]:
         """The selected files, and the others that their imports may lead to: a wrapper can live in any of them."""
         unreached: dict[bytes, list[str]] = defaultdict(list)
         for path in self.paths.difference(self._selected):
-            unreached[posixpath.basename(_place_of(path)).encode()].append(path)
-        reached = list(dict.fromkeys(self._selected))
-        # The list grows while it is walked.
-        for path in reached:
-            if not unreached:
-                break
-            for word in self._module_names_in(path):
-                reached += unreached.pop(word, [])
+            unreached[posixpath.basename(_place_of(path)).encode(errors="replace")].append(path)
+        reached: list[str] = []
+        newest = self._selected
+        while newest:
+            reached += newest
+            words = self._module_names_in(newest) if unreached else set()
+            newest = [path for word in words for path in unreached.pop(word, [])]
         return sorted(reached)
 
-    def _module_names_in(self, path: str) -> set[bytes]:
+    def _module_names_in(self, paths: Sequence[str]) -> set[bytes]:
+        def words_of(shard: Sequence[str]) -> bytes:
+            return b" ".join({word for path in shard for word in self.text(path).import_words})
+
         # `from . import x` reaches a package without naming it. The package at the root has an empty name.
-        return {b"", *self.text(path).import_words, *path.encode(errors="replace").split(b"/")}
+        names = {b"", *"/".join(paths).encode(errors="replace").split(b"/")}
+        for shard in _shards(paths):
+            names.update(self._remember("imports", shard, words_of).split())
+        return names
 
-    def takers(self, name: str) -> list[str]:
-        """The files within reach that may import `name`."""
-        self._searches += 1
-        candidates = self.reach
-        if self._searches > _SEARCHES_BEFORE_INDEX:
-            candidates = self._paths_by_word.get(name.encode(), [])
-        return [path for path in candidates if self.text(path).takes(name)]
+    def takers(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """For each file within reach, those of the names that it may import."""
+        by_bytes = {name.encode(): name for name in sorted(names)}
+        if not by_bytes:
+            return {}
 
-    @cached_property
-    def _paths_by_word(self) -> dict[bytes, list[str]]:
-        index = defaultdict(list)
-        for path in self.reach:
-            for word in set(WORD.findall(self.text(path).data)):
-                index[word].append(path)
-        return index
+        def taken_by(text: Text) -> list[str]:
+            if len(by_bytes) > _NAMES_BEFORE_LISTING:
+                words = sorted(by_bytes.keys() & set(WORD.findall(text.data)))
+            else:
+                words = [word for word in by_bytes if word in text.data]
+            return [by_bytes[word] for word in words if text.takes(by_bytes[word])]
+
+        return self.ask_each(("takes", hashlib.sha256(b" ".join(by_bytes)).digest()), taken_by)
 
     @cached_property
     def _places(self) -> set[str]:
@@ -95,14 +155,22 @@ class Project:
         child = posixpath.join(place, name)
         return child if child in self._places else None
 
-    def sys_path_words(self, importer: str) -> frozenset[str]:
-        return self.text(importer).sys_path_words if importer else frozenset()
-
     def places(self, module: str, importer: str) -> list[str]:
         """Where an import may lead, likeliest first. A `module` that starts with `/` is a place already.
 
         The import roots are not known, so any folder may be one.
         """
+        return self.places_with(module, importer, self.text(importer).sys_path_words if importer else frozenset())
+
+    def places_with(self, module: str, importer: str, sys_path_words: frozenset[str]) -> list[str]:
+        """The same, for a caller that knows with which words the importer extends `sys.path`."""
+        key = module, posixpath.dirname(importer), sys_path_words
+        if key not in self._places_found:
+            self._places_found[key] = self._find_places(module, posixpath.join(key[1], ""), sys_path_words)
+        return self._places_found[key]
+
+    def _find_places(self, module: str, importer: str, sys_path_words: frozenset[str]) -> list[str]:
+        """`importer` is the importing file's folder, with its last `/`."""
         if module.startswith("/"):
             return [module[1:]] if module[1:] in self._places else []
         parts = module.split(".")
@@ -118,7 +186,7 @@ class Project:
             likely = [place for place in endings if place in self._places]
         if parts[0] == "torch":
             return likely
-        on_sys_path = [root + tail for root in roots if posixpath.basename(root[:-1]) in self.sys_path_words(importer)]
+        on_sys_path = [root + tail for root in roots if posixpath.basename(root[:-1]) in sys_path_words]
         # Any other file may have extended `sys.path`, so the remaining folders are the last resort.
         remaining = [root + tail for root in roots]
         return list(dict.fromkeys([*on_sys_path, *likely, *remaining]))
@@ -131,6 +199,14 @@ class Project:
 
     def _is_package(self, root: str) -> bool:
         return f"{root}__init__.py" in self.paths
+
+
+def _shards(paths: Iterable[str]) -> list[list[str]]:
+    """A file's shard follows from its path alone, so an edit or a new file changes only one."""
+    shards: dict[int, list[str]] = defaultdict(list)
+    for path in sorted(paths):
+        shards[zlib.crc32(path.encode(errors="replace")) % _SHARDS].append(path)
+    return list(shards.values())
 
 
 def _place_of(path: str) -> str:

@@ -6,7 +6,7 @@ import ast
 import bisect
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from schemacheck.readers.python.files import parsing
@@ -23,6 +23,7 @@ _SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
 _COMMENT = re.compile(rb"""[^"'#]*+#""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
+_SIGNS_OF_A_TEST = (b"raises(", b"assertRaises", b"suppress(", b"_scoped_library", b"._destroy(", b"del lib")
 _LONGEST_NAME = 100
 
 
@@ -35,13 +36,6 @@ class Text:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._offsets: dict[str, tuple[int, ...]] = {}
-        self._answers: dict[Callable[[Text], bool], bool] = {}
-
-    def remember(self, question: Callable[[Text], bool]) -> bool:
-        """The answer to a question that depends on the bytes alone."""
-        if question not in self._answers:
-            self._answers[question] = question(self)
-        return self._answers[question]
 
     def offsets(self, word: str) -> tuple[int, ...]:
         """Where the word stands, not counting longer words that contain it."""
@@ -143,6 +137,11 @@ class Text:
         syntax = self.syntax
         return IfTests(syntax if isinstance(syntax, ast.Module) else ast.Module([], []))
 
+    def forget_syntax(self) -> None:
+        """Free the tree. It is parsed again if it is needed again."""
+        for name in ("syntax", "if_tests"):
+            vars(self).pop(name, None)
+
     def syntax_if_parsed(self) -> ast.Module | None:
         """The tree, if some reader has needed it already."""
         syntax = vars(self).get("syntax")
@@ -159,6 +158,11 @@ class Text:
         """What is written from a place up to the next bracket or line end."""
         start = self._line_starts[min(line, len(self._line_starts)) - 1] + column
         return re.split(rb"[(\n]", self.data[start : start + _LONGEST_NAME])[0].decode(errors="replace")
+
+    @cached_property
+    def looks_like_a_test(self) -> bool:
+        """Whether it expects errors, or takes a library down."""
+        return any(sign in self.data for sign in _SIGNS_OF_A_TEST)
 
     @cached_property
     def declared_global(self) -> frozenset[str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from schemacheck.readers.python.files.text import Text
+from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import Arguments, Function, Imported, Value
 
 
@@ -16,9 +17,8 @@ class Host(Protocol):
     def package(self) -> str:
         """The library's package. Where the tree holds its source, relative imports there are given full names."""
 
-    @property
-    def signs(self) -> Collection[str]:
-        """The words that make a line relevant in any file."""
+    def open(self, source: Source) -> None:
+        """A file is looked at for the first time. The host marks its relevant lines."""
 
     def find_word(self, text: Text, word: str) -> Sequence[int]:
         """The places where a sign, or the name of a wrapper, makes a line relevant."""

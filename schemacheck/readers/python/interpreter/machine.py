@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
 from schemacheck.errors import LimitError
-from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.files.lookups import Lookups
 from schemacheck.readers.python.interpreter.budget import Budget
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.host import Host
@@ -35,11 +35,20 @@ from schemacheck.readers.python.interpreter.values import (
 
 
 class Site(NamedTuple):
-    """Where a call stands."""
+    """Where a call or a definition stands."""
 
     path: str
     line: int
     column: int
+
+
+def site_of(definition: Function | Class) -> Site:
+    """Where a function or a class is defined. This names it in plain data."""
+    if isinstance(definition, Function):
+        return Site(definition.scope.source.path, definition.node.lineno, definition.node.col_offset)
+    if definition.node is None:
+        return Site("", 0, 0)
+    return Site(definition.path, definition.node.lineno, definition.node.col_offset)
 
 
 class Flow(enum.IntEnum):
@@ -96,7 +105,7 @@ class Machine(abc.ABC):
     So operations and hosts can evaluate and call, and yet import nothing of that walk.
     """
 
-    def __init__(self, project: Project, host: Host, *, reads_as_earlier: bool = False) -> None:
+    def __init__(self, project: Lookups, host: Host, *, reads_as_earlier: bool = False) -> None:
         self.project = project
         self.host = host
         # Repeat the mistakes of the release whose snapshots have no `reading` record, so that its digests come out.
@@ -104,12 +113,12 @@ class Machine(abc.ABC):
         self.budget = Budget(self.limit_error)
         self.spend = self.budget.spend
 
-        # What has been worked out, and is kept for the whole side.
+        # What has been worked out, and is kept.
         self.sources: dict[str, Source] = {}
         self.modules: dict[str, Scope] = {}
         self.imports: dict[ImportKey, Value] = {}
         self.assigned_in_loop: dict[ast.AST, list[str]] = {}
-        self.called: set[ast.AST] = set()
+        self.called: set[Site] = set()
         self.too_slow: set[ast.AST] = set()
         # The function whose signature was looked into, by the outermost call that led there.
         self.inspected: dict[tuple[Site, ...], Function] = {}
@@ -157,7 +166,7 @@ class Machine(abc.ABC):
     def source(self, path: str) -> Source:
         if path not in self.sources:
             self.sources[path] = Source(path, self.project.text(path), self.host.find_word)
-            self.sources[path].mark_relevant(self.host.signs)
+            self.host.open(self.sources[path])
         return self.sources[path]
 
     def limit_error(self, limit: str) -> LimitError:

@@ -199,6 +199,8 @@ class Class:
     node: ast.ClassDef | None = None
     bases: tuple[Value, ...] = ()
     attributes: dict[str, Value] = attrs.Factory(dict)
+    # The file that defines it.
+    path: str = ""
 
 
 @attrs.define(eq=False)

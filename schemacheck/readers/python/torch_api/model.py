@@ -21,6 +21,7 @@ from schemacheck.readers.python.interpreter.values import (
     Value,
     unknown,
 )
+from schemacheck.readers.python.knowledge import Knowledge
 from schemacheck.readers.python.search import Search
 from schemacheck.readers.python.torch_api import configured, dtypes, names
 
@@ -34,9 +35,8 @@ class TorchSearch(Search):
     # The methods of `Library` that this search models.
     library_methods: tuple[Imported, ...] = (names.LIBRARY_INIT, names.LIBRARY_DEFINE)
 
-    def __init__(self, project: Project, wrappers: Sequence[Wrapper], *, reads_as_earlier: bool = False) -> None:
-        super().__init__(project, reads_as_earlier=reads_as_earlier)
-        self.wrappers = wrappers
+    def __init__(self, project: Project, known: Knowledge, wrappers: Sequence[Wrapper]) -> None:
+        super().__init__(project, known, wrappers)
         self._libraries: dict[str, Instance] = {}
         # How many times the code in hand has made a `Library`.
         self.libraries_made = 0

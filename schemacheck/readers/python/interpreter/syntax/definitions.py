@@ -6,7 +6,7 @@ import ast
 from functools import partial
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN
-from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.operations import numeric
 from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, statements
 from schemacheck.readers.python.interpreter.values import (
@@ -64,7 +64,7 @@ def define_function(machine: Machine, scope: Scope, node: ast.FunctionDef | ast.
 
 def define_class(machine: Machine, scope: Scope, node: ast.ClassDef) -> None:
     bases = tuple(expressions.evaluate(machine, scope, base) for base in node.bases)
-    new_class = Class(node.name, node, bases)
+    new_class = Class(node.name, node, bases, path=scope.source.path)
     body = Scope(scope.source, scope, names=new_class.attributes, is_entry=scope.is_entry, body_of=new_class)
     statements.run(machine, body, node.body)
     numeric.number_enum_members(new_class)
@@ -146,7 +146,7 @@ def _try_to_follow(machine: Machine, function: Function, arguments: Arguments) -
     scope = new_scope(function)
     scope.names.update(_bound_parameters(machine, function, arguments))
     if node not in machine.running:
-        machine.called.add(node)
+        machine.called.add(site_of(function))
     try:
         if function.scope.source.is_relevant(node):
             return run_body(machine, function, scope)

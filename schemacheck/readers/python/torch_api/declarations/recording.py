@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from collections.abc import Hashable, Sequence
 
@@ -10,9 +9,8 @@ import attrs
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.project import Project
-from schemacheck.readers.python.files.text import Text
 from schemacheck.readers.python.interpreter import spelling
-from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
@@ -23,7 +21,7 @@ from schemacheck.readers.python.interpreter.values import (
     options,
     unknown,
 )
-from schemacheck.readers.python.search import Sighting
+from schemacheck.readers.python.knowledge import Knowledge, Sighting
 from schemacheck.readers.python.torch_api.circumstances import circumstances_of
 from schemacheck.readers.python.torch_api.declarations import defaults, inference
 from schemacheck.readers.python.torch_api.model import TorchSearch
@@ -32,7 +30,6 @@ from schemacheck.readers.python.torch_api.model import TorchSearch
 NAME_AND_BRACKET = re.compile(r"\s*((?:\w+::)?\w+(?:\.\w+)?)\s*\(")
 # Callers further out than this are ordinary code that passes on run-time data, so the search for them stops.
 _LAYERS_OF_WRAPPERS = 4
-_SIGN_OF_A_TEST = re.compile(rb"raises\(|assertRaises|suppress\(|_scoped_library|\._destroy\(|\n\s*del \w*[lL]ib")
 
 
 @attrs.define(kw_only=True)
@@ -58,15 +55,12 @@ class DeclarationSighting(Sighting):
 class Declarations(TorchSearch):
     """What the search for declarations remembers between one call and the next."""
 
-    def __init__(self, project: Project, wrappers: Sequence[Wrapper], *, reads_as_earlier: bool = False) -> None:
-        super().__init__(project, wrappers, reads_as_earlier=reads_as_earlier)
+    def __init__(self, project: Project, known: Knowledge, wrappers: Sequence[Wrapper]) -> None:
+        super().__init__(project, known, wrappers)
         # Why torch refuses to infer each of these schemas, until the declaration that has it is recorded.
         self.refusals: dict[Value, str] = {}
         # Whether the declaration in hand may replace an earlier one, as `custom_op` does.
         self.may_replace = False
-        # Those of the wrappers, and of their names, that declare. The others only register kernels.
-        self.declaring_nodes: set[ast.AST] = set()
-        self.declaring_names: set[str] = set()
 
 
 def declare(search: Declarations, namespace: Value, schema: Value, tags: Value) -> None:
@@ -125,11 +119,7 @@ def _record(search: Declarations, sighting: DeclarationSighting) -> None:
 
 def _may_be_meant_to_fail(machine: Machine) -> bool:
     """Tests declare what torch refuses, and take a library down to declare its operators again."""
-    return any(machine.source(site.path).text.remember(_has_sign_of_a_test) for site in machine.calls)
-
-
-def _has_sign_of_a_test(text: Text) -> bool:
-    return bool(_SIGN_OF_A_TEST.search(text.data))
+    return any(machine.source(site.path).text.looks_like_a_test for site in machine.calls)
 
 
 def _block(search: Declarations) -> str:
@@ -181,7 +171,7 @@ def record_unresolved(
         # A method's class may leave a placeholder for subclasses to fill.
         is_placeholder = entry.owner is not None and parts[-1] is None
         if is_placeholder or any(map(from_caller, parts)):
-            needs_caller = entry.node
+            needs_caller = site_of(entry)
     sighting = DeclarationSighting(
         calls=machine.calls,
         needs_caller=needs_caller,

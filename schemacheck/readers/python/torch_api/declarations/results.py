@@ -10,8 +10,6 @@ import attrs
 
 from schemacheck.library.conditions import ALWAYS, any_of
 from schemacheck.library.declarations import Details
-from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.interpreter import spelling
 from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified
@@ -30,12 +28,12 @@ class _Subject(NamedTuple):
     name: str
 
 
-def declarations_in(survey: Survey, paths: Sequence[str], wrappers: Sequence[Wrapper]) -> Reading:
+def declarations_in(survey: Survey, paths: Sequence[str]) -> Reading:
     sightings = [one for one in survey.worth_reporting(DeclarationSighting, paths) if not one.is_doubtful]
     return Reading(
         schemas=_declared([sighting for sighting in sightings if not sighting.reason]),
         names=_declared([sighting for sighting in sightings if sighting.reason and sighting.text]),
-        gaps=[*_unparsed_files(survey, paths, wrappers), *_gaps(sightings)],
+        gaps=[*_unparsed_files(survey, paths), *_gaps(sightings)],
     )
 
 
@@ -81,16 +79,16 @@ def _gaps(sightings: Sequence[DeclarationSighting]) -> Iterator[Gap]:
         yield Gap(subject.path, subject.line, first_reason, "\n".join(sorted(reasons)), name=known_name)
 
 
-def _unparsed_files(survey: Survey, paths: Sequence[str], wrappers: Sequence[Wrapper]) -> Iterator[Gap]:
+def _unparsed_files(survey: Survey, paths: Sequence[str]) -> Iterator[Gap]:
     """A gap for each file that does not parse and seems to declare."""
-    configured_names = [wrapper.last_name for wrapper in wrappers]
+    configured_names = [wrapper.last_name for wrapper in survey.wrappers]
     for path in paths:
-        error = survey.syntax_errors.get(path)
-        if error is None:
+        failure = survey.failures.get(path)
+        if failure is None:
             continue
-        text = survey.search.machine.project.text(path)
-        if any(map(text.takes, survey.search.wrapper_names)) or evidence.may_declare(text, configured_names):
+        text = survey.project.text(path)
+        if survey.taken[path] & survey.known.declaring_names or evidence.may_declare(text, configured_names):
             words = text.words
-            if survey.search.machine.reads_as_earlier:
+            if survey.kind.reads_as_earlier:
                 words = " ".join(text.data.decode(errors="replace").split())
-            yield Gap(path, error.lineno or 1, complaint(error), spelling.shortened(words), unparsed=True)
+            yield Gap(path, failure.line, failure.complaint, spelling.shortened(words), unparsed=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.interpreter.machine import site_of
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -17,7 +18,7 @@ from schemacheck.readers.python.interpreter.values import (
     options,
     unknown,
 )
-from schemacheck.readers.python.search import Sighting
+from schemacheck.readers.python.knowledge import Sighting
 from schemacheck.readers.python.torch_api import configured, names
 from schemacheck.readers.python.torch_api.declarations import inference, recording, suspects
 from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
@@ -34,15 +35,10 @@ class DeclarationSearch(recording.Declarations):
     def is_api(self, value: Value) -> bool:
         return names.is_declaring(value)
 
-    def note_wrapper(self, function: Function, evidence: Sequence[Sighting], result: Value) -> set[str]:
-        wrapper_names = super().note_wrapper(function, evidence, result)
-        declares = any(isinstance(sighting, DeclarationSighting) for sighting in evidence)
-        if declares or self.machine.reads_as_earlier or suspects.can_declare(self, result):
-            self.declaring_names |= wrapper_names
-            self.declaring_nodes.add(function.node)
-            if function.owner and function.owner.node:
-                self.declaring_nodes.add(function.owner.node)
-        return wrapper_names
+    def shows_declaring(self, evidence: Sequence[Sighting], result: Value) -> bool:
+        if self.reads_as_earlier or any(isinstance(sighting, DeclarationSighting) for sighting in evidence):
+            return True
+        return suspects.can_declare(self, result)
 
     def must_follow(self, callee: Value, arguments: Arguments) -> bool:
         return "mutates_args" in arguments.keywords or super().must_follow(callee, arguments)
@@ -51,7 +47,7 @@ class DeclarationSearch(recording.Declarations):
         suspects.examine(self, callee, arguments)
 
     def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
-        if function.node in self.declaring_nodes:
+        if site_of(function) in self.declaring_sites:
             parts = [function, *arguments.values_and_keywords()]
             recording.record_lost_trail(self, "the calls that lead to it are too deep to follow", parts)
 
@@ -136,3 +132,9 @@ class DeclarationSearch(recording.Declarations):
         schema = inference.infer(self.machine, second, mutates=MISSING, tags=None)
         recording.declare_named(self, None, name, schema, tags=None)
         return second
+
+
+class EarlierDeclarationSearch(DeclarationSearch):
+    """Reads as the release did whose snapshots have no `reading` record, so that those can still be compared."""
+
+    reads_as_earlier = True

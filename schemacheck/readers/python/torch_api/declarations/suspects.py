@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from schemacheck.readers.python.interpreter import spelling
-from schemacheck.readers.python.interpreter.machine import Site
+from schemacheck.readers.python.interpreter.machine import Site, site_of
 from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -60,8 +60,8 @@ def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
 
 def _is_named_like_a_wrapper(search: Declarations, name: str) -> bool:
     if search.machine.reads_as_earlier:
-        return name in search.wrapper_names or name in search.wrapper_methods
-    return name in search.declaring_names
+        return search.is_wrapper_name(name) or search.is_wrapper_method(name)
+    return search.is_declaring_name(name)
 
 
 def _examine_namesake(search: Declarations, callee: Value, arguments: Arguments) -> None:
@@ -112,7 +112,7 @@ def can_declare(search: Declarations, value: Value) -> bool:
     if isinstance(value, Partial):
         functions = [one for one in value.arguments.values() if not isinstance(one, (Instance, Class))]
         return any(can_declare(search, one) for one in (value.callee, *functions))
-    if isinstance(value, (Function, Class)) and value.node in search.declaring_nodes:
+    if isinstance(value, (Function, Class)) and site_of(value) in search.declaring_sites:
         return True
     return is_declaring(value) or search.is_configured_wrapper(value)
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import attrs
 
-from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.values import Value, from_caller, options
-from schemacheck.readers.python.search import Search, Sighting
+from schemacheck.readers.python.knowledge import Sighting
+from schemacheck.readers.python.search import Search
 from schemacheck.readers.python.torch_api import names
 from schemacheck.readers.python.torch_api.circumstances import Circumstances, circumstances_of
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed, callee_of
@@ -89,7 +90,7 @@ def _register_one(search: Search, op: str, registration: Registration) -> None:
         if isinstance(callee, NotFollowed):
             unknown_parts += [registration.function, with_keyset]
         if any(_caller_may_know(machine, part) for part in unknown_parts):
-            sighting.needs_caller = machine.entry_function.node
+            sighting.needs_caller = site_of(machine.entry_function)
     search.record(sighting)
 
 

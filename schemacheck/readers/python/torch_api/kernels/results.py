@@ -13,7 +13,6 @@ from schemacheck.library.conditions import any_of
 from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.python_kernels import PythonKernel
-from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified
@@ -73,9 +72,9 @@ def unread_files(survey: Survey, paths: Sequence[str]) -> list[UnreadFile]:
     """The files that seem to register kernels, and do not parse."""
     unread = []
     for path in paths:
-        error = survey.syntax_errors.get(path)
-        if error and _REGISTRATION.search(survey.search.machine.project.text(path).data):
-            unread.append(UnreadFile(op="", location=Location(path, error.lineno or 1), unchecked=complaint(error)))
+        failure = survey.failures.get(path)
+        if failure and (survey.taken[path] or _REGISTRATION.search(survey.project.text(path).data)):
+            unread.append(UnreadFile(op="", location=Location(path, failure.line), unchecked=failure.complaint))
     return unread
 
 

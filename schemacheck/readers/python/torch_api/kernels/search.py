@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.text import Text
+from schemacheck.readers.python.interpreter.machine import site_of
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -74,7 +75,7 @@ class DeclarationAndKernelSearch(DeclarationSearch):
 
     def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
         super().note_abandoned_call(function, arguments)
-        if function.node in self.wrapper_nodes and function.node not in self.declaring_nodes:
+        if site_of(function) in self.wrapper_sites and site_of(function) not in self.declaring_sites:
             register(self, Registration(Unknown("operator"), Unknown("function")))
 
     def note_unknown_call(self, callee: Value, arguments: Arguments) -> None:
