@@ -54,7 +54,7 @@ class FileReading:
                 raise machine.limit_error(f"on nesting (Python's recursion limit, {sys.getrecursionlimit()})") from None
         facts = FileFacts(
             words=tuple(sorted(source.words.difference(search.signs))),
-            wrappers=tuple(sorted(site for site in search.wrapper_sites if site.path == path)),
+            wrappers=search.own_wrappers(),
             declaring=tuple(sorted(site for site in search.declaring_sites if site.path == path)),
         )
         return Findings(
@@ -73,13 +73,13 @@ class FileReading:
         """Run a file again for as long as that shows new wrappers in it."""
         search = self._search
         while True:
-            wrappers_before = len(search.wrapper_sites)
+            wrappers_before = search.own_wrappers()
             search.start_run()
             module = self._machine.run_top_level(source, syntax)
             local = self._run_functions(source)
             exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}
             exported -= {"_", *search.signs}
-            if not source.mark_relevant(local | exported) and len(search.wrapper_sites) == wrappers_before:
+            if not source.mark_relevant(local | exported) and search.own_wrappers() == wrappers_before:
                 search.note_exports({name: module.names[name] for name in sorted(exported)})
                 return exported
 

@@ -91,6 +91,9 @@ class Search(Host, abc.ABC):
         self.wrapper_sites.update(facts.wrappers)
         self.declaring_sites.update(facts.declaring)
 
+    def own_wrappers(self) -> tuple[Site, ...]:
+        return tuple(sorted(site for site in self.wrapper_sites if site.path == self.machine.path))
+
     def is_wrapper_name(self, name: str) -> bool:
         self._names_asked.add(name)
         return name in self._known.names

@@ -7,6 +7,8 @@ import re
 import sys
 import warnings
 
+from schemacheck.readers.python.files.tables import without_huge_tables
+
 _CODING = re.compile(rb"(?:[ \t\f]*(?:#.*)?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
 # Bytes that are not UTF-8 become these code points, and are then read as Latin-1 so that no two come out the same.
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
@@ -36,7 +38,7 @@ def decode(data: bytes) -> str:
 
 def parse(data: bytes) -> ast.Module:
     """Raises SyntaxError for all that is wrong with the text, and MemoryError only if memory has run out."""
-    code = decode(data)
+    code = decode(without_huge_tables(data))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from schemacheck.readers.python.files import parsing
+from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
@@ -25,6 +26,7 @@ _COMMENT = re.compile(rb"""[^"'#]*+#""")
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
 _SIGNS_OF_A_TEST = (b"raises(", b"assertRaises", b"suppress(", b"_scoped_library", b"._destroy(", b"del lib")
 _LONGEST_NAME = 100
+_SEARCHES_BEFORE_LISTING = 50
 
 
 class Text:
@@ -42,6 +44,16 @@ class Text:
         if word not in self._offsets:
             self._offsets[word] = tuple(self._search(word.encode()))
         return self._offsets[word]
+
+    def has_word(self, word: str) -> bool:
+        """A file that many others ask about, each for a word of its own, is not searched for each."""
+        if len(self._offsets) < _SEARCHES_BEFORE_LISTING:
+            return bool(self.offsets(word))
+        return word.encode() in self._all_words
+
+    @cached_property
+    def _all_words(self) -> frozenset[bytes]:
+        return frozenset(WORD.findall(self.data))
 
     def _search(self, word: bytes) -> Iterator[int]:
         data = self.data
@@ -133,14 +145,25 @@ class Text:
         return " ".join(parsing.decode(self.data).split())
 
     @cached_property
+    def outline(self) -> Outline:
+        """For a file that another imports."""
+        syntax = self.syntax
+        if isinstance(syntax, SyntaxError):
+            return Outline(ast.Module([], []), {})
+        if self.declared_global:
+            return Outline(syntax, {})
+        return outline_of(syntax)
+
+    @cached_property
     def if_tests(self) -> IfTests:
         syntax = self.syntax
         return IfTests(syntax if isinstance(syntax, ast.Module) else ast.Module([], []))
 
     def forget_syntax(self) -> None:
-        """Free the tree. It is parsed again if it is needed again."""
-        for name in ("syntax", "if_tests"):
-            vars(self).pop(name, None)
+        """Free the tree. It is parsed again if it is needed again. That of an imported file will be, so it stays."""
+        if "outline" not in vars(self):
+            for name in ("syntax", "if_tests"):
+                vars(self).pop(name, None)
 
     def syntax_if_parsed(self) -> ast.Module | None:
         """The tree, if some reader has needed it already."""

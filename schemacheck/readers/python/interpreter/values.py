@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import enum
 import os.path
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 import attrs
@@ -49,17 +50,18 @@ class Unknown:
     thorough_spelling: str = attrs.field(init=False, default="")
 
 
-@attrs.frozen
+# It is never changed. Making it frozen would make it slower to build.
+@attrs.define(unsafe_hash=True, on_setattr=attrs.setters.NO_OP)
 class Imported:
     """`module.names...`, not looked up yet, or not in the tree. A `module` that starts with `/` is a place."""
 
     module: str
     names: tuple[str, ...] = ()
     importer: str = attrs.field(default="", eq=False)
+    dotted: str = attrs.field(init=False, eq=False)
 
-    @property
-    def dotted(self) -> str:
-        return ".".join((self.module, *self.names))
+    def __attrs_post_init__(self) -> None:
+        self.dotted = ".".join((self.module, *self.names))
 
 
 @attrs.define(eq=False)
@@ -119,6 +121,8 @@ class Scope:
     is_entry: bool = attrs.field(kw_only=True, default=False)
     body_of: Class | None = attrs.field(kw_only=True, default=None)
     function: Function | None = attrs.field(kw_only=True, default=None)
+    # For an imported module, the statements that are run only once their name is looked up.
+    waiting: Mapping[str, ast.stmt] = attrs.field(kw_only=True, default=MappingProxyType({}))
     # Where each name lives that `global` or `nonlocal` has named.
     outer_homes: dict[str, Scope] = attrs.field(init=False, factory=dict)
     star_imports: list[StarImport] = attrs.field(init=False, factory=list)

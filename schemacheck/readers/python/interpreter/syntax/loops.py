@@ -18,7 +18,9 @@ from schemacheck.readers.python.interpreter.values import (
     Scope,
     Unknown,
     Value,
+    is_constant,
     is_put_off,
+    put_off,
     unknown,
 )
 
@@ -28,6 +30,8 @@ _IDLE_STEPS_IF_RELEVANT = 10 * IDLE_STEPS
 
 
 def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flow:
+    if _is_bookkeeping(machine, scope, node):
+        return Flow.NEXT
     members = _looped_over(machine, scope, node, node.iter)
     if scope.is_entry and members.exact and not members.values and members.kind == "list":
         # Nobody writes a loop over nothing: other code fills this list.
@@ -36,6 +40,25 @@ def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flo
     if flow is Flow.NEXT:
         return statements.run(machine, scope, node.orelse)
     return Flow.NEXT if flow is Flow.BREAK else flow
+
+
+def _is_bookkeeping(machine: Machine, scope: Scope, loop: ast.For | ast.AsyncFor) -> bool:
+    """Whether another file's wrapper has done its work, and this loop can change only that file's own tables."""
+    if machine.reads_as_earlier or scope.source.path == machine.path or not _is_past_last_relevant_line(scope, loop):
+        return False
+    for node in ast.walk(loop):
+        if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom | ast.Assign | ast.AugAssign | ast.NamedExpr):
+            return False
+        if isinstance(node, ast.Call) and scope.is_local(_first_name(node.func)):
+            return False
+    return True
+
+
+def _first_name(node: ast.expr) -> str:
+    """`a` for `a[b].c`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
@@ -48,7 +71,23 @@ def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
 
 
 def evaluate_comprehension(machine: Machine, scope: Scope, node: Comprehension) -> Value:
-    inner = Scope(scope.source, scope, function=scope.function)
+    if not _can_wait(machine, scope, node):
+        return _comprehension(machine, Scope(scope.source, scope, function=scope.function), node)
+    names_now = {name: scope.names[name] for name in expressions.names_in(node) if name in scope.names}
+    inner = Scope(scope.source, scope, names=names_now)
+    return put_off("each", [], partial(_comprehension, machine, inner, node))
+
+
+def _can_wait(machine: Machine, scope: Scope, node: Comprehension) -> bool:
+    """A table that an imported module makes from another file's values is made only if it is needed."""
+    if scope.parent or scope.source.path == machine.path or machine.reads_as_earlier or scope.source.is_relevant(node):
+        return False
+    used = [scope.names[name] for name in expressions.names_in(node) if name in scope.names]
+    # A container or a function of this module could be changed meanwhile, or change something.
+    return bool(used) and all(is_put_off(value) or is_constant(value) for value in used)
+
+
+def _comprehension(machine: Machine, inner: Scope, node: Comprehension) -> Value:
     found = machine.new_items()
     _run_clause(machine, inner, node, 0, found)
     if isinstance(node, ast.DictComp):

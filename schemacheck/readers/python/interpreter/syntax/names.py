@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import builtins
 import posixpath
 from functools import partial
@@ -42,6 +41,8 @@ def look_up(machine: Machine, scope: Scope, name: str) -> Value:
         home = home.parent
     if name in home.names:
         return _global(machine, home, name) if home.star_imports else home.names[name]
+    if name in home.waiting:
+        return _global(machine, home, name)
     if name in _BUILTINS:
         return _BUILTINS[name]
     value = _global(machine, home, name)
@@ -56,6 +57,9 @@ def look_up(machine: Machine, scope: Scope, name: str) -> Value:
 
 def _global(machine: Machine, module: Scope, name: str) -> Value:
     """A name of a module, which the module may have bound itself or got through `import *`. MISSING if neither."""
+    if name in module.waiting and name not in module.names:
+        with machine.isolated():
+            statements.run(machine, module, [module.waiting[name]])
     own = module.names.get(name, MISSING)
     is_module = isinstance(own, Imported) and not own.names
     if own is not MISSING and (is_module or machine.host.is_modelled(own) or machine.reads_as_earlier):
@@ -173,12 +177,11 @@ def _global_of(machine: Machine, place: str, name: str) -> Value:
     if path is None:
         return MISSING
     source = machine.source(path)
-    if not source.text.offsets(name) and not source.text.has_star_import:
+    if not source.text.has_word(name) and not source.text.has_star_import:
         return MISSING
     if path not in machine.modules:
-        machine.modules[path] = Scope(source, is_entry=True)
-        if isinstance(source.text.syntax, ast.Module):
-            statements.run_module(machine, machine.modules[path], source.text.syntax)
+        machine.modules[path] = Scope(source, is_entry=True, waiting=source.text.outline.waiting)
+        statements.run_module(machine, machine.modules[path], source.text.outline.to_run)
     module = machine.modules[path]
     value = _global(machine, module, name)
     is_computed = value is MISSING and "__getattr__" in module.names and not machine.reads_as_earlier

@@ -65,13 +65,25 @@ def do_nothing() -> Flow:
 def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
     home = scope.outer_homes.get(name, scope)
     outlives_calls = home.parent is None or home.body_of is not None
-    if isinstance(value, Container) and outlives_calls and name in scope.source.text.grown_in_functions:
-        value.rest = value.rest or Unknown(f"added to {name}")
+    is_waiting = isinstance(value, Unknown) and value.operation == "each" and is_put_off(value)
+    if (is_waiting or isinstance(value, Container)) and outlives_calls and name in scope.source.text.grown_in_functions:
+        if is_waiting:
+            value = put_off("each", [value], partial(_left_open, machine, name, value))
+        else:
+            _left_open(machine, name, value)
     if machine.branch_depth and name not in home.names and not machine.reads_as_earlier:
         _keep_what_shows_through(machine, home, name)
     for star in home.star_imports:
         star.earlier_names.discard(name)
     machine.store(home.names, name, value)
+
+
+def _left_open(machine: Machine, name: str, container: Value) -> Value:
+    """A container that functions add to may have members that callers anywhere have given it."""
+    container = machine.force(container)
+    if isinstance(container, Container) and container.rest is None:
+        container.rest = Unknown(f"added to {name}")
+    return container
 
 
 def _keep_what_shows_through(machine: Machine, scope: Scope, name: str) -> None:

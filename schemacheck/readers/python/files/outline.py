@@ -1,0 +1,70 @@
+"""Sorts a module's statements into those that must run when it is imported, and those that can wait.
+
+Each file is read with an interpreter of its own. A module of constants that many files import would otherwise be run
+in full for each of them.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+class Outline(NamedTuple):
+    to_run: ast.Module
+    # A statement that does nothing but give this name its only value, and needs no other name for that.
+    waiting: dict[str, ast.stmt]
+
+
+def outline_of(module: ast.Module) -> Outline:
+    bindings = Counter(_bound_names(module))
+    if "*" in bindings:
+        return Outline(module, {})
+    to_run = []
+    waiting = {}
+    for statement in module.body:
+        name = _plainly_bound(statement)
+        if name and bindings[name] == 1 and not name.startswith("__"):
+            waiting[name] = statement
+        else:
+            to_run.append(statement)
+    return Outline(ast.Module(to_run, []), waiting)
+
+
+def _plainly_bound(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.FunctionDef(name=name, decorator_list=[], args=signature):
+            defaults = [*signature.defaults, *filter(None, signature.kw_defaults)]
+            return name if all(map(_is_literal, defaults)) else None
+        case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(target=ast.Name(name), value=ast.expr() as value):
+            return name if _is_literal(value) else None
+    return None
+
+
+def _is_literal(node: ast.expr | None) -> bool:
+    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+        return all(map(_is_literal, node.elts))
+    if isinstance(node, ast.Dict):
+        return all(map(_is_literal, [*node.keys, *node.values]))
+    return isinstance(node, ast.Constant)
+
+
+def _bound_names(module: ast.Module) -> Iterator[str]:
+    """Each name as often as the top level binds it, and `*` for a star import."""
+    waiting: list[ast.AST] = list(module.body)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, _DEFINITIONS):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif isinstance(node, ast.Assign):
+            waiting += node.targets
+        else:
+            waiting += ast.iter_child_nodes(node)
