@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, cast
 
 import attrs
 
@@ -11,9 +10,6 @@ from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
 from schemacheck.readers.reading import Reading, Request
 from schemacheck.trees import plain_data
-
-if TYPE_CHECKING:
-    from schemacheck.readers.python.whole_side import SideReader
 
 
 class _KeptReading(NamedTuple):
@@ -38,17 +34,12 @@ class PythonReader:
         key = settings, sorted(project.paths), list(request.selected)
         kept = shelf.find(key, lambda kept: kept.holds_for(project))
         if kept is not None:
-            reading: Reading = plain_data.decode(kept.encoded)
-            return reading
-        reading = self._side_reader.read(project, request)
+            return cast(Reading, plain_data.decode(kept.encoded))
+        # Imported late, since a change that touches no Python needs none of the interpreter.
+        from schemacheck.readers.python.whole_side import read_side
+
+        reading = read_side(request, project)
         paths = sorted(project.content_ids)
         if paths:
             shelf.keep(key, _KeptReading("\0".join(paths), project.digest_of(paths), plain_data.encode(reading)))
         return reading
-
-    @cached_property
-    def _side_reader(self) -> SideReader:
-        # Imported late, since a change that touches no Python needs none of the interpreter.
-        from schemacheck.readers.python.whole_side import SideReader
-
-        return SideReader()

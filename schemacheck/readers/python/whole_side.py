@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from schemacheck.library.uses.calls import UnreadFile
-from schemacheck.library.uses.use import Use
-from schemacheck.readers.python.call_sites.reader import CallReader
+from schemacheck.readers.python.call_sites.reader import SHELF as CALLS_SHELF
+from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.declarations.results import declarations_in
@@ -21,37 +21,35 @@ from schemacheck.readers.reading import Reading, Request
 _FILES_WORTH_A_PROCESS = 100
 
 
-class SideReader:
-    def __init__(self) -> None:
-        self._calls = CallReader()
-        self._has_read_calls = False
+def read_side(request: Request, project: Project) -> Reading:
+    paths = list(dict.fromkeys(request.selected))
+    # Kernels are looked for even if they are not wanted, so that declarations are always read in one way.
+    survey = Survey(project, DeclarationAndKernelSearch, request.wrappers)
+    with _no_garbage_collection():
+        with _calls_meanwhile(request, project):
+            survey.run()
+        reading = declarations_in(survey, paths)
+        if request.wants_earlier_gaps:
+            _add_earlier_reading(reading, Survey(project, EarlierDeclarationSearch, request.wrappers), paths)
+        if request.wants_uses:
+            calls = read_calls(request, project)
+            listed = {use.location.path for use in calls if isinstance(use, UnreadFile)}
+            unread = unread_files(survey, [path for path in paths if path not in listed])
+            reading.uses = [*kernels_in(survey, paths), *calls, *unread]
+    return reading
 
-    def read(self, project: Project, request: Request) -> Reading:
-        paths = list(dict.fromkeys(request.selected))
-        # Kernels are looked for even if they are not wanted, so that declarations are always read in one way.
-        survey = Survey(project, DeclarationAndKernelSearch, request.wrappers)
-        with _no_garbage_collection():
-            with self._calls_meanwhile(project, request):
-                survey.run()
-            reading = declarations_in(survey, paths)
-            if request.wants_earlier_gaps:
-                _add_earlier_reading(reading, Survey(project, EarlierDeclarationSearch, request.wrappers), paths)
-            if request.wants_uses:
-                reading.uses = self._uses(survey, paths)
-        return reading
 
-    def _calls_meanwhile(self, project: Project, request: Request) -> AbstractContextManager[None]:
-        is_cold = project.cache.shelf("python-findings").is_cold and not self._has_read_calls
-        if not is_cold or not request.wants_uses or len(request.selected) < _FILES_WORTH_A_PROCESS:
-            return nullcontext()
-        return project.cache.filled_meanwhile(lambda: self._calls.read(project, request.selected))
-
-    def _uses(self, survey: Survey, paths: list[str]) -> list[Use]:
-        calls = self._calls.read(survey.project, paths)
-        self._has_read_calls = True
-        listed = {use.location.path for use in calls if isinstance(use, UnreadFile)}
-        unread = unread_files(survey, [path for path in paths if path not in listed])
-        return [*kernels_in(survey, paths), *calls, *unread]
+def _calls_meanwhile(request: Request, project: Project) -> AbstractContextManager[None]:
+    """Have a second process fill the cache with the calls, if nothing is known of them yet."""
+    if not request.wants_uses or len(request.selected) < _FILES_WORTH_A_PROCESS:
+        return nullcontext()
+    shelf = request.cache.shelf(CALLS_SHELF)
+    if not shelf.is_cold or shelf.added:
+        return nullcontext()
+    # Both need the text of each file, and only this process may ask git for it.
+    for path in project.reach:
+        project.text(path)
+    return request.cache.filled_meanwhile(lambda: read_calls(request, project))
 
 
 def _add_earlier_reading(reading: Reading, survey: Survey, paths: list[str]) -> None:

@@ -160,7 +160,11 @@ class Project:
 
         The import roots are not known, so any folder may be one.
         """
-        return self.places_with(module, importer, self.text(importer).sys_path_words if importer else frozenset())
+        return self.places_with(module, importer, self._sys_path_words.get(importer, frozenset()))
+
+    @cached_property
+    def _sys_path_words(self) -> dict[str, frozenset[str]]:
+        return self.ask_each("sys.path", lambda text: text.sys_path_words)
 
     def places_with(self, module: str, importer: str, sys_path_words: frozenset[str]) -> list[str]:
         """The same, for a caller that knows with which words the importer extends `sys.path`."""
