@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from schemacheck.readers.cpp.bindings.finder import find_bindings
 from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
 from schemacheck.readers.cpp.first_release import earlier_gaps
 from schemacheck.readers.cpp.language.files import FileCache
 from schemacheck.readers.cpp.language.project import Project
-from schemacheck.readers.cpp.signatures.bindings import Bindings
+from schemacheck.readers.cpp.signatures.reader import read_signatures
 from schemacheck.readers.cpp.suffixes import SUFFIXES
 from schemacheck.readers.reading import Found, Gap, Reading, Request
-
-if TYPE_CHECKING:
-    from schemacheck.readers.cpp.signatures.reader import SignatureReader
 
 _Entry = TypeVar("_Entry", Found, Gap)
 
@@ -23,14 +20,13 @@ _Entry = TypeVar("_Entry", Found, Gap)
 class CppReader:
     def __init__(self) -> None:
         self._files = FileCache()
-        self._signatures: SignatureReader | None = None
 
     def read(self, request: Request) -> Reading:
         project = Project(request, self._files, TORCH_MACROS, weighs_conditions=True)
         # Nobody can select a file with another extension, so it is checked where a selected file includes it.
         included = [file.path for file in project.files if not file.path.lower().endswith(SUFFIXES)]
         findings = find_bindings(project, [*request.selected, *included], wants_kernels=request.wants_uses)
-        inferred = self._read_signatures(project, findings.bindings)
+        inferred = read_signatures(project, findings.bindings)
         project.save_searches()
         reading = Reading(
             schemas=sorted([*findings.schemas.values(), *dict.fromkeys(inferred.schemas)], key=_place),
@@ -38,20 +34,11 @@ class CppReader:
             gaps=_once_in_order(inferred.gaps + findings.gaps()),
             stand_ins=_once_in_order(findings.stand_ins),
             uses=list(dict.fromkeys(inferred.uses)),
+            misread_earlier=inferred.misread_earlier,
         )
         if request.wants_earlier_gaps:
             reading.earlier_gaps = _once_in_order(earlier_gaps(request, self._files))
         return reading
-
-    def _read_signatures(self, project: Project, bindings: Bindings) -> Reading:
-        if not bindings.named and not bindings.kernels:
-            return Reading()
-        if self._signatures is None:
-            # It loads a C++ parser, which most runs can do without.
-            from schemacheck.readers.cpp.signatures.reader import SignatureReader
-
-            self._signatures = SignatureReader()
-        return self._signatures.read(project, bindings)
 
 
 def _place(entry: Found | Gap) -> tuple[str, int]:

@@ -1,105 +1,98 @@
-"""Gives one side's bindings their schemas, and makes uses of its kernels."""
+"""Gives one side's bindings their schemas, and makes uses of its kernels. The work is kept for each compiled file."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-import attrs
-
-from schemacheck.library.conditions import ALWAYS
 from schemacheck.readers.cpp.language.project import Project
-from schemacheck.readers.cpp.signatures.bindings import Arm, Bindings, BoundClass, NamedBinding
-from schemacheck.readers.cpp.signatures.declarations.evidence import declarations_behind
-from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFiles
-from schemacheck.readers.cpp.signatures.declarations.lookup import TOO_MANY_BUILDS, Answer, Lookup, Unit, in_each_build
-from schemacheck.readers.cpp.signatures.declarations.parameter_names import ParameterNames
-from schemacheck.readers.cpp.signatures.declarations.text import tokens_of
+from schemacheck.readers.cpp.signatures.bindings import Bindings, BoundClass
 from schemacheck.readers.cpp.signatures.declarations.types import CppType
-from schemacheck.readers.cpp.signatures.declarations.units import Units
-from schemacheck.readers.cpp.signatures.inference import Inference, InferredSchema, bound_type
-from schemacheck.readers.cpp.signatures.kernels import kernels_of
-from schemacheck.readers.cpp.signatures.schema_types import SchemaTypes
-from schemacheck.readers.cpp.signatures.torch_headers import TORCH_HEADERS
-from schemacheck.readers.reading import Gap, Reading
+from schemacheck.readers.reading import Reading
+from schemacheck.trees.cache import Shelf
+
+if TYPE_CHECKING:
+    from schemacheck.readers.cpp.signatures.compiled_files import CompiledFiles
 
 
-class SignatureReader:
-    """One serves all the sides of a run, and keeps its work on the files that they share."""
-
-    def __init__(self) -> None:
-        self._outlined = OutlinedFiles()
-        self._units = Units(TORCH_HEADERS, self._outlined)
-
-    def read(self, project: Project, bindings: Bindings) -> Reading:
-        paths = {named.call.compiled_path for named in bindings.named}
-        paths |= {kernel.call.compiled_path for kernel in bindings.kernels}
-        paths |= {bound.compiled_path for bound in bindings.classes}
-        units = self._units.of_side(project, sorted(paths))
-        types = SchemaTypes(_class_names(bindings.classes, units))
-        names = ParameterNames(project, self._outlined)
-
-        reading = Reading()
-        for named in bindings.named:
-            if not _is_doc_string_as_setter(named):
-                unit = units[named.call.compiled_path]
-                _declare(named, _schemas(named, unit, types, names), unit, reading)
-        for kernel in bindings.kernels:
-            reading.uses += kernels_of(kernel, units[kernel.call.compiled_path], types)
-        return reading
+class _Kept(NamedTuple):
+    reading: Reading
+    # A function may be defined in any file. For each word that was searched for, the files that held it.
+    searches: Mapping[str, list[tuple[str, str]]]
 
 
-def _class_names(classes: Sequence[BoundClass], units: dict[str, Unit]) -> dict[CppType, str]:
+def read_signatures(project: Project, bindings: Bindings) -> Reading:
+    reader = _CachedReader(project)
+    by_file = _by_compiled_file(bindings)
+    # A function may take a class that another file binds, so the classes come first.
+    class_names = _class_names(pair for path, own in by_file.items() for pair in reader.classes(path, own.classes))
+    total = Reading()
+    for path, own in by_file.items():
+        if own.named or own.kernels:
+            reading = reader.read(path, own, class_names)
+            total.schemas += reading.schemas
+            total.names += reading.names
+            total.gaps += reading.gaps
+            total.uses += reading.uses
+            total.misread_earlier |= reading.misread_earlier
+    return total
+
+
+def _by_compiled_file(bindings: Bindings) -> dict[str, Bindings]:
+    by_file: dict[str, Bindings] = defaultdict(Bindings)
+    for named in bindings.named:
+        by_file[named.call.compiled_path].named.append(named)
+    for bound in bindings.classes:
+        by_file[bound.compiled_path].classes.append(bound)
+    for kernel in bindings.kernels:
+        by_file[kernel.call.compiled_path].kernels.append(kernel)
+    return by_file
+
+
+def _class_names(bound_classes: Iterable[tuple[CppType, str]]) -> dict[CppType, str]:
     """The name that each class is bound under. One that has several is left out."""
-    names: dict[CppType, set[str]] = {}
-    for bound in classes:
-        for answer in in_each_build(units[bound.compiled_path], ALWAYS, partial(bound_type, bound)):
-            if answer.value is not None and answer.value.name:
-                names.setdefault(answer.value, set()).add(bound.name)
+    names: dict[CppType, set[str]] = defaultdict(set)
+    for type_, name in bound_classes:
+        names[type_].add(name)
     return {type_: bound_names.pop() for type_, bound_names in names.items() if len(bound_names) == 1}
 
 
-def _schemas(
-    binding: NamedBinding, unit: Unit, types: SchemaTypes, names: ParameterNames
-) -> list[Answer[InferredSchema]]:
-    """The binding's schema in each build."""
+class _CachedReader:
+    def __init__(self, project: Project) -> None:
+        self._project = project
 
-    def schema(arm: Arm, lookup: Lookup) -> InferredSchema:
-        return Inference(binding, types, names, lookup).schema(arm.arguments)
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return self._project.cache.shelf("cpp-signatures")
 
-    answers = []
-    for arm in binding.call.arms:
-        answers += in_each_build(unit, arm.condition, partial(schema, arm))
-    return answers or [Answer(binding.call.condition, doubt=TOO_MANY_BUILDS)]
+    @cached_property
+    def _compiled(self) -> CompiledFiles:
+        # This loads a C++ parser, which most runs can do without.
+        from schemacheck.readers.cpp.signatures.compiled_files import CompiledFiles
 
+        return CompiledFiles(self._project)
 
-def _is_doc_string_as_setter(binding: NamedBinding) -> bool:
-    """`def_property("x", &get, std::string("doc"))` looks as if it had a setter, and has none."""
-    call = binding.call
-    if call.method != "def_property" or not binding.found.text.endswith("_setter") or not call.arms:
-        return False
-    arguments = call.arms[0].arguments
-    return len(arguments) == 3 and arguments[2].startswith(('"', "std::string(", "std::string{"))
+    def _key(self, path: str, *questions: object) -> tuple[object, ...]:
+        defines = sorted(self._project.tree.defines(path).items())
+        return path, self._project.fingerprint(path), defines, repr(questions)
 
+    def classes(self, path: str, classes: list[BoundClass]) -> list[tuple[CppType, str]]:
+        if not classes:
+            return []
+        return self._shelf.remember(self._key(path, classes), lambda: self._compiled.bound_types(path, classes))
 
-def _declare(binding: NamedBinding, answers: list[Answer[InferredSchema]], unit: Unit, reading: Reading) -> None:
-    """If the schema of any build is not certain, this adds only the name."""
-    found = binding.found
-    if doubts := [answer.doubt for answer in answers if answer.value is None]:
-        reason = f"the schema of {found.text} is inferred from a C++ signature, and {doubts[0]}"
-        reading.names.append(found)
-        reading.gaps.append(Gap(found.path, found.line, reason, _spelling(binding, unit), name=found.text))
-        return
-    for answer in answers:
-        assert answer.value is not None
-        details = attrs.evolve(found.details, condition=answer.condition, parameter_names=answer.value.parameter_names)
-        reading.schemas.append(attrs.evolve(found, text=answer.value.text, details=details))
+    def read(self, path: str, bindings: Bindings, class_names: Mapping[CppType, str]) -> Reading:
+        key = self._key(path, bindings, class_names)
+        kept: _Kept | None = self._shelf.find(key, lambda kept: kept.searches == self._search(kept.searches))
+        if kept is None:
+            self._project.words_asked.clear()
+            reading = self._compiled.read(path, bindings, class_names)
+            kept = _Kept(reading, self._search(sorted(self._project.words_asked)))
+            self._shelf.keep(key, kept)
+        return kept.reading
 
-
-def _spelling(binding: NamedBinding, unit: Unit) -> str:
-    """Changes when the binding does, or the signature of a function that it may mean."""
-    call = binding.call
-    text = " ".join(argument for arm in call.arms for argument in arm.arguments)
-    words = [token.text for token in tokens_of(text) if token.text.isidentifier()]
-    declarations = declarations_behind(words, unit.translation, call.path, call.offset)
-    return " ".join([binding.spelling, f"if {call.condition.sorted()}", *declarations])
+    def _search(self, words: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
+        project = self._project
+        return {word: [(file.path, file.content_id) for file in project.files_mentioning(word)] for word in words}

@@ -6,8 +6,9 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-from schemacheck.readers.cpp.language.files import File
+from schemacheck.readers.cpp.language.files import File, once_per_file
 from schemacheck.readers.cpp.language.masking import FILLER
+from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.signatures.declarations.balancing import balanced
 from schemacheck.readers.cpp.signatures.declarations.outline import (
     BraceMap,
@@ -22,9 +23,9 @@ _MASKED_LITERAL = re.compile(f"""["'%]{FILLER}+""")
 
 
 class OutlinedFile:
-    def __init__(self, file: File) -> None:
-        self.file = file
-        self.source = file.source
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.path = source.origin.path
         self._insides: dict[int, Outline] = {}
         self._brace_maps: dict[Statement, BraceMap] = {}
 
@@ -43,7 +44,7 @@ class OutlinedFile:
 
     @cached_property
     def include_offsets(self) -> list[int]:
-        return [directive.offset for directive in self.file.includes]
+        return [directive.offset for directive in self.source.directives if directive.kind == "include"]
 
     @cached_property
     def is_conditional(self) -> list[bool]:
@@ -81,13 +82,6 @@ class OutlinedFile:
         return _MASKED_LITERAL.sub(restore, code) if FILLER in code else code
 
 
-class OutlinedFiles:
-    """Makes one `OutlinedFile` for each file."""
-
-    def __init__(self) -> None:
-        self._outlined: dict[File, OutlinedFile] = {}
-
-    def of(self, file: File) -> OutlinedFile:
-        if file not in self._outlined:
-            self._outlined[file] = OutlinedFile(file)
-        return self._outlined[file]
+@once_per_file
+def outlined(file: File) -> OutlinedFile:
+    return OutlinedFile(file.source)

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from schemacheck.readers.cpp.language.files import File
-from schemacheck.readers.cpp.language.includes import HeaderIndex, HeaderSet, IncludeGraph
+from schemacheck.readers.cpp.language.includes import HeaderIndex, IncludeGraph
 from schemacheck.readers.cpp.language.preprocessor import Preprocessor
 from schemacheck.readers.cpp.language.project import Project
-from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile, OutlinedFiles
+from schemacheck.readers.cpp.signatures.declarations.files import outlined
 from schemacheck.readers.cpp.signatures.declarations.snippets import ExpandedFile
 
 # A file is indexed under these too, if it has such statements. Neither can be a name.
@@ -21,46 +21,42 @@ USING_NAMESPACE, MACRO_CALLS = "using namespace", "macro calls"
 
 
 class _Includes(IncludeGraph):
+    """A graph of our own holds only the files that are asked about, so no others are read."""
+
     def __init__(self, project: Project) -> None:
         super().__init__((), project.file)
         self._project = project
 
     def resolve(self, spelt: str, includer: str) -> Sequence[str]:
-        """A library that lives inside a larger repository may spell its own headers from that one's root."""
-        if found := self._project.resolve(spelt, includer):
-            return found
-        name = spelt[1:-1]
-        while "/" in (name := name.partition("/")[2]):
-            if name in self._project.resolve(f"<{name}>", includer):
-                return [name]
-        return ()
+        return self._project.resolve(spelt, includer)
 
 
 class Headers:
-    def __init__(
-        self, project: Project, compiled: Iterable[File], defines: Mapping[str, str], outlined: OutlinedFiles
-    ) -> None:
-        self._project, self._defines, self._outlined = project, defines, outlined
+    def __init__(self, project: Project, defines: Mapping[str, str]) -> None:
+        self._project, self._defines = project, defines
         self.graph = _Includes(project)
-        for file in compiled:
-            self.graph.closure(file)
-        self.by_path = {file.path: file for file in self.graph.headers}
+        self.by_path: dict[str, File] = {}
         self.macro_names = {head.partition("(")[0] for head in defines}
-        for file in self.graph.headers:
-            self.macro_names.update(_macros_in(file))
         self._expanded: dict[File, ExpandedFile] = {}
         self._declarations = HeaderIndex(self.graph, self._names_in)
         self._macros = HeaderIndex(self.graph, _macros_in)
 
+    def add(self, compiled: File) -> None:
+        """Takes in a file and all that it includes."""
+        self.graph.closure(compiled)
+        for file in self.graph.headers[len(self.by_path) :]:
+            self.by_path[file.path] = file
+            self.macro_names.update(_macros_in(file))
+
     def expanded(self, file: File) -> ExpandedFile:
         if file not in self._expanded:
             preprocess = partial(Preprocessor, self._project, file, self._defines)
-            self._expanded[file] = ExpandedFile(self._outlined.of(file), preprocess, self.macro_names)
+            self._expanded[file] = ExpandedFile(outlined(file), preprocess, self.macro_names)
         return self._expanded[file]
 
-    def without_macros(self, file: OutlinedFile) -> ExpandedFile:
+    def without_macros(self, file: File) -> ExpandedFile:
         """For text that is not in the tree, and is expanded already."""
-        return ExpandedFile(file, partial(Preprocessor, self._project, file.file, {}), frozenset())
+        return ExpandedFile(outlined(file), partial(Preprocessor, self._project, file, {}), frozenset())
 
     def declaring(self, name: str, compiled: File) -> list[File]:
         """Those among the file and its headers that may declare the name outside classes and functions."""
@@ -80,15 +76,6 @@ class Headers:
             yield USING_NAMESPACE
         if outline.macro_calls:
             yield MACRO_CALLS
-
-    def changed_since(self, earlier: Headers) -> HeaderSet:
-        """The files that another side lacks, or whose includes mean other files there."""
-        changed = 0
-        for number, file in enumerate(self.graph.headers):
-            is_same = earlier.by_path.get(file.path) is file
-            if not is_same or self.graph.inclusions(file) != earlier.graph.inclusions(file):
-                changed |= 1 << number
-        return changed
 
 
 def _macros_in(file: File) -> list[str]:

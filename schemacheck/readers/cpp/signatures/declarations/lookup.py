@@ -234,7 +234,7 @@ class Lookup:
 
         private_to = found.owner.private_to if found.owner else ""
         if kinds.UNNAMED in found.scope.namespace or any(isinstance(level, Block) for level in found.scope.levels):
-            private_to = found.site.inclusion.file.file.path
+            private_to = found.site.inclusion.file.path
         type_ = CppType("::".join(found.full_name), private_to=private_to)
         if found.owner is not None and found.owner.arguments:
             raise UnknownError(f"{type_.name} is a class inside a template")
@@ -389,7 +389,7 @@ class Lookup:
 
 def _require_balanced(inclusion: Inclusion) -> None:
     if not inclusion.file.is_balanced:
-        raise UnknownError(f"the braces of {inclusion.file.file.path.rpartition('/')[2]} do not match")
+        raise UnknownError(f"the braces of {inclusion.file.path.rpartition('/')[2]} do not match")
 
 
 def _is_template(found: Found) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.declarations import outline as kinds
-from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile, OutlinedFiles
+from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile, outlined
 from schemacheck.readers.cpp.signatures.declarations.outline import Statement
 from schemacheck.readers.cpp.signatures.declarations.parsing import parse_statement
 from schemacheck.readers.cpp.signatures.declarations.syntax import FunctionSyntax
@@ -18,8 +18,8 @@ from schemacheck.readers.cpp.signatures.declarations.types import Function
 class ParameterNames:
     """Searches all the C++ of one side."""
 
-    def __init__(self, project: Project, outlined: OutlinedFiles) -> None:
-        self._project, self._outlined = project, outlined
+    def __init__(self, project: Project) -> None:
+        self._project = project
 
     def from_definition(self, function: Function) -> Function:
         """The function with its definition's names, if all that could be its definition agree on them."""
@@ -42,7 +42,7 @@ class ParameterNames:
         name = function.full_name[-1]
         # A class has many methods, so one search for the class serves them all.
         word = name if function.owner is None else function.full_name[-2]
-        return [self._outlined.of(file) for file in self._project.files_mentioning(word)]
+        return [outlined(file) for file in self._project.files_mentioning(word)]
 
 
 def _names_if_defined(function: Function, file: OutlinedFile, statement: Statement) -> tuple[str, ...]:

@@ -80,7 +80,7 @@ class Site(NamedTuple):
             return self.inclusion.expanded_at
         file, statement = self.inclusion.file, self.statement
         offset = max(statement.start, file.code.find(f"{name}(", statement.start, statement.body))
-        return Location(file.file.path, file.source.origin.line(offset))
+        return Location(file.path, file.source.origin.line(offset))
 
     def snippets(self) -> list[Snippet]:
         """The statement's text. A body is left out, unless it decides a type or a value."""
@@ -98,9 +98,10 @@ class Site(NamedTuple):
 
 
 class Translation:
-    def __init__(self, compiled: File, headers: Headers, built_in: OutlinedFile) -> None:
+    def __init__(self, compiled: File, headers: Headers, built_in: File) -> None:
         """`built_in` declares what comes from outside the tree. It stands before everything else."""
         self._compiled, self._headers = compiled, headers
+        headers.add(compiled)
         self._built_in = Inclusion(headers.without_macros(built_in), _BEFORE_ALL)
         self._inclusions: dict[File, Inclusion] = {}
         self._sites: dict[str, list[Site]] = {}
@@ -179,7 +180,7 @@ class Translation:
             self._expansions[call] = []
             at = call.location_of("")
             for snippet in call.snippets():
-                text = self._headers.without_macros(OutlinedFile(File(at.path, snippet.text.encode(errors="replace"))))
+                text = self._headers.without_macros(File(at.path, snippet.text.encode(errors="replace")))
                 condition = both(call.condition, snippet.condition)
                 self._expansions[call].append(Inclusion(text, call.position, condition, call.namespace, at))
         return self._expansions[call]
@@ -189,7 +190,7 @@ class Translation:
         inclusion, statement = site.inclusion, site.statement
         if not inclusion.position or site.is_built_in or inclusion.expanded_at is not None:
             return None
-        headers, header = self._headers, inclusion.file.file
+        headers, header = self._headers, self._headers.by_path[inclusion.file.path]
         conditions = [inclusion.expanded.condition_at(statement.start), *(each.condition for each in site.snippets())]
         tested = {word for each in conditions if each is not ALWAYS for word in WORD.findall(str(each))}
         words: set[str] = tested.union(WORD.findall(inclusion.file.code, statement.start, statement.body))
