@@ -108,6 +108,9 @@ def _flaws(declaration: Declaration) -> Sequence[Flaw]:
         return [Flaw(refusal, refusal.rstrip("."), fix)]
     if declaration.text is None or declaration.parse_error() is not None:
         return []
+    if declaration.details.parameter_names is not None:
+        # Torch builds an inferred schema from types and values. Its parser, which refuses more, never sees it.
+        return []
     is_yaml = declaration.origin.path.lower().endswith((".yaml", ".yml"))
     return _flaws_of_schema(declaration.signature, is_yaml=is_yaml)
 

@@ -57,7 +57,9 @@ class CompiledFiles:
         names = ParameterNames(self._project)
         reading = Reading()
         for named in bindings.named:
-            if not _is_doc_string_as_setter(named):
+            if _is_doc_string_as_setter(named):
+                reading.misread_earlier |= {named.found.text}
+            else:
                 _declare(named, _schemas(named, unit, types, names), unit, reading)
         for kernel in bindings.kernels:
             reading.uses += kernels_of(kernel, unit, types)

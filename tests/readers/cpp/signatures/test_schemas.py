@@ -91,6 +91,35 @@ def test_parameters_have_the_names_that_the_definition_gives_them():
     assert read(files).schemas[0].details.parameter_names == ("rows", "cols", "")
 
 
+def test_an_inferred_default_is_not_held_to_torchs_parser(project):
+    method = "[](c10::intrusive_ptr<C> c, std::vector<std::string> names) {}"
+    project.write({"ops.cpp": bound(f'.def("f", {method}, "", {{torch::arg("names") = std::vector<std::string>()}})')})
+    assert "str[] names=[]" in project.run("snapshot ops.cpp").out
+    assert project.report("lint ops.cpp")["problems"] == []
+
+
+# What the first release wrote for the source below. It took the doc string for a setter.
+STORED = """# schemacheck snapshot 1
+# spelling: declared
+# records: tags unresolved
+# name-only: n.Cell::x_getter
+# name-only: n.Cell::x_setter
+# name-only: n::f
+# unresolved: 81aa50caadfe0879 n.Cell::x_getter the schema of n.Cell::x_getter is inferred from a C++ signature
+# unresolved: 83b408591641276c n::f the schema of n::f is inferred from a C++ signature
+# unresolved: d451f6420e8d6221 n.Cell::x_setter the schema of n.Cell::x_setter is inferred from a C++ signature
+# end
+"""
+
+
+def test_a_snapshot_from_when_all_were_name_only_still_passes(project):
+    source = bound('.def_property("x", &C::get, std::string("Doc."))') + binding("void f(bool b);")
+    project.write({"ops.cpp": source, "old.txt": STORED})
+    assert project.run("check ops.cpp --against old.txt --strict").status == 0
+    project.write({"ops.cpp": bound("") + binding("void f(bool b);")})
+    assert "n.Cell::x_getter" in project.broken("check ops.cpp --against old.txt")
+
+
 NAME_ONLY = {
     "ops.cpp": binding('#include "f.h"'),
     "f.h": "using Size = long;\nvoid f(vendor::Handle h, Size n) { g(); }\nvoid other(bool);",
