@@ -44,11 +44,17 @@ def make_outcome(
         notices=tuple(dict.fromkeys(notices)),
         problems=tuple(problems),
     )
-    pairs = zip(problems, inspection.faults, strict=True)
+    use_texts, second_schemas = {}, {}
+    for problem, fault in zip(problems, inspection.faults, strict=True):
+        if fault.use_text and fault.use is None:
+            second_schemas[problem] = fault.use_text
+        elif fault.use_text:
+            use_texts[problem] = fault.use_text
     return Outcome(
         result=result,
         problems_dated_by_snapshots=search.dated_by_snapshots,
-        use_texts={problem: fault.use_text for problem, fault in pairs if fault.use_text},
+        use_texts=use_texts,
+        second_schemas=second_schemas,
         uses_by_operator=_uses_by_operator(findings, search),
         unchecked_uses=inspection.unchecked,
         unset_macros=tuple(sorted(checked.stand_ins)),

@@ -72,6 +72,8 @@ class Outcome:
     problems_dated_by_snapshots: bool = False
     # Each problem's call or kernel, on one line.
     use_texts: Mapping[Problem, str] = attrs.Factory(dict)
+    # For a problem between two declarations, the schema at the problem's own place.
+    second_schemas: Mapping[Problem, str] = attrs.Factory(dict)
     # For each operator with a finding. Empty if no uses were looked for.
     uses_by_operator: Mapping[str, OperatorUses] = attrs.Factory(dict)
     unchecked_uses: Sequence[UncheckedUse] = ()

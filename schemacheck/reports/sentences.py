@@ -110,6 +110,7 @@ def in_full(reported: Reported, report: Report) -> str:
     else:
         fields = {
             "Use": report.outcome.use_texts.get(reported),
+            "Here": report.outcome.second_schemas.get(reported),
             "Schema": reported.schema,
             "Declared at": str(reported.declared_at or ""),
             "Fix": reported.fix,

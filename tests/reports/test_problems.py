@@ -70,3 +70,8 @@ def test_sarif_doubles_its_braces(project):
     project.sides('m::f(str s="{0}") -> ()', 'm::f(str s="") -> ()')
     (result,) = json.loads(rendered(project, "sarif", "check new.txt --against old.txt"))["runs"][0]["results"]
     assert 'Old: m::f(str s="{0}") -> ()' in result["message"]["text"].format()
+
+
+def test_a_second_declaration_is_not_called_a_use(project):
+    out = project.write({"a.cpp": cpp("g(int a) -> int"), "b.cpp": cpp("g(int b) -> int")}).run("lint").out
+    assert "    here:   m::g(int b) -> int\n    schema: m::g(int a) -> int\n" in out

@@ -100,6 +100,8 @@ def _problem(problem: Problem, report: Report) -> str:
     lines.append(f"- {problem.level} {code(problem.rule)}: {_prose(problem.message)}")
     if use := report.outcome.use_texts.get(problem):
         lines.append(f"  - Use: {_code(use)}")
+    if second := report.outcome.second_schemas.get(problem):
+        lines.append(f"  - Here: {_code(second)}")
     if problem.schema:
         lines.append(f"  - Schema, in {code(str(problem.declared_at))}: {_code(problem.schema)}")
     lines.append(f"  - Fix: {_prose(problem.fix)}")

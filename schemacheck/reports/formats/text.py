@@ -139,8 +139,10 @@ class _Writer:
         # The message about a model has named the node already.
         if use and use not in problem.message:
             yield from terminal.code(use, label="    use:    ")
+        mentioned = re.findall(r"\w+", problem.message)
+        if second := self._report.outcome.second_schemas.get(problem):
+            yield from terminal.schema(second, label="    here:   ", about=mentioned)
         if problem.schema:
-            mentioned = re.findall(r"\w+", problem.message)
             yield from terminal.schema(problem.schema, label="    schema: ", about=mentioned)
         if problem.declared_at not in (None, problem.location):
             yield from terminal.prose(f"declared at {problem.declared_at}", label=" " * len("    schema: "))
