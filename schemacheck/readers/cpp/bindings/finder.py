@@ -68,7 +68,8 @@ class _Finder:
         self._project = project = units.project
         self._settings = settings = units.settings
         self._shelf = project.cache.shelf("cpp-bindings")
-        self._definitions = Definitions(project)
+        self._keys: dict[File, bytes] = {}
+        self._mention_keys: dict[str, bytes] = {}
         self._settings_digest = _digest([sorted(each) if isinstance(each, frozenset) else each for each in settings])
 
         # A header that is not selected can still hold a helper.
@@ -81,10 +82,12 @@ class _Finder:
         self._helpers = Helpers(units, helper_files)
         self._helper_names_digest = _digest(sorted(helper_files))
 
-    def _key(self, file: File) -> tuple[object, ...]:
+    def _key(self, file: File) -> bytes:
         """Covers all that the file's `Unit` is made from."""
-        defines = sorted(self._project.tree.defines(file.path).items())
-        return self._project.fingerprint(file.path), defines, self._settings_digest
+        if file not in self._keys:
+            defines = sorted(self._project.tree.defines(file.path).items())
+            self._keys[file] = _digest([self._project.fingerprint(file.path), defines, self._settings_digest])
+        return self._keys[file]
 
     def _offers(self, file: File) -> _Offers:
         try:
@@ -106,9 +109,14 @@ class _Finder:
         self.findings.absorb(entry.findings)
 
     def _answers(self, questions: _Questions) -> bytes:
-        answers = [self._helpers.files_defining(name) for name in questions.helper_names]
-        answers += [self._project.files_mentioning(word) for word in questions.words]
-        return _digest([[self._key(file) for file in files] for files in answers])
+        definitions = [self._key_of_all(self._helpers.files_defining(name)) for name in questions.helper_names]
+        for word in questions.words:
+            if word not in self._mention_keys:
+                self._mention_keys[word] = self._key_of_all(self._project.files_mentioning(word))
+        return _digest([definitions, [self._mention_keys[word] for word in questions.words]])
+
+    def _key_of_all(self, files: Iterable[File]) -> bytes:
+        return _digest(map(self._key, files))
 
     def _read(self, file: File) -> Findings:
         try:
@@ -116,8 +124,7 @@ class _Finder:
         except UnclosedError as error:
             return self._unparsed(file, error)
         if not self._settings.as_first_release:
-            self._definitions.forget()
-            findings.watch_doubts(self._definitions)
+            findings.watch_doubts(Definitions(self._project))
         return findings
 
     def _unparsed(self, file: File, error: UnclosedError) -> Findings:

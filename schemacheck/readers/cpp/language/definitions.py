@@ -14,10 +14,11 @@ from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.tokens import TEMPLATE_NAME, WORD, is_string, names_in, shortened, spell
 
-# The names that one name leads to are followed this far. A limit on their number would depend on their order.
-_DEEPEST = 6
-# After so many searches of a header for a name, it is quicker to index the names of all headers.
-_MOST_SEARCHES = 20_000
+# The names that one name leads to are followed for so many rounds, while a round brings no more than so many.
+_MOST_ROUNDS = 6
+_MOST_NAMES = 60
+# A word that more files than this hold, such as `size`, is looked for only in a file and its direct includes.
+_MOST_FILES = 100
 # What follows the name of a variable or a function where it is declared.
 _DECLARED_NAME = r"\b([^\W\d]\w*+)(?=\s*+(?:\[[^\]\n]*+\]\s*+)*+(?:=(?!=)|[({;]))"
 _ONLY_DECLARED = r"[^=({;]*+(?:\([^{]*)?;"
@@ -56,12 +57,7 @@ class Definitions:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._graph = project.includes
-        self._searches_left = _MOST_SEARCHES
         self._meanings: dict[_Name, list[_Meaning]] = {}
-
-    def forget(self) -> None:
-        """From now on, ask the project anew, so that it can tell what the answers depend on."""
-        self._meanings.clear()
 
     def behind(self, names: Iterable[str], compiled_path: str) -> list[str]:
         """The spellings of all that defines these names, and the names in those, in an order that ignores places.
@@ -71,7 +67,7 @@ class Definitions:
         spellings = set()
         seen: set[_Name] = set()
         pending = {_Name(name, self._project.file(compiled_path)) for name in names}
-        for _ in range(_DEEPEST):
+        for _ in range(_MOST_ROUNDS):
             seen |= pending
             further = set()
             for name in pending:
@@ -81,6 +77,8 @@ class Definitions:
                     spellings.add(definition.spelling)
                     further |= {_Name(word, compiled) for word in definition.names}
             pending = further - seen
+            if len(pending) > _MOST_NAMES:
+                break
         return sorted(spellings)
 
     def macro_spellings(self, name: str) -> list[str]:
@@ -97,24 +95,16 @@ class Definitions:
             return [_Meaning(_Definition(shortened(source.spelling())), compiled) for source in sources]
         if word in _KEYWORDS or not word.isidentifier():
             return []
-        meanings = [_Meaning(each, compiled) for file in self._visible(name) for each in _definitions_in(file, word)]
+        mentioning = self._project.files_mentioning(word)
+        if len(mentioning) > _MOST_FILES:
+            mentioning = [compiled, *(inclusion.header for inclusion in self._graph.inclusions(compiled))]
+        headers = self._graph.closure(compiled)
+        visible = [file for file in mentioning if self._graph.holds(headers, file)]
+        meanings = [_Meaning(each, compiled) for file in visible for each in _definitions_in(file, word)]
         if _Meaning(_DEFINED_ELSEWHERE, compiled) in meanings:
             # The linker looks in the other files.
-            for file in self._project.files_mentioning(word):
-                meanings += [_Meaning(each, file) for each in _definitions_in(file, word)]
+            meanings += [_Meaning(each, file) for file in mentioning for each in _definitions_in(file, word)]
         return [meaning for meaning in meanings if meaning.definition is not _DEFINED_ELSEWHERE]
-
-    def _visible(self, name: _Name) -> list[File]:
-        """The compiled file and its headers, less some that do not define the name."""
-        headers = self._graph.closure(name.compiled)
-        self._searches_left -= headers.bit_count()
-        if self._searches_left < 0:
-            return self._project.header_index(_all_names).headers_with(name.word, headers)
-        return [file for file in self._graph.members(headers) if file.contains(name.word)]
-
-
-def _all_names(file: File) -> Iterable[str]:
-    return [*_declared_names(file), *_macros_by_name(file), *_enumerators(file)]
 
 
 def _definitions_in(file: File, name: str) -> list[_Definition]:

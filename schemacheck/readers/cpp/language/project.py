@@ -13,7 +13,7 @@ from schemacheck.readers.cpp.language.text_index import ContentSet, Search, Text
 from schemacheck.readers.reading import Request
 
 # Searching for each name is far quicker than splitting every file into words, until there are about this many names.
-MOST_SEARCHES = 40
+MOST_SEARCHES = 100
 
 
 class Project:
