@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from schemacheck.schema.builder import Builder, BuildError
-from schemacheck.schema.parts import Argument, Default, Type
+from schemacheck.schema.parts import WILDCARD, Argument, Default, Type
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_]*"
 _SUFFIX = r"\?|\[[0-9]{0,2}\]"
@@ -18,13 +18,13 @@ _PIECE = re.compile(
     rf"""(?x)
     (?!(?:Dict|Union|Future|Await|RRef)\()
     (?P<base> {_WORD} (?:\.{_WORD})* )
-    (?: \( (?P<set>{_WORD}) (?P<bang>!)? \) | (?P<bare>!) )?
+    (?: \( (?P<set>{_WORD}) (?P<bang>!)? (?P<escapes>\ ->\ \*)? \) | (?P<bare>!) )?
     (?P<suffixes> (?:{_SUFFIX}){{0,4}} )
     (?:\ (?P<name>{_WORD}) (?:=(?:
           (?P<word> {_WORD} )
         | (?P<number> {_INTEGER} (?:\.[0-9]*)? (?:e-?[0-9]+)? )
-        | (?P<string> "[\w ]*" )
-        | \[ (?P<list> (?: {_INTEGER} (?:,\ {_INTEGER})* )? ) \]
+        | (?P<string> "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
+        | \[ (?P<list> (?: {_INTEGER} (?:,\ ?{_INTEGER})* )? ) \]
     ))?)?
     """,
     re.ASCII,
@@ -62,6 +62,8 @@ def _type(match: re.Match[str]) -> Type:
     mark = None
     if match["bare"]:
         mark = _builder.fresh_mark([])
+    elif match["escapes"]:
+        mark = _builder.flowing_mark([frozenset({match["set"]}), match["bang"], frozenset({WILDCARD})])
     elif match["set"]:
         mark = _builder.mark([frozenset({match["set"]}), match["bang"]])
     suffixes = []

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-import yaml
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemacheck.errors import LimitError
-from schemacheck.readers.yaml.nodes import YamlMapping, children, load
-from schemacheck.readers.yaml.usual_items import usual_item
+from schemacheck.readers.yaml.nodes import NotYamlError, YamlMapping, children
+from schemacheck.readers.yaml.usual_items import is_only_comments, usual_item
+
+if TYPE_CHECKING:
+    from schemacheck.readers.yaml.parser import YamlFile
 
 _NAMESPACE = re.compile(r"\w+\s*::")
 _BEFORE_AN_ITEM = re.compile(r"\n(?=- )")
@@ -47,10 +48,10 @@ class EntryFinder:
         self._items: dict[str, list[PlacedEntry]] = {}
 
     def entries(self, text: str, path: str) -> list[PlacedEntry]:
-        """Raises `yaml.YAMLError`."""
+        """Raises `NotYamlError`."""
         head, *items = _BEFORE_AN_ITEM.split("\n" + text)
         if not (items and self._learn(head, items)):
-            return list(_entries_in(load(text, path).documents))
+            return list(_entries_in(_load(text, path).documents))
         entries = []
         lines_before = head.count("\n")
         for item in items:
@@ -62,13 +63,15 @@ class EntryFinder:
     def _learn(self, head: str, items: list[str]) -> bool:
         """Parse the items that are new. False unless the file is one plain list, whose items mean the same alone."""
         new = [item for item in dict.fromkeys(items) if item not in self._items and not self._learn_usual(item)]
+        if not new and is_only_comments(head):
+            return True
         # The last item shows that the list goes on to the end of the text.
         text = "\n".join([head, *new, "- end"])
         if any(character in text for character in _OTHER_LINE_ENDS):
             return False
         try:
-            file = load(text, "")
-        except (yaml.YAMLError, LimitError):
+            file = _load(text, "")
+        except (NotYamlError, LimitError):
             return False
         if file.has_anchors or len(file.documents) != 1 or not isinstance(file.documents[0], list):
             return False
@@ -87,6 +90,13 @@ class EntryFinder:
         if node is not None:
             self._items[item] = [_read_entry(node, node["func"], 1)]
         return node is not None
+
+
+def _load(text: str, path: str) -> YamlFile:
+    # Imported here because a file of the usual layout never needs PyYAML.
+    from schemacheck.readers.yaml.parser import load
+
+    return load(text, path)
 
 
 def _entries_in(roots: list[Any]) -> Iterator[PlacedEntry]:

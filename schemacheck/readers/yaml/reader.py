@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-import yaml
-
 from schemacheck.readers.reading import Found, Gap, Reading, Request
 from schemacheck.readers.yaml.autogen import family_of, variants_of
 from schemacheck.readers.yaml.entries import EntryFinder, PlacedEntry
+from schemacheck.readers.yaml.nodes import NotYamlError
 
 _FUNC_KEY = re.compile(rb"""(?m)^[ \t]*+(?:-[ \t]*+)?(?:[\[{][^\n]*?)?["']?func["']?[ \t]*+:""")
 # Even a broken schema has an arrow or a typed argument, unlike `func: run()` in some other tool's file.
@@ -32,7 +31,7 @@ class YamlReader:
     def _read_file(self, text: str, path: str, reading: Reading) -> None:
         try:
             entries = self._finder.entries(text, path)
-        except yaml.YAMLError as error:
+        except NotYamlError as error:
             if "->" in text:
                 reading.gaps.append(_unparsed(error, text, path))
             return
@@ -66,11 +65,9 @@ def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) 
                 reading.gaps.append(Gap(path, line, reason, variant.name, name=variant.name))
 
 
-def _unparsed(error: yaml.YAMLError, text: str, path: str) -> Gap:
-    mark = getattr(error, "problem_mark", None)
-    problem = getattr(error, "problem", None) or getattr(error, "reason", "it is not YAML")
-    line = mark.line + 1 if mark else 1
-    reason = f"the file does not parse as YAML: {problem}"
+def _unparsed(error: NotYamlError, text: str, path: str) -> Gap:
+    line = error.line
+    reason = f"the file does not parse as YAML: {error.problem}"
     nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
     for characters, name in _HARD_TO_SEE.items():
         if characters in nearby:

@@ -13,6 +13,7 @@ from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.registration import Flaw, argument_flaws, type_flaws
 from schemacheck.rules.rule import WARNING, problem_rule
 from schemacheck.schema.names import is_method, split_name
+from schemacheck.schema.parser import parse
 from schemacheck.schema.printer import show_argument
 from schemacheck.schema.values import Alias, Argument, Signature, Type, map_types, operator_name
 from schemacheck.wording import format_count
@@ -112,11 +113,12 @@ def _flaws(declaration: Declaration) -> Sequence[Flaw]:
         # Torch builds an inferred schema from types and values. Its parser, which refuses more, never sees it.
         return []
     is_yaml = declaration.origin.path.lower().endswith((".yaml", ".yml"))
-    return _flaws_of_schema(declaration.signature, is_yaml=is_yaml)
+    return _flaws_of_schema(declaration.text, is_yaml=is_yaml)
 
 
 @lru_cache(maxsize=1 << 14)
-def _flaws_of_schema(signature: Signature, *, is_yaml: bool) -> tuple[Flaw, ...]:
+def _flaws_of_schema(schema: str, *, is_yaml: bool) -> tuple[Flaw, ...]:
+    signature = parse(schema)
     types = type_flaws(signature)
     if not signature.name.startswith(_NAMESPACES_WITH_VARIABLES):
         return (*types, *argument_flaws(signature))
@@ -126,7 +128,6 @@ def _flaws_of_schema(signature: Signature, *, is_yaml: bool) -> tuple[Flaw, ...]
     return (*(flaw for flaw in types if not flaw.key[0].islower()), *argument_flaws(signature))
 
 
-@lru_cache(maxsize=1 << 14)
 def _lacks_write_mark(signature: Signature) -> bool:
     returns_something = signature.more_returns or any(one.type.name != "NoneType" for one in signature.returns)
     if returns_something or is_method(operator_name(signature)):

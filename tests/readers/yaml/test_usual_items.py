@@ -4,7 +4,7 @@ import random
 
 import yaml
 
-from schemacheck.readers.yaml.nodes import load
+from schemacheck.readers.yaml.parser import load
 from schemacheck.readers.yaml.usual_items import usual_item
 
 ITEM = """- func: n::add.out(Tensor self, str mode="a", int[2] k=[1, 2], *, Tensor(a!) out) -> Tensor(a!)  # why
@@ -17,6 +17,10 @@ ITEM = """- func: n::add.out(Tensor self, str mode="a", int[2] k=[1, 2], *, Tens
     CompositeImplicitAutograd: add
   autogen: add.out
   tags: [core, pointwise]
+  no_defaults: ['k']
+  precomputed:
+  - k -> int h, int w
+  empty: {}
 """
 EDITS = [*"\n\t\r\x85\xa0 #:-,'\"[]{}&*!|>%@?x", "", "  ", ": ", " #", "\n  ", "\n    ", "\n  func: f", "\n---", "<<"]
 
@@ -24,7 +28,7 @@ EDITS = [*"\n\t\r\x85\xa0 #:-,'\"[]{}&*!|>%@?x", "", "  ", ": ", " #", "\n  ", "
 def test_the_usual_layout_is_read():
     item = usual_item(ITEM)
     assert item == yaml.safe_load(ITEM)[0]
-    assert item.lines == {"func": 1, "variants": 2, "dispatch": 6, "autogen": 9, "tags": 10}
+    assert list(item.lines.values()) == [1, 2, 6, 9, 10, 11, 13, 14]
 
 
 def test_an_edited_item_is_read_as_yaml_reads_it_or_is_left_to_yaml():
