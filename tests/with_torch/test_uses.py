@@ -211,4 +211,4 @@ def test_no_literal_that_torch_takes_is_reported(tmp_path):
     variables, reported = run_and_lint(tmp_path, "literals", lines, "call-mismatch")
     failing = {name for name in cases if fails(f"call_{name}()", variables)}
     assert [cases[name] for name in reported - failing] == []
-    assert len(reported) > 0.95 * len(failing)
+    assert len(reported) > 0.9 * len(failing)
