@@ -15,7 +15,7 @@ from schemacheck.schema.binding import Reason, Refused, bind
 from schemacheck.schema.marks import is_out
 from schemacheck.schema.names import namespace_of
 from schemacheck.schema.printer import show_type
-from schemacheck.schema.values import Signature
+from schemacheck.schema.values import Signature, all_types
 from schemacheck.wording import format_count, format_names
 
 CALL_MISMATCH = problem_rule(
@@ -47,8 +47,9 @@ def check_call(call: CallSite, declarations: Sequence[Declaration], subject: Sub
     doubt = _doubt_about_overloads(call, declarations, subject)
     if doubt is not None:
         return Judgement(unchecked=f"it does not fit, but {doubt}")
+    nearest = min(attempts, key=lambda attempt: _distance(attempt, call))
     overload_count = len({declaration.name for declaration in declarations})
-    return Judgement((_fault(call, min(attempts, key=_distance), overload_count),))
+    return Judgement((_fault(call, nearest, overload_count),))
 
 
 def _doubt_about_overloads(call: CallSite, declarations: Sequence[Declaration], subject: Subject) -> str | None:
@@ -61,16 +62,24 @@ def _doubt_about_overloads(call: CallSite, declarations: Sequence[Declaration], 
     if any(earlier.name not in declared for earlier in subject.declared_earlier.of_family(call.op)):
         return None
     # Back ends often add only the `out` forms of another library's operators.
-    outs = [{argument.name for argument in one.signature.arguments if is_out(argument)} for one in declarations]
-    if all(outs) and not any(name in out for name, _ in call.arguments.keywords for out in outs):
+    if all(_is_unasked_out_form(one.signature, call) for one in declarations):
         return "only `out` overloads are declared here"
     return None
 
 
-def _distance(attempt: _Attempt) -> tuple[int, int, str]:
-    reason = attempt.refusal.reason
-    rank = _NEAREST_FIRST.index(reason) if reason in _NEAREST_FIRST else len(_NEAREST_FIRST)
-    return rank, len(attempt.refusal.names), attempt.declaration.name
+def _is_unasked_out_form(signature: Signature, call: CallSite) -> bool:
+    outs = {argument.name for argument in signature.arguments if is_out(argument)}
+    return bool(outs) and outs.isdisjoint(name for name, _ in call.arguments.keywords)
+
+
+def _distance(attempt: _Attempt, call: CallSite) -> tuple[bool, bool, int, int, str]:
+    signature, refusal = attempt.declaration.signature, attempt.refusal
+    # PyTorch has overloads on plain numbers for TorchScript's sake, which Python code hardly ever means.
+    takes_no_tensor = not any(part.name == "Tensor" for part in all_types(signature))
+    rank = len(_NEAREST_FIRST)
+    if refusal.reason in _NEAREST_FIRST:
+        rank = _NEAREST_FIRST.index(refusal.reason)
+    return takes_no_tensor, _is_unasked_out_form(signature, call), rank, len(refusal.names), attempt.declaration.name
 
 
 def _fault(call: CallSite, nearest: _Attempt, overload_count: int) -> Fault:
@@ -85,27 +94,29 @@ def _fault(call: CallSite, nearest: _Attempt, overload_count: int) -> Fault:
         rule=CALL_MISMATCH,
         op=call.op,
         message=message,
-        fix=_fix(refusal, declaration.signature),
+        fix=_fix(refusal, declaration),
         location=call.location,
         cause=frozenset((refusal.reason, name) for name in refusal.names or ("",)),
         declaration=declaration,
     )
 
 
-def _fix(refusal: Refused, signature: Signature) -> str:
+def _fix(refusal: Refused, declaration: Declaration) -> str:
     names = format_names(refusal.names)
     if refusal.passed is not None:
         return f"Pass a value of type `{show_type(refusal.passed.argument.type)}` for {names}."
     if refusal.reason is Reason.UNKNOWN_KEYWORD:
-        known = format_names(argument.name for argument in signature.arguments)
+        known = format_names(argument.name for argument in declaration.signature.arguments)
         return f"Drop {names} from the call, or use the schema's names ({known or 'it has no arguments'})."
     if refusal.reason is Reason.TOO_MANY_POSITIONAL:
         extra = format_count(refusal.given - refusal.allowed, "positional argument")
-        return f"Drop {extra} from the call, or add what it needs to the schema."
+        return f"Drop {extra} from the call."
     if refusal.reason is Reason.KEYWORD_ONLY_BY_POSITION:
         return f"Pass {names} by name."
     if refusal.reason is Reason.GIVEN_TWICE:
         return f"Pass {names} by position or by name, and check the arguments before it."
+    if not declaration.origin.is_source:
+        return f"Pass {names} in the call."
     return f"Pass {names} in the call, or add a default to the schema and to each Python kernel."
 
 

@@ -169,6 +169,7 @@ def _redefined(declarations: Sequence[Declaration]) -> Iterator[Fault]:
             fix=f"Delete one of the two, or give this one an overload name of its own, as in `{name}.other`.",
             location=declaration.location,
             declaration=first,
+            use_text=declaration.text,
         )
 
 

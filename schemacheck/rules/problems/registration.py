@@ -90,7 +90,7 @@ def _unknown_type(type_: Type) -> Flaw:
     name = type_.name
     alike = difflib.get_close_matches(_plain(name.rpartition(".")[2]), _INTENDED_TYPES, n=1, cutoff=0.8)
     if alike:
-        return Flaw(name, f"`{name}` is not a type", f"Write `{_INTENDED_TYPES[alike[0]]}`.")
+        return Flaw(name, f"`{name}` is not a type", f"Write `{_INTENDED_TYPES[alike[0]]}` for `{name}`.")
     fix = "Use a schema type, such as `Tensor`, `int`, `float`, `bool` or `str`, or the full dotted name of a class."
     return Flaw(name, f"`{name}` is not a type", fix, certain=is_variable(type_))
 
@@ -166,7 +166,7 @@ def _misplaced_default(type_: Type, default: Default) -> str | None:
 
 def _fix_for_word(word: str, constant: Default, type_: Type) -> str:
     if word.lower() in _INTENDED_WORDS:
-        return f"Write `{_INTENDED_WORDS[word.lower()]}`."
+        return f"Write `{_INTENDED_WORDS[word.lower()]}` for `{word}`."
     if constant.kind == "int":
         return f"Write its number, {constant.value}."
     if type_.required.name == "str":

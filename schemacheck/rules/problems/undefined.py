@@ -91,8 +91,9 @@ def _weigh(use: Use, kind: UseKind, subject: Subject) -> _Evidence | None:
         return None
     if kind.is_model:
         return _Evidence("", "Declare the operator, or save the model again without it.")
-    fix = "Correct the name. If a template or a dependency declares it, give that library's schemas with `--with`."
-    return _Evidence("", (_suggestion(use.op, subject) + " " + fix).lstrip(), certain=False)
+    first = _suggestion(use.op, subject).strip() or "Correct the name."
+    fix = f"{first} If a template or a dependency declares it, give that library's schemas with `--with`."
+    return _Evidence("", fix, certain=False)
 
 
 def _describe(op: str, subject: Subject) -> str:

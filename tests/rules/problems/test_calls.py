@@ -56,6 +56,18 @@ def test_the_nearest_overload_is_shown(project):
     assert problem["schema"] == f"m::{OUT}"
 
 
+@pytest.mark.parametrize(
+    ("call", "nearest", "fix"),
+    [
+        ("add(x)", "aten::add.Scalar", "Pass `other` in the call."),
+        ("relu(x, 1)", "aten::relu", "Drop 1 positional argument from the call."),
+    ],
+)
+def test_the_nearest_of_pytorchs_overloads_is_one_that_was_likely_meant(project, call, nearest, fix):
+    (problem,) = problems(project, f"import torch\ntorch.ops.aten.{call}", "--with torch:2.13")
+    assert (problem["schema"].partition("(")[0], problem["fix"]) == (nearest, fix)
+
+
 def test_a_library_with_only_the_out_form_may_rely_on_another_for_the_rest(project):
     assert (problems(project, calling("f(x, 1)", OUT)), uses_checked(project)) == ([], "0 of 1")
     assert verdicts(project, calling("f(x, out=x)", OUT)) == ["error call-mismatch"]
