@@ -58,6 +58,8 @@ class Request:
     wants_uses: bool = True
     # True only where some side is a snapshot that needs `Reading.earlier_gaps`.
     wants_earlier_gaps: bool = False
+    # True where the places that only name an operator count as uses too.
+    wants_references: bool = False
     registry: RegistryOptions = attrs.Factory(RegistryOptions)
     # Where a reader keeps its work, for the other sides and for later runs.
     cache: Cache = attrs.Factory(Cache)

@@ -19,6 +19,12 @@ class CallSite(Use):
     needs: tuple[str, ...] = ()
 
 
+class OperatorReference(CallSite):
+    """Names an operator and does not call it, as a back end's table does. Its `arguments` fit any schema."""
+
+    __slots__ = ()
+
+
 class UnreadFile(Use):
     """Stands for the calls in a file that does not parse. `unchecked` says what is wrong with it."""
 

@@ -30,7 +30,8 @@ class PythonReader:
     def read(self, request: Request) -> Reading:
         project = Project(request.tree, request.selected, self._texts, request.cache)
         shelf = request.cache.shelf("python-sides")
-        settings = tuple(map(attrs.astuple, request.wrappers)), request.wants_uses, request.wants_earlier_gaps
+        wants = request.wants_uses, request.wants_references, request.wants_earlier_gaps
+        settings = tuple(map(attrs.astuple, request.wrappers)), wants
         key = settings, sorted(project.paths), list(request.selected)
         kept = shelf.find(key, lambda kept: kept.holds_for(project))
         if kept is not None:

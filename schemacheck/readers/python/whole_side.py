@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from schemacheck.library.uses.calls import UnreadFile
+from schemacheck.library.uses.use import Use
 from schemacheck.readers.python.call_sites.reader import SHELF as CALLS_SHELF
 from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
@@ -32,11 +33,15 @@ def read_side(request: Request, project: Project) -> Reading:
         if request.wants_earlier_gaps:
             _add_earlier_reading(reading, Survey(project, EarlierDeclarationSearch, request.wrappers), paths)
         if request.wants_uses:
-            calls = read_calls(request, project)
+            calls = _calls(request, project)
             listed = {use.location.path for use in calls if isinstance(use, UnreadFile)}
             unread = unread_files(survey, [path for path in paths if path not in listed])
             reading.uses = [*kernels_in(survey, paths), *calls, *unread]
     return reading
+
+
+def _calls(request: Request, project: Project) -> list[Use]:
+    return read_calls(project, request.selected, with_references=request.wants_references)
 
 
 def _calls_meanwhile(request: Request, project: Project) -> AbstractContextManager[None]:
@@ -49,7 +54,7 @@ def _calls_meanwhile(request: Request, project: Project) -> AbstractContextManag
     # Both need the text of each file, and only this process may ask git for it.
     for path in project.reach:
         project.text(path)
-    return request.cache.filled_meanwhile(lambda: read_calls(request, project))
+    return request.cache.filled_meanwhile(lambda: _calls(request, project))
 
 
 def _add_earlier_reading(reading: Reading, survey: Survey, paths: list[str]) -> None:

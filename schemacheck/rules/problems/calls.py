@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import attrs
+
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.calls import CallSite
 from schemacheck.rules.problems.faults import FITS, Fault, Judgement
@@ -126,3 +128,4 @@ CALL = UseKind(
     show=lambda call: call.text,
     takes_any_overload=lambda call: not call.names_overload,
 )
+REFERENCE = attrs.evolve(CALL, noun="reference")

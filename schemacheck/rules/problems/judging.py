@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import attrs
 
 from schemacheck.library.declarations import Declaration
-from schemacheck.library.uses.calls import CallSite
+from schemacheck.library.uses.calls import CallSite, OperatorReference
 from schemacheck.library.uses.cpp_kernels import CppKernel
 from schemacheck.library.uses.python_kernels import PythonKernel
 from schemacheck.library.uses.use import Use
-from schemacheck.rules.problems.calls import CALL
+from schemacheck.rules.problems.calls import CALL, REFERENCE
 from schemacheck.rules.problems.cpp_kernels import CPP_KERNEL
 from schemacheck.rules.problems.faults import Judgement
 from schemacheck.rules.problems.kernels import PYTHON_KERNEL
@@ -21,6 +21,7 @@ from schemacheck.rules.problems.undefined import is_pytorch_operator, judge_miss
 
 _KINDS: dict[type[Use], UseKind] = {
     CallSite: CALL,
+    OperatorReference: REFERENCE,
     PythonKernel: PYTHON_KERNEL,
     CppKernel: CPP_KERNEL,
 }

@@ -41,8 +41,8 @@ class Clues:
     leads: frozenset[str]
     # Those that it assigns outside any function or class, where other files can import them.
     exported: frozenset[str]
-    # Where a lead is called, and where one is given another name.
-    call_offsets: tuple[int, ...]
+    # Where a lead is used, and where one is given another name.
+    use_offsets: tuple[int, ...]
     assignment_offsets: tuple[int, ...]
 
 
@@ -64,13 +64,13 @@ class _Outline:
         return self._data.startswith((b"def ", b"async def ", b"class "), start)
 
 
-def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
+def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) -> Clues:
     """`imported` are the leads that the file gets from other files, such as `f` or `names.f`."""
     exported = {OPS} if _imports_ops(data) else set()
     leads = {*_spellings_of_torch_ops(data), *exported, *imported}
     if not leads:
         return _NO_CLUES
-    calls, assignments = [], []
+    uses, assignments = [], []
     outline, words = _Outline(data), WordFinder(data)
     waiting = sorted(leads)
     while waiting:
@@ -79,8 +79,8 @@ def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
             if _is_irrelevant(found, before, data):
                 continue
             is_called = _CALLED.match(data, found.end)
-            if is_called or _IN_GETATTR.search(before):
-                calls.append(found.start)
+            if is_called or with_references or _IN_GETATTR.search(before):
+                uses.append(found.start)
             if is_called:
                 continue
             names = _names_given(found, before, data) - _KEYWORDS
@@ -91,7 +91,7 @@ def find_clues(data: bytes, imported: frozenset[str]) -> Clues:
             leads |= names
             if not outline.is_in_definition(found.start):
                 exported |= names
-    return Clues(frozenset(leads), frozenset(exported), tuple(calls), tuple(assignments))
+    return Clues(frozenset(leads), frozenset(exported), tuple(uses), tuple(assignments))
 
 
 def _spellings_of_torch_ops(data: bytes) -> list[str]:

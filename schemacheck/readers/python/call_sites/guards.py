@@ -15,6 +15,8 @@ from schemacheck.readers.python.if_tests import IfTests
 
 # A flag such as `HAS_F = hasattr(...)` is followed to its definition through at most this many names.
 _DEEPEST_FLAG = 3
+# Code that looks for more operators than this is taken to look for all, which keeps the work linear.
+_MOST_FOUND_NAMES = 32
 
 
 class Guard(NamedTuple):
@@ -25,11 +27,11 @@ class Guard(NamedTuple):
     tests_version: bool = False
 
     def joined(self, other: Guard) -> Guard:
-        return Guard(
-            self.excuses_any or other.excuses_any,
-            self.found_names | other.found_names,
-            self.tests_version or other.tests_version,
-        )
+        tests_version = self.tests_version or other.tests_version
+        found_names = self.found_names | other.found_names
+        if self.excuses_any or other.excuses_any or len(found_names) > _MOST_FOUND_NAMES:
+            return Guard(excuses_any=True, tests_version=tests_version)
+        return Guard(found_names=found_names, tests_version=tests_version)
 
 
 NO_GUARD = Guard()

@@ -12,6 +12,7 @@ from schemacheck.readers.python.files.project import Project
 
 _STATEMENT = re.compile(rb"\n[ \t]*+(?:from +([\w.]++) +)?import\b[ \t]*+(\((?:[^)#]++|#.*+)*+|(?:.*\\\n)*+.*+)")
 _NAME = re.compile(r"#.*|(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
+_WORD = re.compile(r"\w+")
 _ATTRIBUTES = re.compile(rb"(?:\.\w++)++")
 _BLANK_PUNCTUATION = bytes.maketrans(b".,()\\;", b"      ")
 _DEEPEST_MODULE = 12
@@ -33,18 +34,19 @@ class Taking(NamedTuple):
     spelling: str
 
 
-class Wanted:
+class Wanted(NamedTuple):
     """The takings that are looked for."""
 
-    def __init__(self, names: frozenset[tuple[str, str]], modules: frozenset[str]) -> None:
-        """`names` pairs a module's last word with a name in it. `modules` are those that a dot may lead from."""
-        self._pairs = names
-        self.names = {name for _, name in names}
-        self.modules = modules
+    names: frozenset[str]
+    # What an import of a module with such names can end in.
+    last_words: frozenset[str]
+    # The modules from which a dot can lead to one.
+    modules: frozenset[str]
 
     def includes(self, taking: Taking) -> bool:
-        last_word = taking.module.rpartition(".")[2]
-        return (last_word, taking.name) in self._pairs or (ANY_MODULE, taking.name) in self._pairs
+        if taking.name != STAR and taking.name not in self.names:
+            return False
+        return taking.module.rpartition(".")[2] in self.last_words or ANY_MODULE in self.last_words
 
 
 class _Import(NamedTuple):
@@ -70,9 +72,14 @@ class Imports:
 
     def takings(self, wanted: Wanted) -> list[Taking]:
         takings = [one for word in wanted.modules & self._words for one in self._through_module(word)]
-        if not wanted.names.isdisjoint(self._words):
+        if STAR in self._words or not wanted.names.isdisjoint(self._words):
             takings += [Taking(one.module, one.name, one.name) for one in _imports_in(self._found) if one.module]
-        return [taking for taking in takings if wanted.includes(taking)]
+        takings = [taking for taking in takings if wanted.includes(taking)]
+        starred = [taking.module for taking in takings if taking.name == STAR]
+        if starred:
+            spelt = sorted(wanted.names.intersection(_WORD.findall(self._data.decode(errors="replace"))))
+            takings += [Taking(module, name, name) for module in starred for name in spelt]
+        return takings
 
     def _through_module(self, word: str) -> Iterator[Taking]:
         """What it takes with a dot from a module that it imports, and whose name has this word."""

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 
 from schemacheck.readers.python.call_sites.clues import Clues, find_clues
@@ -18,85 +17,84 @@ from schemacheck.readers.python.call_sites.imports import (
     Wanted,
     place_of,
 )
-from schemacheck.readers.python.files.answers import for_each_file
 from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.files.text import Text
 from schemacheck.trees.cache import Shelf
 
 _PACKAGE_FILE = "__init__.py"
 _NOTHING: frozenset[str] = frozenset()
+# Leads, by the path of the file that others can import them from.
+Offers = dict[str, frozenset[str]]
 
 
 class Leads:
     """The clues of each file that the selected ones can reach."""
 
-    def __init__(self, project: Project, content_ids: Mapping[str, str], shelf: Shelf) -> None:
+    def __init__(self, project: Project, shelf: Shelf, *, with_references: bool = False) -> None:
         self._project = project
-        self._content_ids = content_ids
         self._shelf = shelf
-        self._imports: dict[str, Imports] = {}
-        # Only the files that call or export a lead, or that get one from another.
-        self.clues = for_each_file(shelf, "clues", content_ids, self._own_clues)
+        self._with_references = with_references
+        # Only for the files that use or export a lead, or that get one from another.
+        self.clues = project.ask_each(("clues", with_references), self._own_clues)
+        # For each file that has any, the leads that others can import from it.
+        self.offered = {path: clues.exported for path, clues in self.clues.items() if clues.exported}
         # The leads that each file gets from others, as it spells them.
         self._imported: dict[str, frozenset[str]] = {}
 
-        offering = [path for path, clues in self.clues.items() if clues.exported]
+        offers = dict(self.offered)
         for _ in range(MOST_IMPORTS):
-            if offering:
-                offering = self._spread(offering)
+            if offers:
+                offers = self._spread(offers)
 
-    def offered(self, path: str) -> frozenset[str]:
-        """The leads that another file can import from this one."""
-        exported = self.clues[path].exported if path in self.clues else _NOTHING
-        return exported.union(lead for lead in self._imported.get(path, ()) if "." not in lead)
-
-    def key_of(self, path: str) -> tuple[str, ...]:
+    def key_of(self, path: str) -> tuple[object, ...]:
         """All that the file's clues depend on."""
-        return self._content_ids[path], *sorted(self._imported.get(path, ()))
+        return self._project.content_id(path), sorted(self._imported.get(path, ())), self._with_references
 
-    def _own_clues(self, path: str) -> Clues | None:
-        clues = self._find_clues(path, _NOTHING)
-        return clues if clues.call_offsets or clues.exported else None
+    def _own_clues(self, text: Text) -> Clues | None:
+        clues = find_clues(text.data, _NOTHING, with_references=self._with_references)
+        return clues if clues.use_offsets or clues.exported else None
 
-    def _find_clues(self, path: str, imported: frozenset[str]) -> Clues:
-        return find_clues(self._project.text(path).data, imported)
+    def _clues_with_imports(self, path: str) -> Clues:
+        data = self._project.text(path).data
+        return find_clues(data, self._imported[path], with_references=self._with_references)
 
-    def _imports_of(self, path: str) -> Imports:
-        if path not in self._imports:
-            self._imports[path] = Imports(self._project.text(path).data)
-        return self._imports[path]
+    def _spread(self, offers: Offers) -> Offers:
+        """Take these leads one import further, and return the offers that have grown by it."""
+        grown = {}
+        for importer, takings in self._likely_takings(offers).items():
+            before = self.offered.get(importer, _NOTHING)
+            offered = self._take(importer, takings, offers)
+            if not offered <= before:
+                grown[importer] = self.offered[importer] = _joined(before, offered)
+        return grown
 
-    def _spread(self, offering: list[str]) -> list[str]:
-        """Take the leads of these files one import further, and return the files that now offer more."""
-        offers = {path: self.offered(path) for path in offering}
-        taken: dict[str, set[str]] = defaultdict(set)
-        for importer, taking in self._likely_takings(offers):
+    def _take(self, importer: str, takings: list[Taking], offers: Offers) -> frozenset[str]:
+        """Give the file its leads, and return what it passes on."""
+        taken: set[str] = set()
+        starred = _NOTHING
+        for taking in takings:
             place = place_of(taking.module, importer, self._project)
             source = None if place is None else self._project.file_of(place)
             if source in offers and taking.name == STAR:
-                taken[importer] |= offers[source]
+                starred = _joined(starred, offers[source])
             elif source in offers and taking.name in offers[source]:
-                taken[importer].add(taking.spelling)
+                taken.add(taking.spelling)
+        if not taken and not starred:
+            return _NOTHING
+        self._imported[importer] = self._imported.get(importer, _NOTHING) | taken
+        search = partial(self._clues_with_imports, importer)
+        self.clues[importer] = self._shelf.remember(("clues", self.key_of(importer)), search)
+        return _joined(starred, self.clues[importer].exported.union(lead for lead in taken if "." not in lead))
 
-        enriched = []
-        for importer, leads in taken.items():
-            before = self.offered(importer)
-            self._imported[importer] = self._imported.get(importer, _NOTHING) | leads
-            search = partial(self._find_clues, importer, self._imported[importer])
-            self.clues[importer] = self._shelf.remember(("clues", *self.key_of(importer)), search)
-            if self.offered(importer) != before:
-                enriched.append(importer)
-        return enriched
-
-    def _likely_takings(self, offers: dict[str, frozenset[str]]) -> Iterator[tuple[str, Taking]]:
+    def _likely_takings(self, offers: Offers) -> dict[str, list[Taking]]:
         """Finding the file that an import means is slow, so its words are looked at first."""
-        names = {(word, name) for path in offers for word in _last_words_for(path) for name in (*offers[path], STAR)}
-        modules = {word for path in offers for word in self._modules_that_hold(path)}
-        wanted = Wanted(frozenset(names), frozenset(modules))
-        question = ("takings", sorted(names), sorted(modules))
-        found = for_each_file(
-            self._shelf, question, self._content_ids, lambda path: self._imports_of(path).takings(wanted) or None
+        wanted = Wanted(
+            names=_NOTHING.union(*set(offers.values())),
+            last_words=frozenset(word for path in offers for word in _last_words_for(path)),
+            modules=frozenset(word for path in offers for word in self._modules_that_hold(path)),
         )
-        return ((importer, taking) for importer, takings in found.items() for taking in takings)
+        question = "takings", [" ".join(sorted(words)) for words in wanted]
+        return self._project.ask_each(question, lambda text: Imports(text.data).takings(wanted))
 
     def _modules_that_hold(self, path: str) -> Iterator[str]:
         """The file's own module, and each package around it that imports the one before, as `pkg.mod.f` needs."""
@@ -108,10 +106,19 @@ class Leads:
             folder, word = posixpath.split(folder)
 
     def _mentions(self, path: str, word: str) -> bool:
-        if path not in self._content_ids:
+        if path not in self._project.paths:
             return False
-        key = ("mentions", self._content_ids[path], word)
-        return self._shelf.remember(key, lambda: self._imports_of(path).mentions(word))
+        key = "mentions", self._project.content_id(path), word
+        return self._shelf.remember(key, lambda: Imports(self._project.text(path).data).mentions(word))
+
+
+def _joined(one: frozenset[str], other: frozenset[str]) -> frozenset[str]:
+    """With no copy where one holds the other, since many files may import `*` from one that has many leads."""
+    if other <= one:
+        return one
+    if one <= other:
+        return other
+    return one | other
 
 
 def _place_of_file(path: str) -> str:

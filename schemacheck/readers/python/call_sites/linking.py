@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from schemacheck.library.places import Location
-from schemacheck.library.uses.calls import CallSite
+from schemacheck.library.uses.calls import CallSite, OperatorReference
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.guards import NO_GUARD, Guard
 from schemacheck.readers.python.call_sites.imports import MOST_IMPORTS, place_of
@@ -14,11 +14,13 @@ from schemacheck.readers.python.call_sites.meanings import COMPUTED, THIS_FILE
 from schemacheck.readers.python.call_sites.scopes import Reference
 from schemacheck.readers.python.call_sites.summary import Candidate, PossibleCall, Summary
 from schemacheck.readers.python.files.project import Project
+from schemacheck.schema.binding import Call
 
 # These live under `torch.ops` and are Python objects with no schema.
 _OTHER_NAMESPACES = {"higher_order", "loaded_libraries"}
 _NAMESPACE_ATTRIBUTES = {"name", "_dir", "__class__", "__dict__", "__dir__", "__getattr__", "__getattribute__"}
 _OPERATOR_ATTRIBUTES = {"op", "overloads", "_op", "_schemas", "_dir", "_overload_names", "_qualified_op_name"}
+_ANY_ARGUMENTS = Call(has_star_args=True, has_star_kwargs=True)
 
 
 class Target(NamedTuple):
@@ -44,7 +46,12 @@ class Linker:
             for target in self._targets(callee, path):
                 guards[target.path] = guards.get(target.path, callee.guard).joined(target.guard)
         for attributes, guard in guards.items():
-            if attributes is not None and _is_operator(attributes):
+            # A name with several values was assigned each of them somewhere, and those are references already.
+            if attributes is None or (call.arguments is None and len(guards) > 1):
+                continue
+            if call.arguments is None:
+                attributes = _up_to_operator(attributes)
+            if _is_operator(attributes):
                 yield _call_site(call, path, attributes, guard, is_only_callee=len(guards) == 1)
 
     def _targets(self, callee: Candidate, path: str) -> list[Target]:
@@ -127,6 +134,11 @@ def _is_operator(attributes: tuple[str, ...]) -> bool:
     return not any(part in _OPERATOR_ATTRIBUTES or part.startswith("__") for part in overload)
 
 
+def _up_to_operator(attributes: tuple[str, ...]) -> tuple[str, ...]:
+    """`m.f.out._schema` and `m.f.__name__` name an operator too."""
+    return attributes[:3] if _is_operator(attributes[:3]) else attributes[:2]
+
+
 def _call_site(
     call: PossibleCall, path: str, attributes: tuple[str, ...], guard: Guard, *, is_only_callee: bool
 ) -> CallSite:
@@ -146,7 +158,8 @@ def _call_site(
         doubt = "the test around it expects an exception"
 
     is_guarded = guard.excuses_any or not guard.found_names.isdisjoint(attributes)
-    return CallSite(
+    kind = OperatorReference if call.arguments is None else CallSite
+    return kind(
         op=op,
         location=Location(path, call.line),
         condition=call.condition,
@@ -154,7 +167,7 @@ def _call_site(
         under_version_test=guard.tests_version,
         unchecked=unchecked,
         text=call.text,
-        arguments=call.arguments,
+        arguments=call.arguments or _ANY_ARGUMENTS,
         names_overload=bool(overload),
         doubt=doubt,
         needs=tuple(sorted(guard.found_names.difference(attributes))),

@@ -14,7 +14,7 @@ from schemacheck.readers.python.call_sites.guards import Guard, Guards
 from schemacheck.readers.python.call_sites.meanings import Meaning, Meanings
 from schemacheck.readers.python.call_sites.pruning import parse_around
 from schemacheck.readers.python.call_sites.scopes import Context, Reference
-from schemacheck.readers.python.call_sites.walk import CallNode, Walk
+from schemacheck.readers.python.call_sites.walk import Site, Walk
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.files.text import Text
@@ -39,7 +39,8 @@ class PossibleCall(NamedTuple):
     line: int
     text: str
     callees: tuple[Candidate, ...]
-    arguments: Call
+    # None where the operator is only named.
+    arguments: Call | None
     condition: Condition
     expects_exception: bool
     # It is in a helper of a test that expects an exception, so it may be the call that is meant to raise.
@@ -56,16 +57,16 @@ class Summary(NamedTuple):
     failure_line: int | None = None
 
 
-def summarise(text: Text, clues: Clues) -> Summary:
+def summarise(text: Text, clues: Clues, *, with_references: bool) -> Summary:
     data = text.data
-    offsets = [*clues.call_offsets, *clues.assignment_offsets]
+    offsets = [*clues.use_offsets, *clues.assignment_offsets]
     offsets += [found.start for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
     offsets += [found.start() for found in _WALRUS.finditer(data)]
     offsets.sort()
     names = frozenset({OPS, *(lead.rpartition(".")[2] for lead in clues.leads)})
     try:
         module = text.syntax_if_parsed() or parse_around(data, offsets)
-        return _Summariser(module, data, names).summary(_lines_of(offsets, data))
+        return _Summariser(module, data, names).summary(_lines_of(offsets, data), with_references=with_references)
     except SyntaxError as error:
         return Summary((), {}, failure=complaint(error), failure_line=error.lineno)
     except RecursionError:
@@ -90,9 +91,10 @@ class _Summariser:
         self._meanings = Meanings()
         self._guards = Guards(module, leads)
 
-    def summary(self, lines: list[int]) -> Summary:
+    def summary(self, lines: list[int], *, with_references: bool) -> Summary:
         walk = Walk(self._module, lines)
-        calls = [self._possible_call(call) for call in walk.calls if self._goes_through_lead(call.node.func)]
+        sites = walk.calls + walk.references if with_references else walk.calls
+        calls = [self._possible_call(site) for site in sites if self._goes_through_lead(site.callee)]
         names = {}
         for name, bindings in walk.scope.bindings.items():
             if name in self._leads:
@@ -111,9 +113,9 @@ class _Summariser:
                 return self._goes_through_lead(owner)
         return False
 
-    def _possible_call(self, call: CallNode) -> PossibleCall | None:
-        node, context = call
-        meanings = self._meanings.of(node.func, context)
+    def _possible_call(self, site: Site) -> PossibleCall | None:
+        node, context = site.node, site.context
+        meanings = self._meanings.of(site.callee, context)
         if all(meaning.reference is None for meaning in meanings):
             return None
         condition = self._guards.condition(context)
@@ -123,7 +125,7 @@ class _Summariser:
             line=node.lineno,
             text=self._text(node),
             callees=self._candidates(meanings, context),
-            arguments=read_arguments(node),
+            arguments=read_arguments(node) if isinstance(node, ast.Call) else None,
             condition=condition,
             expects_exception=context.expects_exception,
             may_expect_exception=any(scope.expects_exception for scope in context.scope.outward()[1:]),
@@ -134,7 +136,7 @@ class _Summariser:
             Candidate(meaning.reference, self._guards.of((*meaning.assigned_in, *around))) for meaning in meanings
         )
 
-    def _text(self, node: ast.Call) -> str:
+    def _text(self, node: ast.expr) -> str:
         """The call on one line. Cutting it from the source is far quicker than printing its tree."""
         lines = self._source_lines[node.lineno - 1 : node.end_lineno]
         if not lines or any(b"#" in line or not line.isascii() for line in lines):

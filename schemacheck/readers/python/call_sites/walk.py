@@ -24,8 +24,11 @@ from schemacheck.readers.python.if_tests import catches_missing_operator
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-class CallNode(NamedTuple):
-    node: ast.Call
+class Site(NamedTuple):
+    """A call, or a dotted name that is not called."""
+
+    node: ast.expr
+    callee: ast.expr
     context: Context
 
 
@@ -35,7 +38,8 @@ class Walk:
     def __init__(self, module: ast.Module, lines: Sequence[int]) -> None:
         self._lines = lines
         self.scope = Scope(ScopeKind.MODULE)
-        self.calls: list[CallNode] = []
+        self.calls: list[Site] = []
+        self.references: list[Site] = []
         self.star_imports: list[str] = []
         self._block(module.body, Context(self.scope))
 
@@ -223,10 +227,10 @@ class Walk:
             return
         match node:
             case ast.Call():
-                self.calls.append(CallNode(node, context))
-                if expectations.expects_exception(node):
-                    context = _expecting_exception(context)
-                self._expressions(node, context)
+                self._call(node, context)
+            case ast.Attribute(ctx=ast.Load()):
+                self.references.append(Site(node, node, context))
+                self._expression(_before_dots(node), context)
             case ast.Lambda():
                 self._expression(node.body, self._enter_function(node.args, "", context))
             case ast.IfExp():
@@ -245,6 +249,13 @@ class Walk:
                 self._comprehension(node, context)
             case _:
                 self._expressions(node, context)
+
+    def _call(self, node: ast.Call, context: Context) -> None:
+        self.calls.append(Site(node, node.func, context))
+        if expectations.expects_exception(node):
+            context = _expecting_exception(context)
+        for part in (_before_dots(node.func), *node.args, *(keyword.value for keyword in node.keywords)):
+            self._expression(part, context)
 
     def _operands(self, node: ast.expr, context: Context) -> None:
         # A loop, because `a + b + ...` nests as deeply as it is long.
@@ -271,6 +282,12 @@ class Walk:
                 self._expression(test, context)
                 context = _under(test, True, context)
         self._expressions(node, context)
+
+
+def _before_dots(node: ast.expr) -> ast.expr:
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return node
 
 
 def _inside(block: object, context: Context) -> Context:

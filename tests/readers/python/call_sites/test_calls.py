@@ -4,21 +4,19 @@ import textwrap
 
 import pytest
 
-from schemacheck.library.uses.calls import UnreadFile
+from schemacheck.library.uses.calls import OperatorReference, UnreadFile
 from schemacheck.readers.python.call_sites.leads import Leads
 from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
-from schemacheck.readers.reading import Request
 from schemacheck.trees.cache import Cache
 from tests.support.memory_tree import MemoryTree
 
 
-def read(files, selected=None, cache=None):
+def read(files, selected=None, cache=None, **options):
     files = {path: text if isinstance(text, bytes) else textwrap.dedent(text) for path, text in files.items()}
     selected = selected or list(files)
-    tree = MemoryTree(files)
-    return read_calls(Request(tree, selected, cache=cache or Cache()), Project(tree, selected, TextCache()))
+    return read_calls(Project(MemoryTree(files), selected, TextCache(), cache), selected, **options)
 
 
 def calls(source):
@@ -336,7 +334,6 @@ def test_a_file_that_is_in_the_cache_is_not_read(monkeypatch):
     files, cache = {"__init__.py": "", "a.py": NAMES + "\nop(x)", "b.py": "import os"}, Cache()
     expected = read(files, cache=cache)
     monkeypatch.setattr(Project, "text", None)
-    monkeypatch.setattr(Project, "reach", list(files))
     assert read(files, cache=cache) == expected
 
 
@@ -351,8 +348,8 @@ def test_a_lead_spreads_only_to_the_names_that_import_it():
         "pkg/names.py": "import torch\nf: Callable | None = torch.ops.m.f",
         "pkg/other/__init__.py": "import pkg\n'''\nimport .\n'''\ny = thing.f\nz = pkg.names.f",
     }
-    leads = Leads(Project(MemoryTree(files), list(files), TextCache()), files, Cache().shelf("leads"))
-    assert [leads.offered(path) for path in files] == [set(), {"f"}, {"z"}]
+    leads = Leads(Project(MemoryTree(files), list(files), TextCache()), Cache().shelf("leads"))
+    assert leads.offered == {"pkg/names.py": {"f"}, "pkg/other/__init__.py": {"z"}}
 
 
 def test_many_aliases_in_one_file_are_each_followed():
@@ -376,6 +373,27 @@ def test_a_file_that_another_reader_has_parsed_is_not_parsed_again(monkeypatch):
     project = Project(MemoryTree(files), ["a.py"], TextCache())
     assert project.text("a.py").syntax
     monkeypatch.setattr("ast.parse", None)
-    found = read_calls(Request(MemoryTree(files), ["a.py"]), project)
+    found = read_calls(project, ["a.py"])
     monkeypatch.undo()
     assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("table = {torch.ops.m.f.out: 1}", ["m::f.out"]),
+        ("m = torch.ops.m\ndef g(node): return node.target == m.f.default", ["m::f"]),
+        ("m = torch.ops.m\n@register(m.f, [m.g])\ndef h(): ...", ["m::f", "m::g"]),
+        ("y = torch.ops.m.f.out._schema.name, torch.ops.m.g.__name__", ["m::f.out", "m::g"]),
+        ("torch.ops.m.f(torch.ops.m.g)", ["m::g"]),
+        ("if hasattr(torch.ops.m, 'f'):\n  y = torch.ops.m.f", ["m::f, guarded"]),
+        ("torch.ops.m.f = other", []),
+        ("op = torch.ops.m.f if a else other\ny = op.shape", ["m::f"]),
+        ("y = torch.ops.m, torch.ops.higher_order.cond, torch.ops.m.f(x).shape", []),
+    ],
+)
+def test_references_are_found_only_on_request(source, expected):
+    files, cache = {"a.py": "import torch\n" + source}, Cache()
+    assert not any(isinstance(use, OperatorReference) for use in read(files, cache=cache))
+    references = [use for use in read(files, cache=cache, with_references=True) if isinstance(use, OperatorReference)]
+    assert [use.op + (", guarded" if use.may_be_missing else "") for use in references] == expected
