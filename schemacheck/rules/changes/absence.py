@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from schemacheck.library.declarations import Declaration, Unresolved
@@ -32,8 +32,11 @@ class Absences:
         if twin := self._twin_by_macros(missing):
             return operators.renaming_by_macros(twin.name, twin.details.name_macros)
         hint = self._hints.get(missing.name, "")
-        if not hint and (gap := self._gap_that_may_hide(missing.name)):
-            return operators.schema_hidden(gap)
+        gap = self._changed_gap_beside(missing.name)
+        if gap is None and not hint:
+            gap = self._added_gap
+        if gap is not None:
+            return operators.schema_hidden(gap, hint)
         return operators.removal(has_other_overloads=family(missing.name) in self._families, hint=hint)
 
     def _twin_by_macros(self, missing: Declaration) -> Declaration | None:
@@ -43,11 +46,11 @@ class Absences:
                 return twin
         return None
 
-    def _gap_that_may_hide(self, name: str) -> Unresolved | None:
+    def _changed_gap_beside(self, name: str) -> Unresolved | None:
         for declaration in self._old.operators[name]:
             if gap := self._changed_gap_in.get(declaration.origin.path):
                 return gap
-        return self._added_gap
+        return None
 
 
 def _nameless(gaps: Sequence[Unresolved] | None) -> list[Unresolved]:
@@ -62,13 +65,20 @@ def _changed_nameless_gaps(old: Side, new: Side) -> list[Unresolved]:
     if old.has_earlier_digests and new.earlier_unresolved is not None:
         gaps = new.earlier_unresolved
     known = {gap.digest for gap in old.unresolved}
-    return [gap for gap in _nameless(gaps) if gap.digest not in known]
+    changed = [gap for gap in _nameless(gaps) if gap.digest not in known]
+    if not changed:
+        return []
+    # A gap where just one operator is declared is a part of that one, such as a default that is not known.
+    names_at = defaultdict(set)
+    for declaration in new.declarations():
+        names_at[declaration.location].add(declaration.name)
+    return [gap for gap in changed if len(names_at[gap.location]) != 1]
 
 
 def _added_gap(changed: Sequence[Unresolved], old: Side, new: Side) -> Unresolved | None:
-    """One of the changed gaps that is no mere edit of an old one. An operator may have moved into it."""
-    old_paths, new_paths = ([gap.location.path for gap in _nameless(side.unresolved)] for side in (old, new))
-    if len(new_paths) <= len(old_paths):
+    """A further gap, in a file that declared nothing before. An operator may have moved into it."""
+    if len(_nameless(new.unresolved)) <= len(_nameless(old.unresolved)):
         return None
-    with_more = Counter(new_paths) - Counter(old_paths)
-    return next((gap for gap in changed if gap.location.path in with_more), None)
+    old_paths = {declaration.origin.path for declaration in old.declarations()}
+    old_paths.update(gap.location.path for gap in old.unresolved or ())
+    return next((gap for gap in changed if gap.location.path not in old_paths), None)

@@ -78,13 +78,13 @@ def renaming_by_macros(new_name: str, macros: Sequence[str]) -> Change:
     return Change(OPERATOR_REMOVED, None, message, fix=fix)
 
 
-def schema_hidden(gap: Unresolved) -> Change:
+def schema_hidden(gap: Unresolved, hint: str) -> Change:
     message = (
         f"It is no longer among the declarations that can be read. It may be in the one at {gap.location}, "
-        f"which cannot: {gap.reason.rstrip('.')}."
+        f"which cannot: {gap.reason.rstrip('.')}. {hint}"
     )
     fix = "Declare it so that its name and schema can be read. If it is really gone, accept that in the allowlist."
-    return Change(SCHEMA_LOST, None, message, fix=fix)
+    return Change(SCHEMA_LOST, None, message.strip(), fix=fix)
 
 
 def schema_loss() -> Change:

@@ -1,5 +1,6 @@
 """An operator or a tag that the new side does not show is not always gone."""
 
+import attrs
 import pytest
 
 from schemacheck.rules.changes.differences import differences
@@ -38,8 +39,25 @@ def test_a_hidden_operator_is_not_called_removed():
     assert [(one.change, one.breaking) for one in differences(old, new, make_levels())] == [("changed", True)]
 
 
-def test_a_likely_successor_explains_it_better_than_a_gap():
-    assert fired(source(F), source("m::g(Tensor x) -> Tensor", unresolved=[gap("new")])) == "operator-removed"
+def test_a_likely_successor_explains_it_better_than_a_gap_in_another_file():
+    renamed = "m::g(Tensor x) -> Tensor"
+    assert fired(source(F), source(renamed, unresolved=[gap("new", "other.cpp")])) == "operator-removed"
+    (finding,) = findings(source(F), source(renamed, unresolved=[gap("new")]))
+    assert finding.rule == "schema-lost"
+    assert finding.message.endswith("It may have been renamed: `m::g` is new, with the same signature.")
+
+
+def test_a_gap_that_belongs_to_another_operator_hides_nothing():
+    def new(*schemas):
+        return source(*schemas, unresolved=[attrs.evolve(gap("new"), location=declared(F).location)])
+
+    assert fired(source(F), new("m::g() -> ()")) == "operator-removed"
+    assert fired(source(F), new("m::g() -> ()", "m::h() -> ()")) == "schema-lost"
+
+
+def test_a_new_gap_among_other_operators_hides_nothing():
+    other = declared("m::g() -> ()", path="other.cpp")
+    assert fired(source(F, other), source(other, unresolved=[gap("new", "other.cpp")])) == "operator-removed"
 
 
 @pytest.mark.parametrize(
