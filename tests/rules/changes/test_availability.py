@@ -120,6 +120,9 @@ def test_a_build_shows_one_arm_of_a_constant():
     assert (
         fired(side([(X, ROCM), (WIDER, ~ROCM)]), dump(X)) == fired(dump(WIDER), side([(X, ROCM), (WIDER, ~ROCM)])) == ""
     )
+    wider_first = side([(WIDER, ROCM), (Y, ~ROCM)])
+    assert fired(dump(X), side([(Y, ROCM), (WIDER, ~ROCM)])) == fired(dump(X), wider_first) == ""
+    assert fired(side([(Y, ROCM), (X, ~ROCM)]), dump(WIDER)) == ""
     assert fired(dump(X), side([("m::f", ROCM), (X, ~ROCM)])) == ""
     assert fired(dump("m::f(Tensor z) -> Tensor"), arms) == "argument-renamed"
     assert fired(dump(X), side([(X, ROCM), (Y, FP8)])) == "argument-renamed"
