@@ -10,8 +10,9 @@ from schemacheck.config.init.survey import Survey
 from schemacheck.library.side import Side
 from schemacheck.reports.terminal import Terminal
 from schemacheck.schema.names import namespace_of
-from schemacheck.wording import format_count
+from schemacheck.wording import format_count, format_first_few
 
+_PATHS_SHOWN = 10
 _UNRESOLVED_SHOWN = 10
 
 
@@ -44,7 +45,7 @@ def _exclusions(found: Survey) -> Iterator[str]:
                 patterns.append(exclusion.pattern)
         yield f"Excluded as {kind}: {', '.join(patterns)}"
     if found.used_by:
-        yield f"Calls and kernels are still checked in: {', '.join(found.used_by)}"
+        yield f"Calls and kernels are still checked in: {format_first_few(found.used_by, _PATHS_SHOWN)}"
 
 
 def _extensions(found: Survey, terminal: Terminal) -> Iterator[str]:
