@@ -39,14 +39,28 @@ def parse_whole(text: str) -> Signature:
 def parse_by_pieces(text: str) -> Signature | None:
     """If every piece parses alone, the whole means their sum. If not, the answer is None."""
     name, _, rest = text.partition("(")
-    inside, arrow, returns = rest.rpartition(") -> ")
-    if not arrow or "#" in text or not _NAME.fullmatch(name):
+    base, _, overload = name.partition(".")
+    if overload == "default" or not _NAME.fullmatch(name):
+        return None
+    nameless = _parse_after_name(rest)
+    if nameless is None:
+        return None
+    return Signature(
+        base, overload, nameless.arguments, nameless.returns, nameless.more_arguments, nameless.more_returns
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _parse_after_name(text: str) -> Signature | None:
+    """Many operators differ in their name alone. `text` is all that follows the first `(`."""
+    inside, arrow, returns = text.rpartition(") -> ")
+    if not arrow or "#" in text:
         return None
     # `Tensor(a!)` accounts for nearly every `!`, so this spares most schemas a search for bare ones.
     may_have_bare_marks = text.count("!") > text.count("Tensor(a!)")
     try:
         parameters = list(map(_parse_parameter, _split_parameters(inside)))
-        return assemble(name, parameters, _parse_piece(returns, "returns"), may_have_bare_marks=may_have_bare_marks)
+        return assemble("_", parameters, _parse_piece(returns, "returns"), may_have_bare_marks=may_have_bare_marks)
     except (SchemaError, BuildError):
         return None
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import subprocess
-import tempfile
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -179,6 +178,9 @@ class Repository:
 
     def open_blob(self, object_id: str, name: str) -> BinaryIO:
         """The contents of a file of any size, in a temporary file that has no name."""
+        # Imported late, since few runs have such a file.
+        import tempfile
+
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         with self._start("cat-file", "blob", object_id, stdout=copy) as process:
             process.communicate()

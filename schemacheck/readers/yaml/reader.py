@@ -47,13 +47,13 @@ def _may_declare(data: bytes) -> bool:
 
 
 def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) -> None:
+    asking = {family_of(placed.entry) for placed in entries if placed.entry.autogen}
     families: dict[str, list[PlacedEntry]] = {}
     for placed in entries:
-        families.setdefault(family_of(placed.entry), []).append(placed)
+        if (name := family_of(placed.entry)) in asking:
+            families.setdefault(name, []).append(placed)
     declared = {placed.entry.schema.partition("(")[0] for placed in entries}
     for family in families.values():
-        if not any(placed.entry.autogen for placed in family):
-            continue
         lines = {placed.entry: placed.autogen_line for placed in family}
         for variant in variants_of(tuple(placed.entry for placed in family)):
             line = lines[variant.entry]

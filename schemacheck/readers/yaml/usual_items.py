@@ -12,7 +12,8 @@ from schemacheck.readers.yaml.nodes import YamlMapping
 
 # Printable ASCII that starts like a word. A `:` before a blank would start a mapping, and a `#` may start a comment.
 _PLAIN = r"\w(?:[!\"$-9;-~]++|:(?=[!-~])| ++(?=[!\"$-~]))*+"
-_LIST = r"\[(?:(?:\w++|'\w++')(?:, (?:\w++|'\w++'))*+)?\]"
+_WORD = r"(?:\w++|'\w++'|\"\w++\")"
+_LIST = rf"\[(?:{_WORD}(?:, {_WORD})*+)?\]"
 # YAML has a limit on the length of a key.
 _KEY = r"\w[\w, ]{0,200}+(?<! )"
 _COMMENT_LINES = r"(?:\n *+(?:#[ -~]*+)?(?=\n|\Z))*+"
