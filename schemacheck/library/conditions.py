@@ -1,13 +1,17 @@
 """The `#if` or `if` that a declaration or a use stands under.
 
 A condition is a formula of and, or and not over tests whose values are unknown, such as `defined(USE_ROCM)`. Tests
-with different texts count as independent, so a reader should spell each in one way.
+with different texts count as independent, so a reader should spell each in one way. The exceptions are tests of one
+integer, such as `V >= 12` and `V == 9`, and `defined(V)` beside those.
 """
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import attrs
 
@@ -106,15 +110,24 @@ def _joined(operator: str, conditions: Iterable[Condition], decisive: Condition)
             parts[condition] = None
     if any(part.operator == _NOT and part.parts[0] in parts for part in parts):
         return decisive
+    for nested in [part for part in parts if part.operator in (_AND, _OR)]:
+        # `a and (not a or b)` is `a and b`, and `a and (a or b)` is `a`.
+        if any(inner in parts for inner in nested.parts):
+            del parts[nested]
+        elif contradicted := {inner for inner in nested.parts if _is_simple(inner) and ~inner in parts}:
+            rest = _joined(nested.operator, [inner for inner in nested.parts if inner not in contradicted], ~decisive)
+            return _joined(operator, [rest if part is nested else part for part in parts], decisive)
     if len(parts) == 1:
         return next(iter(parts))
     return Condition(operator, parts=tuple(parts))
 
 
+def _is_simple(condition: Condition) -> bool:
+    return condition.operator in (_TEST, _NOT)
+
+
 def _bracketed(condition: Condition) -> str:
-    if condition.operator in (_AND, _OR):
-        return f"({condition})"
-    return str(condition)
+    return str(condition) if _is_simple(condition) else f"({condition})"
 
 
 @lru_cache(maxsize=4096)
@@ -142,10 +155,60 @@ def _first_test(condition: Condition) -> Condition:
 def _assuming(condition: Condition, test: Condition, value: Condition) -> Condition:
     """What is left of a formula once one test has a value."""
     if condition.operator == _TEST:
-        return value if condition == test else condition
+        return _test_assuming(condition, test, value)
     parts = [_assuming(part, test, value) for part in condition.parts]
     if condition.operator == _NOT:
         return ~parts[0]
     if condition.operator == _AND:
         return all_of(parts)
     return any_of(parts)
+
+
+class _Range(NamedTuple):
+    """Says that an integer lies between two bounds, both included."""
+
+    subject: str
+    low: float
+    high: float
+
+    def covers(self, other: _Range) -> bool:
+        return self.low <= other.low and other.high <= self.high
+
+    def meets(self, other: _Range) -> bool:
+        return self.low <= other.high and other.low <= self.high
+
+
+def _test_assuming(other: Condition, test: Condition, value: Condition) -> Condition:
+    """What is left of one test once another has a value."""
+    if other == test:
+        return value
+    if value == ALWAYS and other.text == f"defined({test.text})":
+        return ALWAYS
+    known = _range_of(test.text, holds=value == ALWAYS)
+    if known is None:
+        return other
+    if other.text == f"defined({known.subject})":
+        return other if known.low <= 0 <= known.high else ALWAYS
+    if other.text == known.subject and test.text == f"defined({known.subject})":
+        return NEVER
+    asked = _range_of(other.text, holds=True)
+    if asked is None or asked.subject != known.subject:
+        return other
+    if asked.covers(known):
+        return ALWAYS
+    return other if asked.meets(known) else NEVER
+
+
+@lru_cache(maxsize=4096)
+def _range_of(test: str, *, holds: bool) -> _Range | None:
+    """What the outcome of a test says about an integer. The preprocessor takes a macro that is not defined as 0."""
+    if not holds and (defined := re.fullmatch(r"defined\((\w+)\)", test)):
+        return _Range(defined[1], 0, 0)
+    compared = re.fullmatch(r"(.+) (>=|>|==) (-?\d{1,20})", test)
+    if compared is None:
+        return None
+    subject, relation, number = compared[1], compared[2], int(compared[3])
+    if relation == "==":
+        return _Range(subject, number, number) if holds else None
+    least = number + 1 if relation == ">" else number
+    return _Range(subject, least, math.inf) if holds else _Range(subject, -math.inf, least - 1)

@@ -44,3 +44,44 @@ def test_opposite_comparisons_exclude_each_other():
 )
 def test_wording(condition, text):
     assert str(condition) == text
+
+
+# One macro's values, where None is "not defined". Each test comes with the values that pass it.
+VALUES = frozenset([None, *range(-3, 5)])
+RELATIONS = {"<": int.__lt__, "<=": int.__le__, ">": int.__gt__, ">=": int.__ge__, "==": int.__eq__, "!=": int.__ne__}
+TESTS_OF_A_MACRO = [
+    (unknown_test("defined(V)"), VALUES - {None}),
+    (unknown_test("V"), VALUES - {None, 0}),
+    *[
+        (comparison("V", relation, str(number)), frozenset(v for v in VALUES if holds(v or 0, number)))
+        for relation, holds in RELATIONS.items()
+        for number in range(-1, 3)
+    ],
+]
+
+
+def test_what_is_certain_about_one_integer_is_true():
+    for (one, first), (other, second), (last, third) in itertools.product(
+        TESTS_OF_A_MACRO[::2], TESTS_OF_A_MACRO, TESTS_OF_A_MACRO[:5]
+    ):
+        if (one & ~other).implies(last):
+            assert first - second <= third
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide"),
+    [
+        (comparison("V", ">=", "12"), comparison("V", ">=", "11")),
+        (comparison("V", ">", "11"), comparison("V", ">=", "12")),
+        (comparison("V", "==", "1"), comparison("V", "!=", "2")),
+        (comparison("V", "<", "5"), comparison("V", "<=", "7")),
+        (comparison("V", ">=", "12"), unknown_test("defined(V)")),
+        (unknown_test("V"), unknown_test("defined(V)") & unknown_test("V")),
+    ],
+)
+def test_tests_of_one_integer_are_related(narrow, wide):
+    assert narrow.implies(wide)
+
+
+def test_a_part_that_adds_nothing_is_dropped():
+    assert (A & (~A | B), A & (A | B), A | (~A & B)) == (A & B, A, A | B)

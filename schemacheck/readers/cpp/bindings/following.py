@@ -35,7 +35,7 @@ def never_called(function: Function, unit: Unit) -> Doubt:
     reason = f"{name.text}() declares operators, and no call of it can be followed"
     # The names in a schema count. Those of kernels would make every edit of a kernel a change.
     body = function.body
-    names = set()
+    names: set[str] = set()
     for index, token in enumerate(body[:-1]):
         if token.text == "def" and body[index + 1].text == "(":
             names |= names_in(body[index + 2 : _first_argument_end(body, index + 2)])
