@@ -1,6 +1,9 @@
 // Kernels with no schemas. test_cpp_builds.py gives each of them many, one at a time, and sees which torch accepts.
 #include <torch/csrc/stable/library.h>
 #include <torch/csrc/stable/tensor.h>
+#include <torch/library.h>
+
+#include "audio.h"
 
 namespace kernels {
 using at::Tensor;

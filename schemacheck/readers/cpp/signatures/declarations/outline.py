@@ -70,7 +70,7 @@ class Outline:
     by_name: dict[str, list[Statement]] = attrs.Factory(dict)
     using_namespaces: list[Statement] = attrs.Factory(list)
     macro_calls: list[Statement] = attrs.Factory(list)
-    namespace_names: set[str] = attrs.Factory(set)
+    namespaces: list[Statement] = attrs.Factory(list)
     # Where the statements start that can change the meaning of a type's name.
     type_offsets: list[int] = attrs.Factory(list)
     # Each place where the namespace changes, with the new one.
@@ -85,7 +85,7 @@ class Outline:
         if statement.kind == MACRO_CALL:
             self.macro_calls.append(statement)
         if statement.kind == NAMESPACE:
-            self.namespace_names.update(statement.names)
+            self.namespaces.append(statement)
         else:
             self.statements.append(statement)
         for name in statement.names:

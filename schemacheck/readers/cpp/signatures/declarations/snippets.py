@@ -16,10 +16,12 @@ from schemacheck.readers.cpp.language.preprocessor import Preprocessor
 from schemacheck.readers.cpp.language.tokens import WORD
 from schemacheck.readers.cpp.language.variants import variants
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile
-from schemacheck.readers.cpp.signatures.declarations.outline import Outline, outline_of
+from schemacheck.readers.cpp.signatures.declarations.outline import CLASS, MACRO_CALL, Outline, Statement, outline_of
 from schemacheck.readers.cpp.signatures.declarations.text import text_of
 
 _NAMESPACE_NAME = re.compile(r"[\w\s:]+")
+# A preprocessor only goes forward. After this many fresh starts, it is cheaper to read all of a file's statements.
+_MOST_RESTARTS = 16
 
 
 class Snippet(NamedTuple):
@@ -36,17 +38,21 @@ class ExpandedFile:
         self._preprocess = preprocess
         self._macro_names = macro_names
         self._budget = Budget()
-        self._snippets: dict[tuple[int, int], list[Snippet]] = {}
+        self._snippets: dict[Statement, list[Snippet]] = {}
         self._preprocessor: Preprocessor | None = None
         self._directives_obeyed = 0
+        self._restarts = 0
 
     @cached_property
     def outline(self) -> Outline:
         """The file's outline, made again if it says `namespace MY_NAMESPACE {`."""
         file, values = self.file, {}
-        for macro in sorted(file.outline.namespace_names & self._macro_names):
-            start = file.code.index(macro, file.outline.by_name[macro][0].start)
-            texts = [snippet.text for snippet in self.between(start, start + len(macro))]
+        for statement in file.outline.namespaces:
+            macro = statement.names[0]
+            if macro not in self._macro_names or macro in values:
+                continue
+            start = file.code.index(macro, statement.start)
+            texts = [snippet.text for snippet in self._between(start, start + len(macro))]
             if len(texts) == 1 and _NAMESPACE_NAME.fullmatch(texts[0]):
                 values[macro] = texts[0]
         if not values:
@@ -69,20 +75,41 @@ class ExpandedFile:
             conditions.append(preprocessor.macros.condition)
         return conditions
 
-    def between(self, start: int, end: int) -> list[Snippet]:
-        """One snippet for each way to read the stretch, or none if it cannot be read."""
-        if (start, end) not in self._snippets:
-            text = self.file.without_comments(start, end)
-            if DIRECTIVE not in text and self._macro_names.isdisjoint(WORD.findall(text)):
-                self._snippets[start, end] = [Snippet(text)]
-            else:
-                self._snippets[start, end] = self._expand(start, end)
-        return self._snippets[start, end]
+    def snippets(self, statement: Statement) -> list[Snippet]:
+        """One for each way to read the statement, or none if it cannot be read.
 
-    def _expand(self, start: int, end: int) -> list[Snippet]:
-        # A preprocessor only goes forward.
+        A body is left out, unless it decides a type or a value.
+        """
+        if statement not in self._snippets:
+            code = self.file.code
+            has_body = statement.body < statement.end
+            end, ending = statement.end, ""
+            if has_body and statement.kind == CLASS:
+                end, ending = statement.body, "{};"
+            elif has_body and _is_plain_function(code[statement.start : statement.body]):
+                end, ending = statement.body, ";"
+            elif code[end - 1] == ";":
+                # In the source it may be a brace that another arm closes.
+                end, ending = end - 1, ";"
+            found = self._between(statement.start, end)
+            self._snippets[statement] = [Snippet(snippet.text + ending, snippet.condition) for snippet in found]
+        if self._restarts == _MOST_RESTARTS:
+            self._read_all()
+        return self._snippets[statement]
+
+    def _read_all(self) -> None:
+        self._restarts += 1
+        for statement in self.outline.statements:
+            if statement.kind != MACRO_CALL:
+                self.snippets(statement)
+
+    def _between(self, start: int, end: int) -> list[Snippet]:
+        text = self.file.without_comments(start, end)
+        if DIRECTIVE not in text and self._macro_names.isdisjoint(WORD.findall(text)):
+            return [Snippet(text)]
         if self._preprocessor is None or self.file.directives_before(start) < self._directives_obeyed:
             self._preprocessor = self._preprocess(self._budget)
+            self._restarts += 1
         self._directives_obeyed = self.file.directives_before(end)
         try:
             builds = variants(self._preprocessor.expand(start, end), self._budget)
@@ -90,3 +117,11 @@ class ExpandedFile:
             self._preprocessor = None
             return []
         return [Snippet(text_of(build.tokens), build.condition) for build in builds or ()]
+
+
+def _is_plain_function(heading: str) -> bool:
+    """Whether the text before a brace is a function's whole signature. A brace may also open a default or a lambda."""
+    before_parameters = heading.partition("(")[0]
+    if "(" not in heading or re.search(r"=\s*\[", before_parameters):
+        return False
+    return "->" in heading.rpartition(")")[2] or not re.search(r"\bauto\b", before_parameters)

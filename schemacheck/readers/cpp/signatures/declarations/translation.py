@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
@@ -15,7 +14,6 @@ from schemacheck.library.places import Location
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.logic import both
 from schemacheck.readers.cpp.language.tokens import WORD
-from schemacheck.readers.cpp.signatures.declarations import outline as kinds
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile
 from schemacheck.readers.cpp.signatures.declarations.headers import MACRO_CALLS, USING_NAMESPACE, Headers
 from schemacheck.readers.cpp.signatures.declarations.outline import Outline, Statement
@@ -83,18 +81,7 @@ class Site(NamedTuple):
         return Location(file.path, file.source.origin.line(offset))
 
     def snippets(self) -> list[Snippet]:
-        """The statement's text. A body is left out, unless it decides a type or a value."""
-        statement = self.statement
-        end, ending = statement.end, ""
-        if self.has_body and statement.kind == kinds.CLASS:
-            end, ending = statement.body, "{};"
-        elif self.has_body and _is_plain_function(self.inclusion.file.code[statement.start : statement.body]):
-            end, ending = statement.body, ";"
-        elif self.inclusion.file.code[end - 1] == ";":
-            # In the source it may be a brace that another arm closes.
-            end, ending = end - 1, ";"
-        snippets = self.inclusion.expanded.between(statement.start, end)
-        return [Snippet(snippet.text + ending, snippet.condition) for snippet in snippets]
+        return self.inclusion.expanded.snippets(self.statement)
 
 
 class Translation:
@@ -122,26 +109,18 @@ class Translation:
         return self._inclusions[file]
 
     def _first_inclusion(self, header: File) -> Inclusion:
-        """Goes down the first way of includes that leads to the header."""
         position: Position = ()
         namespace: tuple[str, ...] = ()
         condition = ALWAYS
         is_only_way = True
-        file = self._compiled
-        passed = {file}
-        while file is not header:
-            steps = [step for step in self._headers.graph.towards(file, header) if step.header not in passed]
-            if not steps:
-                break
-            includer, offset = self._headers.expanded(file), steps[0].directive.offset
-            position += (offset,)
-            namespace += includer.outline.namespace_at(offset)
+        for step in self._headers.way_to(header, self._compiled):
+            includer = self._headers.expanded(step.includer)
+            position += (step.offset,)
+            namespace += includer.outline.namespace_at(step.offset)
             # Where there are several ways, taking the header as always there can only make a name ambiguous.
-            is_only_way = is_only_way and len(steps) == 1
+            is_only_way = is_only_way and step.is_only_way
             if is_only_way:
-                condition = both(condition, includer.condition_at(offset))
-            file = steps[0].header
-            passed.add(file)
+                condition = both(condition, includer.condition_at(step.offset))
         return Inclusion(self._headers.expanded(header), position, condition, namespace)
 
     def _declaring(self, name: str) -> list[Inclusion]:
@@ -209,14 +188,6 @@ class Translation:
 
 def _by_position(site: Site) -> Position:
     return site.position
-
-
-def _is_plain_function(heading: str) -> bool:
-    """Whether the text before a brace is a function's whole signature. A brace may also open a default or a lambda."""
-    before_parameters = heading.partition("(")[0]
-    if "(" not in heading or re.search(r"=\s*\[", before_parameters):
-        return False
-    return "->" in heading.rpartition(")")[2] or not re.search(r"\bauto\b", before_parameters)
 
 
 def _sites_named(word: str, inclusions: Iterable[Inclusion]) -> list[Site]:
