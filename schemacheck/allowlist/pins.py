@@ -18,7 +18,7 @@ from schemacheck.rules.levels import Levels
 from schemacheck.rules.verdicts import Verdict
 from schemacheck.schema.inferred import is_inferred, is_numbered, with_parameter_names
 from schemacheck.schema.parser import parse
-from schemacheck.schema.printer import one_line
+from schemacheck.schema.readable import one_line
 from schemacheck.schema.spelling import Spelling, on_equal_terms
 from schemacheck.schema.values import Signature
 

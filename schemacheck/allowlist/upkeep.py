@@ -80,7 +80,8 @@ def _standings(allowlist: Allowlist, evidence: Evidence, today: datetime.date) -
         state = _state(entry, excuses, today)
         is_standing_exemption = entry.permanent and matches
         stale = state == EXPIRED or (state == UNUSED and not is_standing_exemption)
-        found.append(Standing(entry, state, excuses, len(reach[position]), stale))
+        # A later entry of a chain excuses an operator although no baseline has the schema that it starts from.
+        found.append(Standing(entry, state, excuses, len(reach[position].union(excuses)), stale))
     return found
 
 

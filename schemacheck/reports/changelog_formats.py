@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -17,6 +18,7 @@ from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED
 
 _SIGNS = {REMOVED: "-", CHANGED: "~", ADDED: "+"}
 _DETAIL_MARGIN = " " * 15
+_QUOTED_OR_SPACES = r"""(?P<quoted>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|\s+"""
 _EXEMPT = "An override exempts it from the promise of compatibility."
 
 
@@ -105,10 +107,15 @@ def _bullet(change: ListedChange) -> str:
     difference = change.difference
     remarks = " ".join(_remarks(change))
     if difference.change == ADDED:
-        return f"- {code(difference.new or difference.op)} {prose(remarks)}".rstrip()
+        return f"- {code(_with_single_spaces(difference.new or difference.op))} {prose(remarks)}".rstrip()
     details = []
     for field in difference.fields:
         is_the_safe_part = difference.breaking and not field.breaking
         details.append(f"{describe_field(field)} (safe)" if is_the_safe_part else describe_field(field))
     what = "; ".join(details) or difference.change
     return f"- {code(difference.op)}: {prose(f'{what}. {remarks}')}"
+
+
+def _with_single_spaces(schema: str) -> str:
+    """C++ often indents the parts of a long schema inside its string. A quoted default keeps its spaces."""
+    return re.sub(_QUOTED_OR_SPACES, lambda match: match["quoted"] or " ", schema)

@@ -61,7 +61,7 @@ def test_a_link_that_is_not_in_force_is_pointed_out(project):
 def test_every_link_is_in_use_and_a_dead_end_is_not(project):
     project.sides(side("int a"), side("int c")).write({"a.toml": A_TO_B + link("int b", "int z") + B_TO_C})
     listed = json.loads(project.run(f"allow list {FLAGS} --format json").out)["entries"]
-    assert [standing["state"] for standing in listed] == ["active", "unused", "active"]
+    assert [(one["state"], one["could_excuse"]) for one in listed] == [("active", 1), ("unused", 0), ("active", 1)]
 
 
 def test_add_goes_on_from_the_last_accepted_break(project):

@@ -93,3 +93,8 @@ def test_a_change_has_the_reasons_of_its_entries_and_is_breaking_all_the_same(pr
     assert listed["summary"]["bump"] == "major"
     assert "m::a() -> ()\n               Reason: Because.\n" in project.run(DIFF).out
     assert "- `m::a`: removed.\n  - Reason: Because.\n" in project.run(f"{DIFF} --format markdown").out
+
+
+def test_release_notes_drop_the_indentation_inside_a_schema(project):
+    project.sides("m::a() -> ()", "m::a() -> ()\nm::b(int k,       str s='x  y')    -> ()")
+    assert "- `m::b(int k, str s='x  y') -> ()`" in project.run(f"{DIFF} --format markdown").out

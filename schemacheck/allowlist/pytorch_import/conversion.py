@@ -14,7 +14,7 @@ from schemacheck.allowlist.pytorch_import.script import SKIP_LIST, Item, Remark
 from schemacheck.allowlist.pytorch_import.search import Span, search_all
 from schemacheck.library.side import Side
 from schemacheck.schema.names import exact_pattern, family, namespace_of, split_name
-from schemacheck.schema.printer import one_line
+from schemacheck.schema.readable import one_line
 
 
 @attrs.define
