@@ -1,10 +1,12 @@
 """What holds for every rule about problems: examples, levels, ignores, scope and counts."""
 
+import re
+
 import pytest
 
 from schemacheck.rules.problems.catalogue import PROBLEM_RULES
 from tests.rules.problems.linting import library, problems, uses_checked, verdicts
-from tests.support.project import cpp
+from tests.support.project import ROOT, cpp
 
 F = "f(Tensor x) -> Tensor"
 IGNORE = "schemacheck: ignore"
@@ -67,3 +69,8 @@ def test_a_file_with_calls_that_does_not_parse_is_listed_and_stops_nothing(proje
     assert verdicts(project, files) == ["error call-mismatch"]
     (notice,) = project.report("lint")["notices"]
     assert (notice["kind"], notice["location"]["path"]) == ("uses-unread", "broken.py")
+
+
+def test_the_manuals_example_prints_what_it_shows(project):
+    code, shown = re.findall(r"(?s)```\w+\n(.*?)```", (ROOT / "docs/problems.md").read_text())[:2]
+    assert project.write({"ops.py": code}).run("lint")[:2] == (1, shown)
