@@ -99,3 +99,65 @@ def test_a_pin_covers_a_swap_of_cpp_parameters_only_if_it_shows_it(project, old,
         project.write({name: f'void f({parameters});\nTORCH_LIBRARY(m, m) {{ m.def("f", &f); }}'})
     project.write({"a.toml": entry("m::f", f"was = '{inferred(was)}'", f"becomes = '{inferred(becomes)}'")})
     assert statuses(project, "check new.cpp --against old.cpp --allowlist a.toml") == found
+
+
+def link(was, becomes, *rules):
+    """An entry from one list of arguments to another. None stands for a removed operator."""
+    keys = [
+        f"was = 'm::f({was}) -> ()'",
+        "becomes = 'removed'" if becomes is None else f"becomes = 'm::f({becomes}) -> ()'",
+    ]
+    return entry("m::f", "protected = true", *keys, *([f"rules = {list(rules)}"] if rules else []))
+
+
+FIRST = "int a, float b=1"
+
+
+@pytest.mark.parametrize(
+    ("links", "last", "still_open"),
+    [
+        (
+            [
+                (FIRST, "int a, float b=2", "default-changed"),
+                ("int a, float b=2", "int z, float b=2", "argument-renamed"),
+            ],
+            "int z, float b=2",
+            [],
+        ),
+        # The first step breaks more than its entry names.
+        (
+            [(FIRST, "str a, float b=2", "default-changed"), ("str a, float b=2", "str a, float z=2")],
+            "str a, float z=2",
+            ["argument-type-changed", "argument-renamed"],
+        ),
+        (
+            [(FIRST, "int a, Scalar b=2.0", "default-changed"), ("int a, Scalar b=2.0", "int z, Scalar b=2.0")],
+            "int z, Scalar b=2.0",
+            ["conversion-lost"],
+        ),
+        ([(FIRST, "int z"), ("int z", None, "operator-removed")], None, []),
+        ([(FIRST, "int z"), ("int z", None, "default-changed")], None, ["operator-removed"]),
+    ],
+)
+def test_an_entry_for_some_rules_is_a_link_only_for_those(project, links, last, still_open):
+    project.sides(f"m::f({FIRST}) -> ()", KEEP if last is None else f"m::f({last}) -> ()")
+    project.write({"a.toml": "".join(link(*one) for one in links)})
+    found = statuses(project, f"{CHECK} --allowlist a.toml --forward off")
+    assert {rule for rule, status in found.items() if status == "open"} == set(still_open)
+
+
+def test_an_entry_with_one_pin_is_no_link(project):
+    project.sides("m::f(int a) -> ()", "m::f(int c) -> ()")
+    halves = entry("m::f", "was = 'm::f(int b) -> ()'", "permanent = true")
+    halves += entry("m::f", "becomes = 'm::f(int z) -> ()'", "permanent = true")
+    project.write({"a.toml": link("int a", "int b") + halves})
+    assert statuses(project, f"{CHECK} --allowlist a.toml") == {"argument-renamed": "open"}
+
+
+def test_a_chain_of_schemas_does_not_cover_a_dropped_tag(project):
+    project.sides(ours("m::f(int a) -> ()\n# tags: m::f core"), ours("m::f(int c) -> ()"))
+    project.write({"a.toml": link("int a", "int b") + link("int b", "int c")})
+    assert statuses(project, f"{CHECK} --allowlist a.toml") == {
+        "argument-renamed": "allowed",
+        "core-tag-dropped": "open",
+    }
