@@ -45,6 +45,8 @@ class Survey:
         while waiting:
             findings = {path: self._findings_of(path) for path in waiting if not search.skips(path)}
             waiting = self._learn(findings)
+        for path in self.taken:
+            self.project.forget_large_tree(path)
 
     def worth_reporting(self, kind: type[SightingT], paths: Sequence[str]) -> list[SightingT]:
         """Each sighting once, at the innermost call that knows all there is to know about it."""
@@ -82,7 +84,9 @@ class Survey:
             self._shelf.keep(key, findings)
             # An interpreter's values refer to each other, so only the collector frees them.
             gc.collect(0)
-            self.project.forget_large_tree(path)
+            # A file that takes one wrapper may be read again for the next.
+            if not self.taken[path]:
+                self.project.forget_large_tree(path)
         return findings
 
     def _still_holds(self, findings: Findings) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.reader import PythonReader
+from schemacheck.trees.cache import Cache
 from tests.readers.python.reading import read_files
 
 LIB = "import torch\nlib = torch.library.Library('m', 'DEF')\n"
@@ -12,8 +12,8 @@ F = "def f(x: torch.Tensor) -> None: ...\n"
 A, OP = "m::a() -> ()", "m::f(Tensor x) -> ()"
 
 
-def read(files, selected=None, wrappers=(), reader=None):
-    reading = read_files(files, selected, wrappers, reader)
+def read(files, selected=None, wrappers=(), **options):
+    reading = read_files(files, selected, wrappers, **options)
     return [(one.text, one.path, one.line) for one in reading.schemas], [(gap.path, gap.line) for gap in reading.gaps]
 
 
@@ -259,7 +259,7 @@ BEFORE = {
 )
 def test_earlier_work_never_changes_a_result(change):
     for first, second in [(BEFORE, BEFORE | change), (BEFORE | change, BEFORE)]:
-        reader = PythonReader()
-        read(first, reader=reader)
-        assert read(second, reader=reader) == read(second)
-        assert read(first, reader=reader) == read(first)
+        cache = Cache()
+        read(first, cache=cache)
+        assert read(second, cache=cache) == read(second)
+        assert read(first, cache=cache) == read(first)

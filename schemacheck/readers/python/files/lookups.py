@@ -39,6 +39,7 @@ class Lookups:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.answers = Answers({}, {}, {}, {})
+        self._sys_path_words: dict[str, frozenset[str]] = {"": frozenset()}
 
     def text(self, path: str) -> Text:
         text = self._project.text(path)
@@ -46,7 +47,9 @@ class Lookups:
         return text
 
     def sys_path_words(self, importer: str) -> frozenset[str]:
-        return self.text(importer).sys_path_words if importer else frozenset()
+        if importer not in self._sys_path_words:
+            self._sys_path_words[importer] = self.text(importer).sys_path_words
+        return self._sys_path_words[importer]
 
     def places(self, module: str, importer: str) -> list[str]:
         if module.partition(".")[0] in sys.stdlib_module_names:

@@ -58,8 +58,8 @@ class Project:
         return hashlib.blake2b(listing.encode(errors="surrogatepass"), digest_size=20).digest()
 
     def forget_large_tree(self, path: str) -> None:
-        text = self.text(path)
-        if len(text.data) > _LARGE_FILE_BYTES:
+        text = self._texts.get(path)
+        if text is not None and len(text.data) > _LARGE_FILE_BYTES:
             text.forget_syntax()
 
     def ask_each(self, question: object, answer: Callable[[Text], T]) -> dict[str, T]:

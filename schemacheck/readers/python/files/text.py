@@ -25,6 +25,7 @@ _COMMENT = re.compile(rb"""[^"'#]*+#""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
 _SIGNS_OF_A_TEST = (b"raises(", b"assertRaises", b"suppress(", b"_scoped_library", b"._destroy(", b"del lib")
+_QUOTES = (b'"', b"'")
 _LONGEST_NAME = 100
 _SEARCHES_BEFORE_LISTING = 50
 
@@ -66,7 +67,7 @@ class Text:
             start = data.find(word, end)
 
     def offsets_in_code(self, word: str) -> list[int]:
-        """The same, less the places where the word is surely in a comment or a sentence."""
+        """The same, less the places where the word is surely in a comment, a sentence or a plain string."""
         starts = self.offsets(word)
         if not starts:
             return []
@@ -74,6 +75,9 @@ class Text:
 
     def _is_prose(self, start: int, end: int) -> bool:
         before = self.data[max(0, start - 2 * _LONGEST_NAME) : start].rpartition(b"\n")[2]
+        if before.endswith(_QUOTES) and self.data.startswith(_QUOTES, end):
+            # A string that is only this word is code if it names an attribute, or a key of `**options`.
+            return b"attr(" not in before and not self.data.startswith((b":", b"]"), end + 1)
         return bool(_COMMENT.match(before) or _NEXT_WORD_OF_SENTENCE.match(self.data, end))
 
     def takes(self, name: str) -> bool:

@@ -21,6 +21,8 @@ _NEVER_TYPES = {
     *(f"typing.{name}" for name in ("Any", "Dict", "Set", "Callable", "Literal", "Iterable", "Mapping")),
     *(f"torch.{name}" for name in ("Size", "layout", "memory_format", "SymInt", "LongTensor", "FloatTensor")),
 }
+# A parameter may be one of these, and a result may not.
+_SEQUENCES = ("typing.Sequence", "collections.abc.Sequence")
 # These need the type of their members.
 _NEVER_BARE = {"builtins.list", "builtins.tuple", "typing.List", "typing.Sequence"}
 
@@ -61,7 +63,8 @@ def _refusal_of_result(machine: Machine, function: Function) -> str | None:
     annotation = machine.evaluate(function.scope, node)
     kind = hints.return_type(machine, function.scope, annotation)
     kinds = [kind] if kind is None else kind.strip("()").split(", ")
-    if any(_is_refused(machine, annotation, one, {"", *_RETURN_TYPES}) for one in kinds):
+    is_sequence = _is_one_of(_origin(machine, annotation), _SEQUENCES)
+    if is_sequence or any(_is_refused(machine, annotation, one, {"", *_RETURN_TYPES}) for one in kinds):
         return f"`infer_schema` does not take the return type `{ast.unparse(node)}`"
     return None
 
@@ -71,12 +74,16 @@ def _is_refused(machine: Machine, annotation: Value, kind: str | None, accepted:
     if kind is not None:
         # A dotted name is an opaque type, and each release has more of those.
         return kind not in accepted and "." not in kind
+    origin = _origin(machine, annotation)
+    if origin is None:
+        return _is_one_of(machine.force(annotation), _NEVER_TYPES | _NEVER_BARE)
+    return _is_one_of(origin, _NEVER_TYPES) or (accepted is _PARAMETER_TYPES and _is_one_of(origin, hints.TUPLES))
+
+
+def _origin(machine: Machine, annotation: Value) -> Value:
+    """`List` for `List[int]`, and None for what has no brackets."""
     annotation = machine.force(annotation)
-    if isinstance(annotation, Unknown) and annotation.operation == "[]":
-        origin = annotation.parts[0]
-        is_tuple = isinstance(origin, Imported) and origin.dotted in hints.TUPLES
-        return (is_tuple and accepted is _PARAMETER_TYPES) or _is_one_of(origin, _NEVER_TYPES)
-    return _is_one_of(annotation, _NEVER_TYPES | _NEVER_BARE)
+    return annotation.parts[0] if isinstance(annotation, Unknown) and annotation.operation == "[]" else None
 
 
 def _is_one_of(value: Value, names: Collection[str]) -> bool:

@@ -82,7 +82,7 @@ class DeclarationAndKernelSearch(DeclarationSearch):
         """A method of an object that is not known counts if its name and its arguments are those of torch's."""
         super().note_unknown_call(callee, arguments)
         name = name_of(callee)
-        receiver = callee.parts[0] if isinstance(callee, Unknown) and callee.parts else callee
+        receiver = _owner_of(callee)
         first, second = arguments.get(0), arguments.get(1)
         if name in (_IMPL, "_register_fake") and second is not MISSING and self._may_be_library(receiver, first):
             method = names.LIBRARY_IMPL if name == _IMPL else names.LIBRARY_REGISTER_FAKE
@@ -163,3 +163,9 @@ class DeclarationAndKernelSearch(DeclarationSearch):
     def _namespace_of(self, arguments: Arguments) -> Value:
         """That of the library which is the first argument."""
         return self.machine.attribute(arguments.get_or_unknown(0, "self"), "ns")
+
+
+def _owner_of(method: Value) -> Value:
+    if isinstance(method, Imported):
+        return Imported(method.module, method.names[:-1], method.importer)
+    return method.parts[0] if isinstance(method, Unknown) and method.parts else method

@@ -1,0 +1,68 @@
+"""A file's findings are kept for as long as all that they depend on is the same, and no longer."""
+
+import pytest
+
+from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.file_reading import FileReading
+from schemacheck.trees.cache import Cache
+from tests.readers.python.reading import HEAD, read_code, read_files, texts
+
+FILES = {
+    "pkg/__init__.py": "",
+    "pkg/consts.py": "K = 1",
+    "pkg/util.py": HEAD + "def add(schema):\n  lib.define(schema)",
+    "pkg/a.py": "from pkg.util import add\nfrom pkg.consts import K\nadd(f'a(int k={K}) -> ()')",
+    "pkg/b.py": HEAD + "from shared import J\nlib.define(f'b(int j={J}) -> ()')",
+    "pkg/c.py": "from outside import wrap\nwrap('c', len)",
+    "shared.py": "J = 1",
+}
+EDITS = {
+    "an imported constant": {"pkg/consts.py": "K = 2"},
+    "the wrapper": {"pkg/util.py": FILES["pkg/util.py"].replace("'m'", "'n'")},
+    "the wrapper stops being one": {"pkg/util.py": "def add(schema): ..."},
+    "a new file shadows a module": {"pkg/consts/__init__.py": "K = 3"},
+    "a new file supplies an import": {"outside.py": HEAD + "def wrap(name, f):\n  lib.define(name + '() -> ()')"},
+    "a file is deleted": {"shared.py": None},
+    "a file stops parsing": {"shared.py": "J = ("},
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_a_kept_reading_is_never_stale(edit):
+    edited = {path: text for path, text in (FILES | edit).items() if text is not None}
+    cache = Cache()
+    before = read_files(FILES, cache=cache)
+    assert read_files(edited, cache=cache) == read_files(edited) != before
+    assert read_files(FILES, cache=cache) == before
+
+
+def test_a_configured_wrapper_is_part_of_the_key():
+    cache = Cache()
+    before = read_files(FILES, cache=cache)
+    wrappers = [Wrapper("wrap", namespace="m")]
+    assert read_files(FILES, wrappers=wrappers, cache=cache) == read_files(FILES, wrappers=wrappers) != before
+
+
+def test_an_edit_costs_only_the_files_that_depend_on_it(monkeypatch):
+    cache = Cache()
+    read_files(FILES, cache=cache)
+    paths = []
+    read = FileReading.read
+    monkeypatch.setattr(FileReading, "read", lambda self, path, words: paths.append(path) or read(self, path, words))
+    read_files(FILES | {"pkg/consts.py": "K = 2", "pkg/new.py": ""}, cache=cache)
+    assert paths == ["pkg/a.py"]
+
+
+@pytest.mark.parametrize("changer", ["a.py", "z.py"])
+def test_what_one_file_does_to_a_module_is_not_seen_by_the_next(changer):
+    others = {"c.py": "T = {'k': 1}", changer: HEAD + "from c import T\nT['k'] = 2\nlib.define('b() -> ()')"}
+    reading = read_code("from c import T\nlib.define('a(int k=%d) -> ()' % T['k'])", others)
+    assert texts(reading) == ["m::a(int k=1) -> ()", "m::b() -> ()"]
+
+
+def test_what_earlier_snapshots_hold_can_still_be_told():
+    code = "if typing.TYPE_CHECKING:\n  lib.define('a() -> ()')\nlib.define(outside(lambda: 1))"
+    reading = read_code(code, wants_earlier_gaps=True)
+    assert reading.misread_earlier == {"m::a() -> ()"}
+    # This is the text that release 0.1.0 made its digest of.
+    assert [gap.spelling for gap in reading.earlier_gaps] == ["('m', call(outside, def() -> ))"]
