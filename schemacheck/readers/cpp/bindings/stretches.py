@@ -7,6 +7,7 @@ from bisect import bisect_right
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
+from schemacheck.readers.cpp.bindings.search import binds_python
 from schemacheck.readers.cpp.bindings.settings import Settings
 from schemacheck.readers.cpp.bindings.vocabulary import BLOCK, C_API_PREFIX, KERNEL_BLOCK
 from schemacheck.readers.cpp.language.files import File
@@ -30,6 +31,14 @@ _SIGNS = [
         C_API_PREFIX,
     )
 ]
+# The signs that are plainly pybind11's or nanobind's, in a file that uses one of them.
+_PYTHON_NAMESPACE = r"(?:py|nb|pybind11|nanobind)::"
+_PYTHON_SIGN = re.compile(
+    rf'PYBIND11_MODULE|\.\s*+def(?:_\w++)?\s*+\(\s*+(?:"\w++"\s*+,|{_PYTHON_NAMESPACE})'
+    r"|(?:(?<=py::)|(?<=nb::)|(?<=pybind11::)|(?<=nanobind::))class_"
+)
+# The end of a longer name, such as `ShaderLibrary`.
+_OTHER_LIBRARY = re.compile(r"(?<=\w)(?<!\bStable)Library")
 _BRANCHING = re.compile(r"\b(?:if|while|switch|return)\b")
 
 
@@ -51,9 +60,15 @@ def find_stretches(file: File, settings: Settings, *, may_declare: bool) -> list
 
 def _declaring_stretches(file: File, settings: Settings) -> list[Stretch]:
     source = file.source
+    signs = _declaring_signs(source, settings.declaring_macros)
+    if not settings.as_first_release:
+        signs = [sign for sign in signs if not _OTHER_LIBRARY.match(source.code, sign)]
+        # A Python module is long and full of macros, so it is left alone if nothing in the file is torch's.
+        if binds_python(file) and all(_PYTHON_SIGN.match(source.text, sign) for sign in signs):
+            return []
     stretches = []
     end = 0
-    for sign, next_sign in pairwise([*_declaring_signs(source, settings.declaring_macros), len(source.code)]):
+    for sign, next_sign in pairwise([*signs, len(source.code)]):
         if sign < end:
             continue
         body = None

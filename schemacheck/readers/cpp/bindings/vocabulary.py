@@ -52,4 +52,8 @@ TORCH_MACROS = Predefined(
         "C10_STRINGIZE": Macro("(a) C10_STRINGIZE_IMPL(a)"),
         "C10_STRINGIZE_IMPL": Macro("(a) #a"),
     },
+    words_of_interest=frozenset(
+        {BLOCK, KERNEL_BLOCK, *LIBRARY_TYPES, "RegisterOperators", "Operator", "OperatorGeneratorArgs", C_API_DEF}
+        | {"class_", "selective_class_", "def", "def_static", "def_pickle", "impl", "op"}
+    ),
 )

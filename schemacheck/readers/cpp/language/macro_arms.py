@@ -14,6 +14,7 @@ from schemacheck.readers.cpp.language.macro_table import MacroTable
 from schemacheck.readers.cpp.language.macros import Definitions, Macro, definitions_in
 from schemacheck.readers.cpp.language.tokens import (
     CONDITIONALS,
+    CONFLICT,
     ELIF,
     ELSE,
     ENDIF,
@@ -24,6 +25,9 @@ from schemacheck.readers.cpp.language.tokens import (
     texts_of,
 )
 from schemacheck.readers.cpp.language.variants import Variant
+
+# So many words, in all the definitions together, are always worked out.
+_SHORT = 60
 
 
 class _Assumption(NamedTuple):
@@ -44,13 +48,19 @@ def expand_with_arms(tokens: Iterable[Token], macros: MacroTable, budget: Budget
         if pending.has_pushed_tokens():
             continue
         # One use of a macro, or one plain token, has been expanded to its end.
-        if expander.conflicting:
-            expander.conflicting.clear()
+        if expander.conflicting and _is_worth_expanding(result[use_start:], macros):
             result[use_start:] = _expand_again(pending, macros, budget, result[use_start:])
         else:
             pending.consumed.clear()
+        expander.conflicting.clear()
         use_start = len(result)
     return result
+
+
+def _is_worth_expanding(tokens: list[Token], macros: MacroTable) -> bool:
+    """Macros for logging and checking are long, nest, and differ between builds. Their arms would multiply."""
+    words = [word for token in tokens for word in token.text.split(CONFLICT)]
+    return len(words) <= _SHORT or not macros.words_of_interest.isdisjoint(words)
 
 
 def _expand_again(pending: TokenInput, macros: MacroTable, budget: Budget, first_result: list[Token]) -> list[Token]:

@@ -18,6 +18,7 @@ from schemacheck.readers.cpp.language.project import Project
 class MacroTable:
     def __init__(self, project: Project, file: File, defines: Mapping[str, str], budget: Budget) -> None:
         self._project = project
+        self.words_of_interest = project.predefined.words_of_interest
         self._given = build_macros(defines)
         self.headers = IncludedHeaders(project, file, self._given, self._own_choices_at)
         self.tests = TestingFollower(budget, self._given, self.headers.choices)

@@ -68,6 +68,8 @@ class Predefined(NamedTuple):
     fixed: Mapping[str, Macro | None]
     # These hold where nothing else defines the name.
     usual: Mapping[str, Macro]
+    # A long macro with a definition in each arm of an `#if` is worked out for each only if it holds one of these.
+    words_of_interest: frozenset[str]
 
 
 def build_macros(defines: Mapping[str, str]) -> dict[str, Macro]:
