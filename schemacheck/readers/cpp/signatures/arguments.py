@@ -16,9 +16,14 @@ from schemacheck.readers.cpp.signatures.declarations.scopes import Scope
 from schemacheck.readers.cpp.signatures.declarations.text import text_of, tokens_of
 from schemacheck.readers.cpp.signatures.declarations.types import Function, UnknownError
 
-# Each takes the function as its last argument.
-_WRAPPERS = frozenset({"TORCH_FN", "TORCH_BOX", "dispatch", "CppFunction", "makeFromUnboxedFunction", "move"})
-_BOXED = frozenset({"makeFromBoxedFunction", "makeFromBoxedFunctor", "makeFromBoxedKernel", "makeFallthrough"})
+_QUALIFIERS = r"(?:\w*+\s*+::\s*+)*+"
+# `dispatch` takes a key before the function.
+_WRAPPER = re.compile(
+    rf"{_QUALIFIERS}(TORCH_FN|TORCH_BOX|dispatch|CppFunction|makeFromUnboxedFunction|move)\s*+"
+    r"\(\s*+(?:([\w\s:]++),\s*+)?(.*)\)",
+    re.DOTALL,
+)
+_BOXED = re.compile(rf"{_QUALIFIERS}make(?:FromBoxed(?:Function|Functor|Kernel)|Fallthrough)\b")
 _OPTIONS_KERNELS = frozenset({"kernel", "catchAllKernel"})
 _OPTIONS = re.compile(r"(?:std::move\()?[\w\s:]*?\bRegisterOperators\s*::\s*[oO]ptions\b")
 _TAGS = re.compile(r"\{|[^\[]*?\bTag\b")
@@ -56,10 +61,10 @@ def given_functions(method: str, arguments: Sequence[str]) -> list[GivenFunction
     if len(arguments) < 2 or not all(arguments):
         return []
     if method == "impl" and len(arguments) == 3:
-        return [_unwrapped(tokens_of(arguments[2]), _key(arguments[1]))]
+        return [_unwrapped(arguments[2], _key(arguments[1]))]
     if _TAGS.match(arguments[1]):
         return []
-    return [_unwrapped(tokens_of(arguments[1]), "")]
+    return [_unwrapped(arguments[1], "")]
 
 
 def _key(text: str) -> str:
@@ -69,32 +74,17 @@ def _key(text: str) -> str:
     return match[1] or match[2]
 
 
-def _unwrapped(tokens: Sequence[Token], key: str) -> GivenFunction:
+def _unwrapped(text: str, key: str) -> GivenFunction:
     boxing = Boxing.UNBOXED
-    while True:
-        name = _after_qualifiers(tokens)
-        word = tokens[name].text
-        if word in _BOXED:
-            return GivenFunction(text_of(tokens), boxing=Boxing.BOXED, key=key)
-        inside = tokens[name + 2 : -1]
-        if word not in _WRAPPERS or not inside or _closer(tokens, name + 1) != len(tokens) - 1:
-            return GivenFunction(text_of(tokens), boxing=boxing, key=key)
-        *before, last = split_arguments(inside)
-        if not last:
-            return GivenFunction("")
-        if before:
-            key = _key(text_of(before[0]))
-        if word == "TORCH_BOX":
+    while wrapper := _WRAPPER.fullmatch(text.strip()):
+        name, own_key, text = wrapper.groups()
+        if own_key:
+            key = _key(own_key)
+        if name == "TORCH_BOX":
             boxing = Boxing.STABLE
-        tokens = last
-
-
-def _after_qualifiers(tokens: Sequence[Token]) -> int:
-    """The index of the last word in the qualified name that the tokens start with."""
-    index = 1 if tokens[0].text == "::" and len(tokens) > 1 else 0
-    while index + 2 < len(tokens) and tokens[index + 1].text == "::":
-        index += 2
-    return index
+    if _BOXED.match(text):
+        boxing = Boxing.BOXED
+    return GivenFunction(text.strip(), boxing=boxing, key=key)
 
 
 def _closer(tokens: Sequence[Token], opener: int) -> int:
@@ -131,5 +121,5 @@ def _in_options(tokens: Sequence[Token]) -> list[GivenFunction]:
         elif len(template) == 1:
             found.append(GivenFunction(text_of(template[0]), is_class=True, key=key))
         elif (given := template or values) and given[-1]:
-            found.append(_unwrapped(given[-1], key))
+            found.append(_unwrapped(text_of(given[-1]), key))
     return found
