@@ -144,9 +144,14 @@ def _text(release: Release) -> str:
 
 
 @cache
+def _namespaces(release: Release) -> frozenset[str]:
+    return frozenset(re.findall(r"\n(\w+)::", _text(release)))
+
+
+@cache
 def _overloads(release: Release, namespace: str) -> frozenset[str]:
     """The names of one namespace's overloads. Searching the text for them is far cheaper than reading it."""
-    if namespace == BUILD_DEPENDENT_NAMESPACE:
+    if namespace == BUILD_DEPENDENT_NAMESPACE or namespace not in _namespaces(release):
         return frozenset()
     return frozenset(re.findall(rf"\n({re.escape(namespace)}::[\w.]+)\(", _text(release)))
 
@@ -175,7 +180,7 @@ def release_of_version(version: str) -> Release | None:
 
 
 def is_pytorch_namespace(namespace: str) -> bool:
-    return any(f"\n{namespace}::" in _text(release) for release in releases())
+    return any(namespace in _namespaces(release) for release in releases())
 
 
 def releases_having(op: str) -> list[Release]:

@@ -182,16 +182,23 @@ class Script:
     version: int
 
 
-@attrs.frozen
-class ScriptCall:
-    """One way in which TorchScript code calls an operator, and what the code does with the result."""
+@attrs.frozen(cache_hash=True)
+class ResultUse:
+    """What TorchScript code does with the result of a call."""
 
-    call: ValueId
     is_used: bool = False
     # The number of variables that the result is unpacked into.
     unpacked: int | None = None
     # The type that a function which returns the result is annotated with.
     returned_as: Type | None = None
+
+
+@attrs.frozen
+class ScriptCall:
+    """One way in which TorchScript code calls an operator."""
+
+    call: ValueId
+    result: ResultUse
 
 
 @attrs.frozen(kw_only=True)

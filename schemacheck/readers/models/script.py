@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from schemacheck import limits
 from schemacheck.library.places import Location
-from schemacheck.library.uses.models import Script, ScriptCall, ScriptedOperator
+from schemacheck.library.uses.models import ResultUse, Script, ScriptCall, ScriptedOperator
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.models.archive import Allowance, Archive, DamagedError
 from schemacheck.readers.models.script_text import Statement, parse, real_name, statements
@@ -96,7 +96,8 @@ class _Calls:
                 body.add(node)
         where = f"a call in `{shortened(name)}`"
         for site in body.sites:
-            self.tally.add(site.op, ScriptCall(site.call, site.is_used, site.unpacked, site.returned_as), where)
+            result = ResultUse(site.is_used, site.unpacked, site.returned_as)
+            self.tally.add(site.op, ScriptCall(site.call, result), where)
 
 
 def _name_in(heading: Statement) -> str:

@@ -56,6 +56,7 @@ class ScriptTypes:
         self._script = script
         self._overloads = overloads
         self._signatures: dict[str, tuple[Signature, ...]] = {}
+        self._results: dict[tuple[str, TypedCall], Type] = {}
         self._types: list[Type] = []
         for value in script.values:
             self._types.append(self._type_of(value))
@@ -77,9 +78,14 @@ class ScriptTypes:
             case ItemValue(container=container, index=index):
                 return _item_type(self._types[container], index)
             case CallValue():
-                found = matches(self._whole_signatures(value.op), self.typed(value))
-                return _agreed({result_type(one.signature) for one in found})
+                return self._result_of(value.op, self.typed(value))
         return UNKNOWN
+
+    def _result_of(self, op: str, call: TypedCall) -> Type:
+        if (op, call) not in self._results:
+            found = matches(self._whole_signatures(op), call)
+            self._results[op, call] = _agreed({result_type(one.signature) for one in found})
+        return self._results[op, call]
 
     def _whole_signatures(self, op: str) -> tuple[Signature, ...]:
         """None at all if one overload's schema is not known, since that may be the one that is picked."""

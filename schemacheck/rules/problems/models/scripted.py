@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from schemacheck.library.declarations import Declaration
-from schemacheck.library.uses.models import CallValue, ScriptCall, ScriptedOperator
+from schemacheck.library.uses.models import CallValue, ResultUse, ScriptedOperator, Sites
 from schemacheck.rules.problems.faults import Judgement
 from schemacheck.rules.problems.models.misfits import (
     Misfit,
@@ -26,7 +26,7 @@ from schemacheck.rules.problems.models.script_matching import (
     matches,
     result_type,
 )
-from schemacheck.rules.problems.models.script_typing import is_upgraded, signatures_for, types_of
+from schemacheck.rules.problems.models.script_typing import ScriptTypes, is_upgraded, signatures_for, types_of
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.schema.binding import Refused
 from schemacheck.schema.printer import show_type
@@ -43,21 +43,31 @@ def check_scripted(use: ScriptedOperator, declarations: Sequence[Declaration], s
     # An upgrader keeps the old meaning, whatever has become of the schema.
     saved_with = () if upgraded else tuple(baseline_signatures(use, subject))
     found = []
-    for call, sites in use.calls:
-        value = use.script.values[call.call]
-        assert isinstance(value, CallValue)
-        typed = types.typed(value)
+    for (typed, result_use), sites in _by_types(use, types).items():
         now = matches(signatures, typed)
         if not now:
             declaration, misfit = _refusal(typed, declarations)
             found.append(PlacedMisfit(misfit, sites, declaration))
             continue
         declaration = next((one for one in declarations if one.signature == now[0].signature), declarations[0])
-        for misfit in _misfits(call, now, matches(saved_with, typed)):
+        for misfit in _misfits(result_use, now, matches(saved_with, typed)):
             found.append(PlacedMisfit(misfit, sites, declaration))
     if found and upgraded and all(side.upgraders is None for side in subject.declared.sides):
         return Judgement(unchecked="it may fit an upgrader, and the schemas that were given record none")
     return as_judgement(use, found)
+
+
+def _by_types(use: ScriptedOperator, types: ScriptTypes) -> dict[tuple[TypedCall, ResultUse], Sites]:
+    """Thousands of calls on distinct values come down to a few on distinct types."""
+    folded: dict[tuple[TypedCall, ResultUse], Sites] = {}
+    for call, sites in use.calls:
+        value = use.script.values[call.call]
+        assert isinstance(value, CallValue)
+        key = types.typed(value), call.result
+        if key in folded:
+            sites = folded[key] + sites
+        folded[key] = sites
+    return folded
 
 
 def _refusal(call: TypedCall, declarations: Sequence[Declaration]) -> tuple[Declaration, Misfit]:
@@ -99,14 +109,14 @@ def _with_unknown_as_any(type_: Type) -> Type:
     return Type("Any") if type_ == UNKNOWN else type_
 
 
-def _misfits(call: ScriptCall, now: Sequence[Match], then: Sequence[Match]) -> list[Misfit]:
+def _misfits(result_use: ResultUse, now: Sequence[Match], then: Sequence[Match]) -> list[Misfit]:
     """Where more than one overload may be picked, only what is wrong with every choice is certain."""
     by_choice = []
     for new in now:
         if not then:
-            by_choice.append(list(_result_misfits(call, new, None)))
+            by_choice.append(list(_result_misfits(result_use, new, None)))
         for old in then:
-            by_choice.append([*_argument_changes(old, new), *_result_misfits(call, new, old)])
+            by_choice.append([*_argument_changes(old, new), *_result_misfits(result_use, new, old)])
     return min(by_choice, key=len)
 
 
@@ -122,26 +132,26 @@ def _argument_changes(old: Match, new: Match) -> Iterator[Misfit]:
     yield from changed_defaults(old.signature, given_then, new.signature, given_now)
 
 
-def _result_misfits(call: ScriptCall, new: Match, old: Match | None) -> Iterator[Misfit]:
+def _result_misfits(result_use: ResultUse, new: Match, old: Match | None) -> Iterator[Misfit]:
     result = result_type(new.signature)
     returns = "nothing" if result == NONE else _a(result)
-    if call.unpacked is not None:
-        is_wrong_length = result.name == TUPLE and len(result.args) != call.unpacked
+    if result_use.unpacked is not None:
+        is_wrong_length = result.name == TUPLE and len(result.args) != result_use.unpacked
         if is_wrong_length or result.name in _NEVER_UNPACKED:
-            clause = f"is unpacked into {call.unpacked}, and the schema returns {returns}"
-            yield fails_to_load(("unpacked", call.unpacked, result), clause)
+            clause = f"is unpacked into {result_use.unpacked}, and the schema returns {returns}"
+            yield fails_to_load(("unpacked", result_use.unpacked, result), clause)
             return
-    if call.returned_as is not None and not fits(result, erase(call.returned_as), converts=True):
-        clause = f"is returned as {_a(call.returned_as)}, and the schema returns {returns}"
+    if result_use.returned_as is not None and not fits(result, erase(result_use.returned_as), converts=True):
+        clause = f"is returned as {_a(result_use.returned_as)}, and the schema returns {returns}"
         yield fails_to_load(("returned", result), clause)
         return
-    if old is None or not call.is_used:
+    if old is None or not result_use.is_used:
         return
     expected = result_type(old.signature)
-    if call.returned_as is not None or fits(result, expected, converts=True):
+    if result_use.returned_as is not None or fits(result, expected, converts=True):
         return
     clause = f"was saved when it returned {_a(expected)}, and the schema returns {returns}"
     if expected.name == "Tensor" and result.name in (TUPLE, NONE.name):
         yield fails_to_load(("result", result), clause)
-    elif not (call.unpacked is not None and {expected.name, result.name} == {TUPLE, LIST}):
+    elif not (result_use.unpacked is not None and {expected.name, result.name} == {TUPLE, LIST}):
         yield may_fail(("result", result), clause)
