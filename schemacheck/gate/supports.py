@@ -56,6 +56,8 @@ def run_supports(settings: Settings, loader: Loader) -> Support:
     levels = make_levels(overrides=settings.level)
     entries = read_allowlist(settings.allowlist)
     in_scope = scope(settings.only, settings.ignore)
+    # A back end mostly names operators, as in a table of lowerings, and fails on import where one is missing.
+    loader.wants_references = True
     # A back end or a model declares nothing, so the guard against an empty side gives way to the one below.
     wanted = [Wanted("the source", settings.sources, wants_uses=True)]
     library = _without_pytorch(load_sides(wanted, attrs.evolve(settings, allow_empty=True), loader).whole_checked)

@@ -36,6 +36,8 @@ class Loader:
         may_fork: bool = False,
     ) -> None:
         self.finder = Finder(selection, selection_at, read_stdin)
+        # Whether an operator that Python code only names counts as a use. Set it before any side is read.
+        self.wants_references = False
         self._registry = registry or RegistryOptions()
         self._progress = progress
         self._may_fork = may_fork
@@ -130,6 +132,7 @@ class Loader:
             selected,
             tree.selection.wrappers,
             wants_uses=wants_uses,
+            wants_references=self.wants_references,
             wants_earlier_gaps=side.earlier_unresolved is not None,
             cache=self._cache_of(tree.folder.root),
         )

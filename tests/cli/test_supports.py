@@ -45,6 +45,11 @@ def test_a_back_end_fits_the_releases_that_have_all_its_operators(project):
     assert "1.10 to 2.3: aten::rms_norm  backend/lower.py:3" in out
 
 
+def test_an_operator_that_is_only_named_must_be_there_too(project):
+    code = "import torch\naten = torch.ops.aten\nLOWERINGS = {aten.rms_norm.default: None, aten.qr: None}\n"
+    assert fitting(project.write({"lower.py": code}), "lower.py") == "2.4 to 2.13"
+
+
 def test_problems_behind_an_unreadable_archive_are_counted_until_asked_for(project):
     project.write({"m.pt2": exported(node("aten.rms_norm.default", input=tensor(), normalized_shape=[4]))})
     assert "have 1 more problem, which --verbose lists" in project.run("supports m.pt2").out

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -26,11 +27,11 @@ def read_script(archive: Archive, version: int, location: Location) -> list[Use]
     files = _read_files(archive)
     declared = DeclaredTypes()
     for name, lines in files.items():
-        with _naming(name):
+        with _parsing(name):
             declared.add_module(_module_name(name), lines)
     calls = _Calls(declared)
     for name, lines in files.items():
-        with _naming(name):
+        with _parsing(name):
             calls.add_module(_module_name(name), lines)
     script = Script(tuple(calls.table.values), version)
     tally = calls.tally
@@ -46,15 +47,17 @@ def _read_files(archive: Archive) -> dict[str, list[Statement]]:
     files = {}
     for name in archive.names(CODE_FOLDER, ".py"):
         code = archive.read(name, size).decode("utf-8", "replace")
-        with _naming(name):
+        with _parsing(name):
             files[name] = list(statements(code, lines))
     return files
 
 
 @contextmanager
-def _naming(entry: str) -> Iterator[None]:
+def _parsing(entry: str) -> Iterator[None]:
     try:
-        yield
+        # Python's parser warns of such text as `1if`, with no file name, on the user's terminal.
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except DamagedError as error:
         raise DamagedError(f"in {shortened(entry)}, {error}") from None
 

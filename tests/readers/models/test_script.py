@@ -32,3 +32,8 @@ def test_a_call_names_its_method():
 def test_a_method_of_a_custom_class_is_an_operator():
     model = scripted("return (self.queue).pop()", attributes="queue : __torch__.torch.classes.m.Queue")
     assert [use.op for use in uses_of(model)[1:]] == ["m.Queue::pop"]
+
+
+def test_pythons_parser_warns_of_nothing(recwarn):
+    assert len(uses_of(scripted("return torch.neg(1if x else 2)"))) == 2
+    assert not recwarn
