@@ -28,6 +28,14 @@ class Obstacle(NamedTuple):
 
     problem: Problem
     releases: list[Release]
+    # How many other places have the same problem on the same releases.
+    more_places: int = 0
+
+    @property
+    def place(self) -> str:
+        if not self.more_places:
+            return str(self.problem.location)
+        return f"{self.problem.location} and {format_count(self.more_places, 'more place')}"
 
 
 class Obstacles(NamedTuple):
@@ -51,7 +59,24 @@ def _obstacles(support: Support, *, verbose: bool) -> Obstacles:
                 matter.add(key)
     shown = [obstacle for key, obstacle in by_problem.items() if key in matter]
     shown.sort(key=lambda obstacle: obstacle.problem.level != ERROR)
-    return Obstacles(shown, folded=len(by_problem) - len(shown))
+    folded = len(by_problem) - len(shown)
+    if not verbose:
+        shown = _one_of_each_kind(shown)
+    return Obstacles(shown, folded)
+
+
+def _one_of_each_kind(obstacles: list[Obstacle]) -> list[Obstacle]:
+    """A back end names one operator on many lines. A model has no line, and each model keeps its own obstacle."""
+    by_kind: dict[object, Obstacle] = {}
+    for obstacle in obstacles:
+        problem = obstacle.problem
+        kind: object = problem.rule, problem.op, problem.level, problem.message, *obstacle.releases
+        if problem.location.line is None:
+            kind = kind, problem.location
+        if kind in by_kind:
+            obstacle = by_kind[kind]._replace(more_places=by_kind[kind].more_places + 1)
+        by_kind[kind] = obstacle
+    return list(by_kind.values())
 
 
 def _verdict(support: Support) -> str:
@@ -88,8 +113,9 @@ def as_text(support: Support, terminal: Terminal) -> str:
     verbose = not terminal.fold
     obstacles = _obstacles(support, verbose=verbose)
     lines = terminal.prose(f"{support.label} {_verdict(support)}")
-    for problem, releases in obstacles.shown:
-        lines += ["", *_heading(problem, releases, support, terminal)]
+    for obstacle in obstacles.shown:
+        problem = obstacle.problem
+        lines += ["", *_heading(obstacle, support, terminal)]
         colour = "red" if problem.level == ERROR else "yellow"
         lines += terminal.labelled(f"{problem.level}[{problem.rule}]", colour, problem.message, indent=2)
     remarks = list(_remarks(support, obstacles, verbose=verbose))
@@ -100,20 +126,21 @@ def as_text(support: Support, terminal: Terminal) -> str:
     return for_log("\n".join(lines) + "\n")
 
 
-def _heading(problem: Problem, releases: list[Release], support: Support, terminal: Terminal) -> Iterable[str]:
-    heading = f"{format_ranges(releases)}: {problem.op}"
-    if str(problem.location) == support.label:
+def _heading(obstacle: Obstacle, support: Support, terminal: Terminal) -> Iterable[str]:
+    heading = f"{format_ranges(obstacle.releases)}: {obstacle.problem.op}"
+    if obstacle.place == support.label:
         return [terminal.paint(heading, bold=True)]  # the one model, which the first line has named
-    return terminal.heading(heading, str(problem.location))
+    return terminal.heading(heading, obstacle.place)
 
 
 def as_markdown(support: Support, *, verbose: bool) -> str:
     obstacles = _obstacles(support, verbose=verbose)
     parts = ["## PyTorch releases", f"{code(support.label)} {_verdict(support)}"]
     bullets = []
-    for problem, releases in obstacles.shown:
-        what = f"{code(problem.op)} in {code(str(problem.location))} ({problem.level}, {code(problem.rule)})"
-        bullets.append(f"- **{format_ranges(releases)}:** {what}. {prose(problem.message)}")
+    for obstacle in obstacles.shown:
+        problem = obstacle.problem
+        what = f"{code(problem.op)} in {code(obstacle.place)} ({problem.level}, {code(problem.rule)})"
+        bullets.append(f"- **{format_ranges(obstacle.releases)}:** {what}. {prose(problem.message)}")
     if bullets:
         parts.append("\n".join(bullets))
     parts += map(prose, _remarks(support, obstacles, verbose=verbose))

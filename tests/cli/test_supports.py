@@ -50,6 +50,13 @@ def test_an_operator_that_is_only_named_must_be_there_too(project):
     assert fitting(project.write({"lower.py": code}), "lower.py") == "2.4 to 2.13"
 
 
+def test_one_operator_on_many_lines_is_shown_once_and_each_model_for_itself(project):
+    project.write({"a.py": "import torch\n" + "print(torch.ops.aten.qr)\n" * 3, "m.pt2": WHITENER, "n.pt2": WHITENER})
+    out = project.run("supports a.py m.pt2 n.pt2").out
+    headings = [line for line in out.splitlines() if line.startswith("2.14: ")]
+    assert headings == [f"2.14: aten::qr  {place}" for place in ("a.py:2 and 2 more places", "m.pt2", "n.pt2")]
+
+
 def test_problems_behind_an_unreadable_archive_are_counted_until_asked_for(project):
     project.write({"m.pt2": exported(node("aten.rms_norm.default", input=tensor(), normalized_shape=[4]))})
     assert "have 1 more problem, which --verbose lists" in project.run("supports m.pt2").out
