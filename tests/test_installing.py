@@ -29,6 +29,7 @@ def test_an_installed_copy_works_outside_the_checkout(project, published, route)
     if route == "wheel":
         assert sh(sys.executable, "-m", "build", "--outdir", "dist", published).returncode == 0
         (source,) = (project.folder / "dist").glob("*.whl")
+        assert source.stat().st_size < 2_000_000
     assert sh(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", source).returncode == 0
     env = os.environ | {"PYTHONPATH": "site"}
     assert "/site/" in sh(sys.executable, "-c", "import schemacheck; print(schemacheck)", env=env).stdout

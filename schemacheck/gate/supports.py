@@ -15,7 +15,7 @@ from schemacheck.gate.overrides import Overrides
 from schemacheck.gate.problem_excuses import excuse_problems
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
-from schemacheck.library.uses.models import Layout, ModelUse, SavedModel
+from schemacheck.library.uses.models import InModel, Layout, SavedModel
 from schemacheck.library.uses.use import Use
 from schemacheck.readers import builtin
 from schemacheck.readers.builtin import Release
@@ -82,7 +82,7 @@ def run_supports(settings: Settings, loader: Loader) -> Support:
 
 def _read_release(release: Release, uses: Sequence[Use]) -> Side:
     """A model needs only its own operators. Code may test for others, or misspell one that we can suggest."""
-    if all(isinstance(use, ModelUse | SavedModel) for use in uses):
+    if all(isinstance(use, InModel) for use in uses):
         return builtin.read_part(release, [use.op for use in uses])
     side = Side(release.spec)
     builtin.read_builtin(release.spec, side)

@@ -32,12 +32,18 @@ class Sites:
 
 
 @attrs.frozen(kw_only=True)
-class ModelUse(Use):
+class InModel(Use):
+    """Any use that was read from a saved model."""
+
+    # Changes whenever the archive's content does.
+    digest: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class ModelUse(InModel):
     """An operator that a model needs. A use of this very class shows nothing but the operator's name."""
 
     sites: Sites
-    # That of its `SavedModel`.
-    digest: str = ""
 
 
 @attrs.frozen(kw_only=True)
@@ -56,7 +62,7 @@ class Layout(enum.Enum):
 
 
 @attrs.frozen(kw_only=True)
-class SavedModel(Use):
+class SavedModel(InModel):
     """The archive as a whole, which a release must be able to open. `op` is the file's name."""
 
     layout: Layout
@@ -64,8 +70,6 @@ class SavedModel(Use):
     version: tuple[int, ...] = ()
     # The release that saved it, such as "2.13.0+cpu". Empty if it does not say.
     saved_by: str = ""
-    # Changes whenever the archive's content does.
-    digest: str = ""
 
 
 # Exported graphs.

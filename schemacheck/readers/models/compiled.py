@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from schemacheck.library.places import Location
-from schemacheck.library.uses.models import ModelUse, Schemaless
-from schemacheck.library.uses.use import Use
+from schemacheck.library.uses.models import InModel, ModelUse, Schemaless
 from schemacheck.readers.models.archive import Archive
 from schemacheck.readers.models.json_data import JsonEntries, field, optional_field
 from schemacheck.readers.models.tally import Tally, shortened
@@ -13,7 +12,7 @@ from schemacheck.schema.names import is_name
 COMPILED_FOLDER = "data/aotinductor/"
 
 
-def read_compiled(archive: Archive, entries: JsonEntries, location: Location) -> list[Use]:
+def read_compiled(archive: Archive, entries: JsonEntries, location: Location) -> list[InModel]:
     calls: Tally[None] = Tally()
     for name in archive.names(COMPILED_FOLDER, ".json"):
         # The folder also holds the compiler's flags and other metadata.
@@ -24,7 +23,7 @@ def read_compiled(archive: Archive, entries: JsonEntries, location: Location) ->
             target = shortened(field(field(call, "node", dict), "target", str)).removesuffix(".default")
             where = f"call `{shortened(field(call, 'name', str))}` in compiled program `{shortened(program)}`"
             calls.add(target, None, where)
-    uses: list[Use] = []
+    uses: list[InModel] = []
     for op in calls.operators():
         if "::" in op and is_name(op):
             uses.append(ModelUse(op=op, location=location, sites=calls.sites(op)))

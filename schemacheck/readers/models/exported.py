@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from schemacheck.library.places import Location
 from schemacheck.library.uses.models import (
     ExportedOperator,
+    InModel,
     ModelUse,
     Node,
     NodeArgument,
@@ -15,7 +16,6 @@ from schemacheck.library.uses.models import (
     Saved,
     Schemaless,
 )
-from schemacheck.library.uses.use import Use
 from schemacheck.readers.models.archive import require_shallow
 from schemacheck.readers.models.json_data import field, optional_field
 from schemacheck.readers.models.node_values import Tagged, names_in, read_value, untag
@@ -44,8 +44,8 @@ class ExportedGraphs:
             within = f" of program `{shortened(name)}`"
         self._add_graph(field(field(program, "graph_module", dict), "graph", dict), within, depth=0)
 
-    def uses(self, location: Location) -> list[Use]:
-        uses: list[Use] = []
+    def uses(self, location: Location) -> list[InModel]:
+        uses: list[InModel] = []
         for op in self._nodes.operators():
             sites, nodes = self._nodes.sites(op), self._nodes.forms(op)
             uses.append(ExportedOperator(op=op, location=location, sites=sites, nodes=nodes, saved_by=self.saved_by))

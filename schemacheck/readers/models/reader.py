@@ -9,8 +9,7 @@ import attrs
 
 from schemacheck.errors import Error, LimitError
 from schemacheck.library.places import Location
-from schemacheck.library.uses.models import Layout, SavedModel
-from schemacheck.library.uses.use import Use
+from schemacheck.library.uses.models import InModel, Layout, SavedModel
 from schemacheck.readers.models.archive import Archive, DamagedError
 from schemacheck.readers.models.compiled import COMPILED_FOLDER, read_compiled
 from schemacheck.readers.models.exported import ExportedGraphs, schema_version
@@ -32,7 +31,7 @@ class ModelReader:
         return reading
 
 
-def read_model(file: BinaryIO, location: Location) -> list[Use]:
+def read_model(file: BinaryIO, location: Location) -> list[InModel]:
     """The archive itself, and then each operator that it needs. `file` must be seekable."""
     try:
         _require_zip(file.read(64))
@@ -59,7 +58,7 @@ def _require_zip(head: bytes) -> None:
     raise Error(f"this is not a zip archive, so it is damaged, or of a format that is not read. {_WHAT_IS_READ}")
 
 
-def _read_archive(archive: Archive, location: Location) -> list[Use]:
+def _read_archive(archive: Archive, location: Location) -> list[InModel]:
     whole = SavedModel(op=posixpath.basename(location.path), location=location, layout=Layout.SCRIPT)
     if _FLAT_GRAPH in archive:
         return _read_flat_export(archive, whole)
@@ -78,7 +77,7 @@ def _read_archive(archive: Archive, location: Location) -> list[Use]:
     raise Error("this is a zip archive. Unpack it first; only gzip is read directly, and it holds no saved model")
 
 
-def _read_flat_export(archive: Archive, whole: SavedModel) -> list[Use]:
+def _read_flat_export(archive: Archive, whole: SavedModel) -> list[InModel]:
     program = JsonEntries(archive).load(_FLAT_GRAPH)
     graphs = ExportedGraphs()
     graphs.add_program(program)
@@ -86,14 +85,14 @@ def _read_flat_export(archive: Archive, whole: SavedModel) -> list[Use]:
     return [whole, *graphs.uses(whole.location)]
 
 
-def _read_package(archive: Archive, whole: SavedModel) -> list[Use]:
+def _read_package(archive: Archive, whole: SavedModel) -> list[InModel]:
     """The newer .pt2, which holds exported programs, compiled ones, or both."""
     if archive.read_word("archive_format") != "pt2":
         raise Error(f"its archive_format is not 'pt2', and that format is not read. {_WHAT_IS_READ}")
     if "archive_version" in archive and archive.read_word("archive_version") != "0":
         raise Error("it is a later version of the .pt2 format, which is not read. Upgrade schemacheck")
     entries = JsonEntries(archive)
-    uses: list[Use] = []
+    uses: list[InModel] = []
     if archive.names("models/", ".json"):
         uses += _read_programs(archive, entries, whole)
     if archive.names(COMPILED_FOLDER):
@@ -104,7 +103,7 @@ def _read_package(archive: Archive, whole: SavedModel) -> list[Use]:
     return uses
 
 
-def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) -> list[Use]:
+def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) -> list[InModel]:
     names = archive.names("models/", ".json")
     graphs = ExportedGraphs()
     for name in names:
@@ -120,7 +119,7 @@ def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) ->
     return [attrs.evolve(whole, layout=layout, saved_by=graphs.saved_by), *graphs.uses(whole.location)]
 
 
-def _read_torchscript(archive: Archive, whole: SavedModel) -> list[Use]:
+def _read_torchscript(archive: Archive, whole: SavedModel) -> list[InModel]:
     version = _script_version(archive)
     uses = [attrs.evolve(whole, version=(version,)), *read_script(archive, version, whole.location)]
     if "bytecode.pkl" in archive:

@@ -10,8 +10,7 @@ from contextlib import contextmanager
 
 from schemacheck import limits
 from schemacheck.library.places import Location
-from schemacheck.library.uses.models import ResultUse, Script, ScriptCall, ScriptedOperator
-from schemacheck.library.uses.use import Use
+from schemacheck.library.uses.models import InModel, ResultUse, Script, ScriptCall, ScriptedOperator
 from schemacheck.readers.models.archive import Allowance, Archive, DamagedError
 from schemacheck.readers.models.script_text import Statement, parse, real_name, statements
 from schemacheck.readers.models.script_types import DeclaredTypes
@@ -23,7 +22,7 @@ CODE_FOLDER = "code/"
 _COPY_MARK = re.compile(r"\.___torch_mangle_\d+")
 
 
-def read_script(archive: Archive, version: int, location: Location) -> list[Use]:
+def read_script(archive: Archive, version: int, location: Location) -> list[InModel]:
     files = _read_files(archive)
     declared = DeclaredTypes()
     for name, lines in files.items():

@@ -1,6 +1,6 @@
 """Which releases of PyTorch can open which archive.
 
-No snapshot shows this. It was found by saving a small model with each release, and loading it with every other.
+No snapshot shows this. It was found by saving small models with real releases, and loading them with the others.
 """
 
 from __future__ import annotations
