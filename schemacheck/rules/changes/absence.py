@@ -10,7 +10,7 @@ from schemacheck.library.side import Side
 from schemacheck.rules.change import Change
 from schemacheck.rules.changes import operators
 from schemacheck.rules.changes.successors import successor_hints, without_namespace
-from schemacheck.schema.names import family
+from schemacheck.schema.names import family, namespace_of
 
 
 class Absences:
@@ -20,10 +20,12 @@ class Absences:
         self._old = old
         self._hints = successor_hints(missing, old, new)
         self._families = set(map(family, new.operators))
+        by_macros = [declaration for declaration in new.declarations() if declaration.details.name_macros]
+        self._namespaces_by_macros = {namespace_of(declaration.name) for declaration in by_macros}
         self._named_by_macros = defaultdict(list)
-        for name in sorted(new.operators.keys() - old.operators.keys()):
-            if new.operators[name][0].details.name_macros:
-                self._named_by_macros[without_namespace(name)].append(new.operators[name][0])
+        for declaration in by_macros:
+            if declaration.name not in old.operators:
+                self._named_by_macros[without_namespace(declaration.name)].append(declaration)
         changed_gaps = _changed_nameless_gaps(old, new)
         self._changed_gap_in = {gap.location.path: gap for gap in reversed(changed_gaps)}
         self._added_gap = _added_gap(changed_gaps, old, new)
@@ -41,6 +43,9 @@ class Absences:
 
     def _twin_by_macros(self, missing: Declaration) -> Declaration | None:
         """The same operator in another namespace, which a macro gives. A snapshot does not show the old macros."""
+        # A macro with another value moves its whole namespace. If some of that is left, only this operator moved.
+        if namespace_of(missing.name) in self._namespaces_by_macros:
+            return None
         for twin in self._named_by_macros[without_namespace(missing.name)]:
             if twin.details.name_macros == missing.details.name_macros or not missing.origin.is_source:
                 return twin

@@ -70,9 +70,9 @@ def renaming(new_name: str) -> Change:
 
 def renaming_by_macros(new_name: str, macros: Sequence[str]) -> Change:
     made_from = f"{'macro' if len(macros) == 1 else 'macros'} {format_names(macros)}"
-    message = f"The operator is now named `{new_name}`, because of the value that `define` gives the {made_from}."
+    message = f"The operator is now named `{new_name}`. That name comes from the {made_from}, which `define` sets."
     fix = (
-        "Give the macro the value that it had. If that value was wrong and the build has not changed, "
+        "If the macro's value has changed, change it back. If the old value was wrong and the build is the same, "
         "accept this in the allowlist."
     )
     return Change(OPERATOR_REMOVED, None, message, fix=fix)

@@ -10,6 +10,7 @@ import attrs
 
 from schemacheck import limits
 from schemacheck.errors import Error, raise_all
+from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import SOURCE, Side
 from schemacheck.rules.change import Change
@@ -130,7 +131,10 @@ class _SideComparer:
         for old, new, changes, (was, now) in compare_best_pairs(olds, news, self._levels):
             has_cpp_names = old.details.parameter_names is not None or new.details.parameter_names is not None
             for change in changes:
-                yield self._verdict(change, old, new, example(old.name, change, was, now, has_cpp_names=has_cpp_names))
+                call = example(old.name, change, was, now, has_cpp_names=has_cpp_names)
+                if len(olds) > 1 or len(news) > 1:
+                    change = _saying_which_builds(change, old.details.condition & new.details.condition)
+                yield self._verdict(change, old, new, call)
 
     def _absences(self, missing: Sequence[Declaration]) -> Iterator[Verdict]:
         absences = Absences(missing, self._old, self._new)
@@ -155,6 +159,13 @@ class _SideComparer:
     def _verdict(self, change: Change, old: Declaration, new: Declaration | None, call: str | None = None) -> Verdict:
         finding = to_finding(old.name, change, self._levels, old.text, new.text if new else None, call)
         return Verdict(attrs.evolve(finding, location=(new or old).location), change, old, new, self._old)
+
+
+def _saying_which_builds(change: Change, condition: Condition) -> Change:
+    """Where arms have changed places, no line has changed, and only the condition explains the finding."""
+    if condition == ALWAYS or not condition.can_hold():
+        return change
+    return attrs.evolve(change, message=f"{change.message} This is in builds where `{condition}`.")
 
 
 def _shows_one_build(side: Side, declarations: Sequence[Declaration]) -> bool:

@@ -92,6 +92,14 @@ def test_a_changed_macro_is_named():
     assert finding.message == "The operator was removed. It may have moved to `two::f`."
 
 
+def test_a_macro_is_not_blamed_for_one_operator_that_moves():
+    def side(*names):
+        return source(*(declared(f"{name}() -> ()", name_macros=("EXT",)) for name in names))
+
+    (finding,) = findings(side("m::f", "m::g"), side("m_cache::f", "m::g"))
+    assert finding.message == "The operator was removed. It may have moved to `m_cache::f`."
+
+
 def test_tags_that_became_unknown_were_not_dropped():
     core = source(declared(F, tags=["core"]))
     assert fired(core, source(F)) == "core-tag-dropped"

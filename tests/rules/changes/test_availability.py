@@ -75,6 +75,7 @@ def test_declarations_are_paired_by_condition(old, new, rules):
     ("old", "new", "message"),
     [
         ([(X, ALWAYS)], [(X, FP8)], "It is now declared only if `HAS_FP8`, so it may be gone from other builds."),
+        ([(X, ALWAYS)], [(X, ROCM), (Y, ~ROCM)], "to `y`. This is in builds where `not defined(USE_ROCM)`."),
         ([(X, ROCM)], [(X, FP8)], "may be gone from other builds. The condition was `defined(USE_ROCM)`."),
         ([(X, ALWAYS, "a"), (X, ALWAYS, "b")], [(X, ALWAYS, "a")], "Its copy in b is gone, so"),
         ([(X, ALWAYS, "a"), (X, ALWAYS, "b")], [(X, ALWAYS, "a"), (X, FP8, "b")], "in b is now declared only if `HAS"),
