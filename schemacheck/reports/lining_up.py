@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import attrs
 
+from schemacheck.schema.defaults import as_registered
 from schemacheck.schema.printer import show_argument, show_returns
 from schemacheck.schema.values import Argument, Signature, full_name
 
@@ -72,9 +73,9 @@ def line_up(old: Signature, new: Signature) -> LinedUp:
 
 
 def _text_of(argument: Argument) -> str:
-    """As we print it, except that a named number, such as `float16`, keeps its name."""
+    """As we print it, except that a named number, such as `float16`, or one that torch misreads stays as written."""
     text = show_argument(argument)
-    if argument.default and argument.default.kind == "int":
+    if argument.default and (argument.default.kind == "int" or argument.default.misread_as):
         return f"{text.rpartition('=')[0]}={argument.default.written}"
     return text
 
@@ -86,7 +87,10 @@ def _parameters(signature: Signature) -> list[_Parameter]:
         if argument.keyword_only and not starred:
             parameters.append(_Parameter("*", "*"))
             starred = True
-        parameters.append(_Parameter(argument.name, _text_of(argument), attrs.evolve(argument, keyword_only=False)))
+        # What torch registers decides whether two spellings are one argument.
+        default = argument.default and as_registered(argument.default)
+        meaning = attrs.evolve(argument, keyword_only=False, default=default)
+        parameters.append(_Parameter(argument.name, _text_of(argument), meaning))
     if signature.more_arguments:
         parameters.append(_Parameter("...", "..."))
     return parameters

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 
 import attrs
 
+from schemacheck.rules.change import Change
 from schemacheck.rules.changes.alignment import Places, align
+from schemacheck.rules.changes.layout import ARGUMENT_INSERTED, REQUIRED_ARGUMENT_ADDED
 from schemacheck.schema.inferred import is_numbered, with_parameter_names
 from schemacheck.schema.subtyping import is_subtype
 from schemacheck.schema.values import Argument, Signature
@@ -35,6 +37,16 @@ def by_parameter_names(
                 name = news[places.new].name
             olds[places.old], news[places.new] = attrs.evolve(was, name=name), attrs.evolve(now, name=name)
     return attrs.evolve(old, arguments=tuple(olds)), attrs.evolve(new, arguments=tuple(news))
+
+
+def with_advice_for_cpp(change: Change, *, is_method: bool) -> Change:
+    """For a change to an inferred schema. Its author may well have given the new parameter a default, in C++."""
+    if change.rule not in (REQUIRED_ARGUMENT_ADDED, ARGUMENT_INSERTED):
+        return change
+    how = "Write the schema out in `m.def`, with the new argument last, and give it a default there."
+    if is_method:
+        how = "Put the new argument last, and give it a default with `torch::arg`."
+    return attrs.evolve(change, fix=f"A default in C++ does not reach the schema. {how}")
 
 
 def _is_only_renamed(old: Argument, new: Argument, places: Places) -> bool:

@@ -28,6 +28,7 @@ from schemacheck.rules.changes.pairing import (
     less_other_builds,
     variants,
 )
+from schemacheck.rules.changes.parameter_names import with_advice_for_cpp
 from schemacheck.rules.rule import OFF, Levels
 from schemacheck.rules.verdicts import Verdict
 from schemacheck.schema.names import is_method
@@ -132,6 +133,8 @@ class _SideComparer:
             has_cpp_names = old.details.parameter_names is not None or new.details.parameter_names is not None
             for change in changes:
                 call = example(old.name, change, was, now, has_cpp_names=has_cpp_names)
+                if new.details.parameter_names is not None:
+                    change = with_advice_for_cpp(change, is_method=is_method(new.name))
                 if len(olds) > 1 or len(news) > 1:
                     change = _saying_which_builds(change, old.details.condition & new.details.condition)
                 yield self._verdict(change, old, new, call)

@@ -69,6 +69,11 @@ def test_a_default_that_torch_misreads_is_named_as_that(old, new, default, torch
     assert says in "".join(finding.message for finding in findings(*sides))
 
 
+def test_a_report_shows_a_misread_default_as_it_is_written(project):
+    report = project.sides("m::f(float? k=1e-5) -> ()", "m::f(float? k=1E-5) -> ()").run(CHECK).out
+    assert "+ m::f(float? k=1E-5) -> ()" in report
+
+
 def test_source_with_a_misread_default_passes_against_snapshots_of_itself(project):
     written = "m::f(int k=0x1F, int[2] n=[0x1, 0x1]) -> ()"
     assert fired(dump("m::f(int k=0, int[2] n=0) -> ()"), source(written)) == "default-misread? default-misread?"

@@ -45,6 +45,17 @@ def test_a_cpp_name_that_changes_is_no_finding(new, profile):
     assert fired(inferred(PLAN), inferred(new), profile) == ""
 
 
+def test_the_advice_says_that_a_cpp_default_is_lost():
+    def method(*types):
+        arguments = "".join(f", {type_} _{index}" for index, type_ in enumerate(types, 1))
+        text = f"f(__torch__.torch.classes.m.C _0{arguments}) -> int _0"
+        return source(declared(text, parameter_names=("self", *("k" for _ in types))))
+
+    assert "Write the schema out" in findings(inferred(PLAN), inferred(f"{PLAN}, bool fast"))[0].fix
+    assert "`torch::arg`" in findings(method(), method("int"))[0].fix
+    assert findings(inferred(PLAN), inferred("Tensor x, int cols, int rows"))[0].fix == "Restore the order."
+
+
 def test_a_dump_takes_the_names_of_the_source():
     built = dump("m::f(Tensor _0, int _1, int _2) -> Tensor _0")
     assert fired(built, inferred(PLAN), "torch") == fired(inferred(PLAN), built, "torch") == ""
