@@ -1,4 +1,4 @@
-"""Mutates the C++ samples of the tests, and feeds them to the reader. Usage: fuzz_cpp.py [SECONDS]"""
+"""Mutates the C++ samples of the tests, and feeds them to the reader. Usage: python -m tests.fuzz.cpp [SECONDS]"""
 
 import random
 import sys

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import BinaryIO
 
 import attrs
@@ -18,7 +18,7 @@ from schemacheck.readers.reading import Gap, Request, Tree
 
 def earlier_gaps(request: Request, files: FileCache) -> list[Gap]:
     """Reads the side again, with no conditions and with no schema inferred."""
-    request = attrs.evolve(request, tree=_EarlierTree(request.tree))
+    request = attrs.evolve(request, tree=_EarlierTree(request.tree), selected=_known_to_it(request.selected))
     project = Project(request, files, TORCH_MACROS, weighs_conditions=False)
     findings = find_bindings(project, request.selected, wants_kernels=False)
     project.save_searches()
@@ -30,6 +30,10 @@ def earlier_gaps(request: Request, files: FileCache) -> list[Gap]:
     return gaps + findings.gaps()
 
 
+def _known_to_it(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if path.lower().endswith(SUFFIXES)]
+
+
 class _EarlierTree:
     """That release reached no file with another extension, and read all stray bytes as one character."""
 
@@ -37,7 +41,7 @@ class _EarlierTree:
         self._tree = tree
 
     def paths(self) -> Collection[str]:
-        return [path for path in self._tree.paths() if path.lower().endswith(SUFFIXES)]
+        return _known_to_it(self._tree.paths())
 
     def read(self, path: str) -> bytes:
         return self._tree.read(path).decode(errors="replace").encode()

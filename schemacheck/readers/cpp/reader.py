@@ -20,12 +20,15 @@ _Entry = TypeVar("_Entry", Found, Gap)
 class CppReader:
     def __init__(self) -> None:
         self._files = FileCache()
+        self._has_read_kernels = False
 
     def read(self, request: Request) -> Reading:
         project = Project(request, self._files, TORCH_MACROS, weighs_conditions=True)
         # Nobody can select a file with another extension, so it is checked where a selected file includes it.
         included = [file.path for file in project.files if not file.path.lower().endswith(SUFFIXES)]
-        findings = find_bindings(project, [*request.selected, *included], wants_kernels=request.wants_uses)
+        # Once one side has been read with its kernels, another finds most of its files in the cache that way.
+        self._has_read_kernels |= request.wants_uses
+        findings = find_bindings(project, [*request.selected, *included], wants_kernels=self._has_read_kernels)
         inferred = read_signatures(project, findings.bindings)
         project.save_searches()
         reading = Reading(
@@ -33,7 +36,7 @@ class CppReader:
             names=_once_in_order(inferred.names),
             gaps=_once_in_order(inferred.gaps + findings.gaps()),
             stand_ins=_once_in_order(findings.stand_ins),
-            uses=list(dict.fromkeys(inferred.uses)),
+            uses=list(dict.fromkeys(inferred.uses)) if request.wants_uses else [],
             misread_earlier=inferred.misread_earlier,
         )
         if request.wants_earlier_gaps:

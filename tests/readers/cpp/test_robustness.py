@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from schemacheck import limits
 from schemacheck.errors import LimitError
+from tests.readers.cpp.test_conditions import CONDITIONS
 from tests.readers.cpp.test_forms import NAME_ONLY, RESOLVED, block, read
 from tests.readers.cpp.test_gaps import GAPS
 from tests.readers.cpp.test_helpers import FOLLOWED
+from tests.readers.cpp.test_kernels import KERNELS
 
 
 def lines(template, count):
@@ -82,7 +84,9 @@ def pieces(text):
     return re.findall(r'"[^"\n]*"|\n?#\w+ ?|\w+|::|->|.', text, re.DOTALL)
 
 
-SOURCES = [source for table in (RESOLVED, NAME_ONLY, GAPS, FOLLOWED) for source, _ in table.values()]
+SOURCES = [
+    source for table in (RESOLVED, NAME_ONLY, GAPS, FOLLOWED, CONDITIONS, KERNELS) for source, _ in table.values()
+]
 SAMPLES = [each if isinstance(each, dict) else {"ops.cpp": each} for each in SOURCES if not isinstance(each, bytes)]
 PIECES = sorted({piece for sample in SAMPLES for text in sample.values() for piece in pieces(text)})
 EDITS = st.tuples(st.integers(0, 999), st.integers(0, 3), st.lists(st.sampled_from(PIECES), max_size=3))
