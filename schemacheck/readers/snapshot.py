@@ -131,6 +131,8 @@ def _operator_of(line: str) -> str:
 
 
 def _explain_stray(line: str) -> str | None:
+    if "\x1b[" in line:
+        return "this line has a terminal's colour codes in it. Write the dump straight to a file"
     for start, explanation in _STRAY_LINES.items():
         if line.lower().startswith(start):
             return explanation

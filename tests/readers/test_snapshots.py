@@ -37,6 +37,7 @@ def test_a_snapshot_reads_the_same_however_it_was_saved(project, saved):
         ("x.py:2: UserWarning: no NumPy\n  warn(text)\n\nm::a() -> ()", "Delete the lines above line 4"),
         ("m::a() -> ()\n[W1225 14:00:00 x.cpp:1] no GPU", "old.txt:2: this is a line of a log"),
         ("m::b(int k -> ()\nm::a() -> ()", "old.txt:1: expected"),
+        ("\x1b[32mm::b() -> ()\x1b[0m\nm::a() -> ()", "colour codes"),
         ("<!DOCTYPE html>\n", "web page"),
         ("<<<<<<< HEAD\nm::a() -> ()\n", "old.txt:1: this is a merge conflict marker"),
         ("# schemacheck snapshot 1\nm::a() -> ()\n", "cut short"),

@@ -25,7 +25,7 @@ class YamlReader:
         for path in request.selected:
             data = request.tree.read(path)
             if _may_declare(data):
-                self._read_file(data.decode("utf-8", "replace"), path, reading)
+                self._read_file(data.decode("utf-8", "backslashreplace"), path, reading)
         return reading
 
     def _read_file(self, text: str, path: str, reading: Reading) -> None:

@@ -67,3 +67,10 @@ def test_an_entry_has_its_own_line_when_both_sides_share_others(project, text, l
     assert (finding["op"], finding["location"]["line"]) == ("aten::b", line)
     findings = project.report("check old.yaml --against new.yaml --only aten::b")["findings"]
     assert {finding["location"]["line"] for finding in findings} == {2}
+
+
+def test_bytes_that_are_not_utf8_do_not_make_two_defaults_equal(project):
+    old, new = (f'- func: a(str s="{letter}") -> ()  # caf\xe9\n'.encode("latin-1") for letter in "\xe9\xe8")
+    project.write({"old.yaml": old, "new.yaml": new})
+    assert project.broken("check old.yaml --against old.yaml") == set()
+    assert project.broken("check new.yaml --against old.yaml") == {"aten::a"}
