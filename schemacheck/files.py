@@ -25,11 +25,12 @@ _ARCHIVES = {b"PK\3\4": "zip", b"\xfd7zXZ": "xz", b"BZh9": "bzip2", b"\x28\xb5\x
 
 def shown(path: str | Path) -> str:
     """A path as reports give it: with `/`, and relative to the current folder when it is inside it."""
-    absolute = Path(os.path.abspath(path))
-    here = Path.cwd()
-    if absolute.is_relative_to(here):
-        return absolute.relative_to(here).as_posix()
-    return absolute.as_posix()
+    # With strings, since `Path` is slow for the thousands of files in a report's sources.
+    absolute = os.path.abspath(path)
+    here = os.path.join(os.getcwd(), "")
+    if os.path.normcase(os.path.join(absolute, "")).startswith(os.path.normcase(here)):
+        absolute = absolute[len(here) :] or "."
+    return absolute.replace(os.sep, "/")
 
 
 def unreadable(path: str | Path, error: OSError) -> Error:

@@ -21,6 +21,13 @@ class YamlReader:
         self._finder = EntryFinder()
 
     def read(self, request: Request) -> Reading:
+        if len(request.selected) == 1:
+            # For one file, such as `native_functions.yaml`, opening and filling the cache costs more than it saves.
+            return self._read_files(request)
+        key = [(path, request.tree.content_id(path)) for path in request.selected]
+        return request.cache.shelf("yaml").remember(key, lambda: self._read_files(request))
+
+    def _read_files(self, request: Request) -> Reading:
         reading = Reading()
         for path in request.selected:
             data = request.tree.read(path)
