@@ -1,5 +1,7 @@
 """Builds the C++ in `cpp/` against real torch, once, and compares what torch does with what we read."""
 
+import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -51,6 +53,18 @@ def test_every_inferred_schema_is_the_one_that_torch_registers(project, built):
     assert "# unresolved" not in read and len(registered) > 40
     # Torch prints a static method with no class.
     assert schema_lines(read.replace("audio.Recording::", "")) == registered
+
+
+def test_the_signature_that_torch_declares_for_each_aten_operator_fits(project):
+    """Torch ships these for the authors of back ends, each with its schema in a comment."""
+    header = (TORCH / "include/ATen/RegistrationDeclarations.h").read_text()
+    functions, bindings = [], []
+    for number, (signature, comment) in enumerate(re.findall(r"(?m)^(.*;) // (\{.*)", header)):
+        functions.append(re.sub(r"\w+\(", f"kernel{number}(", signature, count=1))
+        bindings.append(f'm.impl("{json.loads(comment)["schema"].partition("(")[0]}", &kernel{number});')
+    lines = ["using namespace at;", *functions, "TORCH_LIBRARY_IMPL(aten, PrivateUse1, m) {", *bindings, "}"]
+    report = project.write({"backend.cpp": "\n".join(lines)}).report("lint backend.cpp --with torch:2.13")
+    assert report["problems"] == [] and report["summary"]["uses"]["checked"] == len(bindings) > 3000
 
 
 def kernel_names(namespace):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from schemacheck.library.conditions import ALWAYS
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.cpp_kernels import Boxing, CppKernel, KernelParameter, KernelSignature
 from schemacheck.rules.problems.cpp_signatures import show_cpp_kernel, show_parameter, show_result, show_signature
@@ -58,6 +59,8 @@ def check_cpp_kernel(kernel: CppKernel, declarations: Sequence[Declaration], sub
 
     nearest = min(fittings, key=lambda fitting: len(fitting.misfits))
     failure = "Every call fails" if kernel.boxing is Boxing.STABLE else "The library aborts as it loads"
+    if kernel.condition != ALWAYS:
+        failure += f" in a build where `{kernel.condition}`"
     named = f"the {kernel.key} kernel" if kernel.key else "the kernel"
     fault = Fault(
         rule=KERNEL_MISMATCH,

@@ -97,7 +97,8 @@ def test_an_inferred_schema_lends_its_parameters_names(project):
 
 def test_only_the_arm_that_is_left_behind_is_reported(project):
     function = "#ifdef FAST\nvoid f(int64_t a, int64_t b);\n#else\nvoid f(int64_t a);\n#endif\n"
-    assert [each["location"]["line"] for each in lint(project, library("f(int a, int b) -> ()", function))[0]] == [4]
+    [problem], _ = lint(project, library("f(int a, int b) -> ()", function))
+    assert problem["location"]["line"] == 4 and "in a build where `not defined(FAST)`" in problem["message"]
     declared_in_each_arm = f"#ifdef FAST\n{cpp('f(int a, int b) -> ()')}#else\n{cpp('f(int a) -> ()')}#endif\n"
     assert lint(project, declared_in_each_arm + library("g() -> ()", function))[0] == []
 

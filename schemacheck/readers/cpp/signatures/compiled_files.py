@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -10,10 +11,12 @@ import attrs
 from schemacheck.library.conditions import ALWAYS
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.project import Project
+from schemacheck.readers.cpp.signatures.arguments import given_functions
 from schemacheck.readers.cpp.signatures.bindings import Arm, Bindings, BoundClass, NamedBinding
-from schemacheck.readers.cpp.signatures.declarations.evidence import declarations_behind
+from schemacheck.readers.cpp.signatures.declarations.builds import TOO_MANY_BUILDS, Answer, in_each_build
+from schemacheck.readers.cpp.signatures.declarations.evidence import declarations_behind, headings_anywhere
 from schemacheck.readers.cpp.signatures.declarations.headers import Headers
-from schemacheck.readers.cpp.signatures.declarations.lookup import TOO_MANY_BUILDS, Answer, Lookup, Unit, in_each_build
+from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup, Unit
 from schemacheck.readers.cpp.signatures.declarations.parameter_names import ParameterNames
 from schemacheck.readers.cpp.signatures.declarations.text import tokens_of
 from schemacheck.readers.cpp.signatures.declarations.translation import Translation
@@ -24,6 +27,7 @@ from schemacheck.readers.cpp.signatures.schema_types import SchemaTypes
 from schemacheck.readers.cpp.signatures.torch_headers import TORCH_HEADERS
 from schemacheck.readers.reading import Gap, Reading
 
+_FUNCTION_NAME = re.compile(r"[&\s]*+(?:\w*+::)*+(\w++)")
 _BUILT_IN = File("<torch>", TORCH_HEADERS.encode())
 
 
@@ -60,7 +64,7 @@ class CompiledFiles:
             if _is_doc_string_as_setter(named):
                 reading.misread_earlier |= {named.found.text}
             else:
-                _declare(named, _schemas(named, unit, types, names), unit, reading)
+                _declare(named, _schemas(named, unit, types, names), unit, self._project, reading)
         for kernel in bindings.kernels:
             reading.uses += kernels_of(kernel, unit, types)
         return reading
@@ -89,13 +93,15 @@ def _is_doc_string_as_setter(binding: NamedBinding) -> bool:
     return len(arguments) == 3 and arguments[2].startswith(('"', "std::string(", "std::string{"))
 
 
-def _declare(binding: NamedBinding, answers: list[Answer[InferredSchema]], unit: Unit, reading: Reading) -> None:
+def _declare(
+    binding: NamedBinding, answers: list[Answer[InferredSchema]], unit: Unit, project: Project, reading: Reading
+) -> None:
     """If the schema of any build is not certain, this adds only the name."""
     found = binding.found
     if doubts := [answer.doubt for answer in answers if answer.value is None]:
         reason = f"the schema of {found.text} is inferred from a C++ signature, and {doubts[0]}"
         reading.names.append(found)
-        reading.gaps.append(Gap(found.path, found.line, reason, _spelling(binding, unit), name=found.text))
+        reading.gaps.append(Gap(found.path, found.line, reason, _spelling(binding, unit, project), name=found.text))
         return
     for answer in answers:
         assert answer.value is not None
@@ -103,10 +109,15 @@ def _declare(binding: NamedBinding, answers: list[Answer[InferredSchema]], unit:
         reading.schemas.append(attrs.evolve(found, text=answer.value.text, details=details))
 
 
-def _spelling(binding: NamedBinding, unit: Unit) -> str:
+def _spelling(binding: NamedBinding, unit: Unit, project: Project) -> str:
     """Changes when the binding does, or the signature of a function that it may mean."""
     call = binding.call
     text = " ".join(argument for arm in call.arms for argument in arm.arguments)
     words = [token.text for token in tokens_of(text) if token.text.isidentifier()]
     declarations = declarations_behind(words, unit.translation, call.path, call.offset)
+    if not declarations:
+        for arm in call.arms:
+            for given in given_functions(call.method, arm.arguments):
+                if name := _FUNCTION_NAME.match(given.text):
+                    declarations += headings_anywhere(name[1], project)
     return " ".join([binding.spelling, f"if {call.condition.sorted()}", *declarations])

@@ -11,7 +11,8 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.cpp_kernels import Boxing, CppKernel, KernelParameter, KernelSignature
 from schemacheck.readers.cpp.signatures.arguments import GivenFunction, given_functions
 from schemacheck.readers.cpp.signatures.bindings import KernelBinding
-from schemacheck.readers.cpp.signatures.declarations.lookup import TOO_MANY_BUILDS, Lookup, Unit, in_each_build
+from schemacheck.readers.cpp.signatures.declarations.builds import TOO_MANY_BUILDS, in_each_build
+from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup, Unit
 from schemacheck.readers.cpp.signatures.declarations.types import CppType, Function, UnknownError
 from schemacheck.readers.cpp.signatures.schema_types import (
     SchemaTypes,
@@ -61,8 +62,8 @@ def _forms(
     for answer in in_each_build(unit, condition, look_up):
         function = answer.value
         if function is None:
-            # A plain word after a schema that names no function is a variable of tags.
-            if call.method == "impl" or not given.text.isidentifier():
+            # What follows a schema may also be a variable that holds tags.
+            if call.method == "impl" or "tag" not in given.text.lower():
                 yield kernel(condition=answer.condition, unchecked=answer.doubt)
         elif function.parameters and _STABLE_STACK.search(function.parameters[0].text):
             yield kernel(condition=answer.condition, boxing=Boxing.BOXED)

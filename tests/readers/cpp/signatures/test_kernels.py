@@ -50,7 +50,7 @@ def test_a_boxed_kernel_has_no_signature(registration):
     assert (kernel.boxing, kernel.signature, kernel.unchecked) == (Boxing.BOXED, None, None)
 
 
-@pytest.mark.parametrize("tags", ["{at::Tag::pt2_compliant_tag}", "tags", "std::vector<at::Tag>{}"])
+@pytest.mark.parametrize("tags", ["{at::Tag::pt2_compliant_tag}", "tags", "my::kTags", "std::vector<at::Tag>{}"])
 def test_tags_are_no_kernel(tags):
     assert read(f"std::vector<at::Tag> tags; {define(tags)}").uses == []
 
@@ -59,6 +59,7 @@ def test_tags_are_no_kernel(tags):
     ("registration", "reason"),
     [
         (impl("&elsewhere"), "no declaration of elsewhere is found"),
+        (define("elsewhere"), "no declaration of elsewhere is found"),
         (impl("WRAP(f)"), "the function is computed"),
         ("TORCH_LIBRARY_IMPL(n, CPU, m) { m.impl(name(), &f); }", "its operator's name is computed"),
     ],

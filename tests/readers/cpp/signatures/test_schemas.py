@@ -142,6 +142,13 @@ def test_a_name_only_operator_changes_with_its_signature(old, new, is_seen):
     assert (read(edited).gaps[0].spelling != read(NAME_ONLY).gaps[0].spelling) == is_seen
 
 
+def test_a_function_whose_header_is_generated_changes_with_its_definition():
+    def spelling(definition):
+        return read({"ops.cpp": binding('#include "generated.h"', "&a::f"), "f.cpp": definition}).gaps[0].spelling
+
+    assert spelling("void a::f(long n) {}") == spelling("void a::f(long n) { g(); }") != spelling("void a::f() {}")
+
+
 @pytest.mark.parametrize(("source", "is_loaded"), [(cpp("f() -> ()"), False), (binding("void f();"), True)])
 def test_the_parser_is_loaded_only_for_a_signature(project, source, is_loaded):
     project.write({"ops.cpp": source})

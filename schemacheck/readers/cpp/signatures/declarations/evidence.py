@@ -9,8 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.tokens import WORD
 from schemacheck.readers.cpp.signatures.declarations import outline as kinds
+from schemacheck.readers.cpp.signatures.declarations.files import outlined
 from schemacheck.readers.cpp.signatures.declarations.scopes import Block, scope_at
 from schemacheck.readers.cpp.signatures.declarations.translation import Site, Translation
 
@@ -34,6 +36,15 @@ def declarations_behind(words: Iterable[str], translation: Translation, path: st
             for word in WORD.findall(text):
                 search.want(word, with_functions=follows_functions)
     return sorted(texts)
+
+
+def headings_anywhere(name: str, project: Project) -> list[str]:
+    """For a function that no included file declares: how any file of the project declares or defines one so named."""
+    headings = set()
+    for file in map(outlined, project.files_mentioning(name)):
+        for statement in file.outline.by_name.get(name, ()):
+            headings.add(" ".join(_PIECE.findall(file.without_comments(statement.start, statement.body))))
+    return sorted(headings)
 
 
 class _Search:

@@ -1,14 +1,14 @@
 """Looks a name up, and follows aliases and templates until a type is in plain terms.
 
 A name may be declared in each arm of an `#if`. Where the arms give different answers, the lookup raises
-`UndecidedError`, and `in_each_build` asks again with the condition taken as true and as false.
+`UndecidedError`, and `builds` asks again with the condition taken as true and as false.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import attrs
 
@@ -44,15 +44,11 @@ from schemacheck.readers.cpp.signatures.declarations.types import (
     with_arguments,
 )
 
-_T = TypeVar("_T")
-
 _FUNDAMENTAL = re.compile(r"(?:(?:void|bool|char|short|int|long|signed|unsigned|float|double)\b ?)+")
 _QUALIFIED_FUNCTION = re.compile(r"\b((?:\w++\s*+::\s*+)++)~?\w++\s*+\(")
 _TYPE_KINDS = (syntax.ALIAS, syntax.CLASS, syntax.SPECIALIZATION, syntax.IMPORT)
-# Far above real code. They end a lookup in aliases or templates that go round in a circle.
+# Far above real code. It ends a lookup in aliases or templates that go round in a circle.
 _MOST_STEPS = 5000
-_MOST_BUILDS = 32
-TOO_MANY_BUILDS = "it depends on too many conditionals"
 
 
 class UndeclaredError(UnknownError):
@@ -394,41 +390,3 @@ def _require_balanced(inclusion: Inclusion) -> None:
 
 def _is_template(found: Found) -> bool:
     return isinstance(found, Candidate) and found.declared.template is not None
-
-
-@attrs.frozen
-class Answer(Generic[_T]):
-    """What a question came to in the builds where `condition` holds: a value, or else why there is none."""
-
-    condition: Condition
-    value: _T | None = None
-    doubt: str = ""
-
-
-def in_each_build(unit: Unit, condition: Condition, question: Callable[[Lookup], _T]) -> list[Answer[_T]]:
-    """The different answers that builds give. Builds that lack a declaration do not compile, and are left out."""
-    builds: dict[tuple[_T | None, str], list[Condition]] = {}
-    undeclared = ""
-    pending = [condition]
-    for _ in range(_MOST_BUILDS):
-        assumed = pending.pop()
-        try:
-            builds.setdefault((question(Lookup(unit, assumed)), ""), []).append(assumed)
-        except UndecidedError as undecided:
-            pending += [assumed & ~undecided.condition, assumed & undecided.condition]
-        except UndeclaredError as error:
-            undeclared = str(error)
-        except UnknownError as error:
-            builds.setdefault((None, str(error)), []).append(assumed)
-        except RecursionError:
-            return [Answer(condition, doubt="its declarations nest too deeply")]
-        if not pending:
-            break
-    else:
-        return [Answer(condition, doubt=TOO_MANY_BUILDS)]
-
-    if not builds:
-        return [Answer(condition, doubt=undeclared)]
-    if len(builds) == 1:
-        return [Answer(condition, *next(iter(builds)))]
-    return [Answer(any_of(conditions), value, doubt) for (value, doubt), conditions in builds.items()]
