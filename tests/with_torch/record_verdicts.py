@@ -24,12 +24,14 @@ UNIONS = [
     *("(int), (Scalar), str", "(int), (str)", "(int), (None), str", "(None), (int), str", "(int?), (Scalar), str"),
     *("(int, None), (None, int), str", "(int, int), (None, str)", "(int), (int, str)", "(int?), (str)"),
     *("Future(int), Future(None), str", "Await(int), Await(None)", "(int), Future(None)", "int, str, Scalar, None"),
+    *("Await(int?), Await(Scalar), str", "(int), None, (None), str", "int, None, Scalar, str", "int?[], Scalar[], str"),
     *("(Scalar), (int?), str", "(int), (float), (Scalar), str", "(int), str, (None), bool, (float?)"),
 ]
 OTHERS = [
     *("Union(int, str)?", "Union(int, str, None)?", "Union(int, str)[]", "Union(str, int)[]", "Union(int, str, bool)?"),
     *("Union((int?), str)", "Union((Scalar?), str)", "Union((int?, int?), str)", "Union(Future(int?), str)"),
     *("Union(int[], str[])[]", "Union(str[], int[])[]", "Union(int, Scalar, str)[]", "Union(Scalar, str)[]"),
+    *("(int, None, str)?", "(int, None, str)", "Union(Tensor(a!), None)?", "Union(Await(Scalar?), str)"),
     *("int[]?", "int?[]", "()", "(None)", "Dict(int, int)", "Tensor[]", "str?", "Any?"),
 ]
 

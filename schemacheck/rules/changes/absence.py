@@ -73,11 +73,11 @@ def _changed_nameless_gaps(old: Side, new: Side) -> list[Unresolved]:
     changed = [gap for gap in _nameless(gaps) if gap.digest not in known]
     if not changed:
         return []
-    # A gap where just one operator is declared is a part of that one, such as a default that is not known.
+    # A gap that names an operator of its own line is only a part of that one, such as a default that is not known.
     names_at = defaultdict(set)
     for declaration in new.declarations():
         names_at[declaration.location].add(declaration.name)
-    return [gap for gap in changed if len(names_at[gap.location]) != 1]
+    return [gap for gap in changed if names_at[gap.location].isdisjoint(gap.reason.split())]
 
 
 def _added_gap(changed: Sequence[Unresolved], old: Side, new: Side) -> Unresolved | None:

@@ -48,11 +48,12 @@ def test_a_likely_successor_explains_it_better_than_a_gap_in_another_file():
 
 
 def test_a_gap_that_belongs_to_another_operator_hides_nothing():
-    def new(*schemas):
-        return source(*schemas, unresolved=[attrs.evolve(gap("new"), location=declared(F).location)])
+    def new(reason):
+        other = declared("m::g() -> ()")
+        return source(other, unresolved=[attrs.evolve(gap("new"), location=other.location, reason=reason)])
 
-    assert fired(source(F), new("m::g() -> ()")) == "operator-removed"
-    assert fired(source(F), new("m::g() -> ()", "m::h() -> ()")) == "schema-lost"
+    assert fired(source(F), new("the default of 'k' in m::g is not known")) == "operator-removed"
+    assert fired(source(F), new("the schema is computed")) == "schema-lost"
 
 
 def test_a_new_gap_among_other_operators_hides_nothing():
@@ -108,3 +109,13 @@ def test_tags_that_became_unknown_were_not_dropped():
     unknown = source(declared(F, tags_known=False))
     assert fired(core, unknown) == ""
     assert differences(core, unknown, make_levels()) == []
+
+
+def test_another_operators_unknown_default_does_not_hide_a_removal(project):
+    def module(name, default):
+        declare = f'@torch.library.custom_op("m::{name}", mutates_args=())'
+        return f"import torch, outside\n{declare}\ndef op(x: torch.Tensor, {default}) -> torch.Tensor: ...\n"
+
+    project.commit({"ops.py": module("f", "k: int = 1")}).write({"ops.py": module("g", "e: float = outside.E")})
+    report = project.report("check --against git:HEAD")
+    assert ([finding["rule"] for finding in report["findings"]], len(report["unresolved"])) == (["operator-removed"], 1)
