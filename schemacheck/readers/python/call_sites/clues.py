@@ -95,10 +95,13 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
 
 
 def _spellings_of_torch_ops(data: bytes) -> list[str]:
+    if b".ops" not in data:
+        return []
     modules = ["torch"]
     if b"torch as " in data:
         modules += [name.decode() for name in _TORCH_RENAMED.findall(data)]
-    return [f"{module}.{OPS}" for module in modules if f"{module}.{OPS}".encode() in data]
+    spellings = [f"{module}{inner}.{OPS}" for module in modules for inner in ("", "._ops")]
+    return [spelling for spelling in spellings if spelling.encode() in data]
 
 
 def _imports_ops(data: bytes) -> bool:

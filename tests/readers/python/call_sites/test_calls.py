@@ -51,6 +51,7 @@ def named(uses):
         ("from torch import ops\nops.m.f(x)", ["m::f"]),
         ("from torch import (\n  nn,\n  ops as o,\n)\no.m.f(x)", ["m::f"]),
         ("from torch._ops import ops\nops.m.f(x)", ["m::f"]),
+        ("m = torch._ops.ops.m\nm.f(x)", ["m::f"]),
         ("from torch.ops import m\nm.f(x)", ["m::f"]),
         ("import torch.ops as o\no.m.f(x)", ["m::f"]),
         ("import torch as t\nt.ops.m.f(x)", ["m::f"]),
