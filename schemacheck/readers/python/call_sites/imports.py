@@ -15,6 +15,7 @@ _NAME = re.compile(r"#.*|(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
 _WORD = re.compile(r"\w+")
 _ATTRIBUTES = re.compile(rb"(?:\.\w++)++")
 _BLANK_PUNCTUATION = bytes.maketrans(b".,()\\;", b"      ")
+# A dotted name is taken apart this far.
 _DEEPEST_MODULE = 12
 # A name is followed through at most this many imports. That also ends a circle of them.
 MOST_IMPORTS = 64

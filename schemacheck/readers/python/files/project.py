@@ -62,7 +62,7 @@ class Project:
         if text is not None and len(text.data) > _LARGE_FILE_BYTES:
             text.forget_syntax()
 
-    def ask_each(self, question: object, answer: Callable[[Text], T]) -> dict[str, T]:
+    def ask_each(self, question: object, answer: Callable[[Text], T | None]) -> dict[str, T]:
         """The answer of each file within reach that has a true one, in the order of their paths.
 
         `question` is plain data that tells this `answer` from all others. It may depend on nothing else but the text.
