@@ -91,6 +91,32 @@ def test_condition(source, expected):
     assert conditions(source) == expected
 
 
+# Taking any of these for false, or the `return` for certain, would drop the operator in silence.
+MAY_RUN = {
+    "by reference": block(f"bool on = false; int status = probe(on); if (on) {DEF_A}"),
+    "by address": block(f"int count = 0; auto status = probe(&count); if (count > 0) {DEF_A}"),
+    "through a reference": block(f"bool on = false; bool& other = on; other = true; if (on) {DEF_A}"),
+    "through a copy": block(f"bool on = false; auto s = probe(on); bool copy = on; if (copy) {DEF_A}"),
+    "later in a loop": block(f"bool again = false; while (more()) {{ if (again) {DEF_A} again = true; }}"),
+    "counter": block(f"for (int i = 0; i < 3; ++i) if (i == 2) {DEF_A}"),
+    "argument": block("add(m, false);", f"void add(Library& m, bool on) {{ auto s = probe(on); if (on) {DEF_A} }}"),
+    "template parameter": block(
+        "add<true>(m);", f"const bool B = false; template <bool B> void add(Library& m) {{ if (B) {DEF_A} }}"
+    ),
+    "member": block("c.add(m);", f"struct C {{ const bool on = false; void add(Library& m) {{ if (on) {DEF_A} }} }};"),
+    "another namespace": block(f"if (on) {DEF_A}", "namespace other { constexpr bool on = false; }"),
+    "return in a loop": block(f"for (auto each : all) return; {DEF_A}"),
+    "return in a try": block(f"try {{ f(); return; }} catch (...) {{}} {DEF_A}"),
+    "return after a macro": block(f"unless(x) return; {DEF_A}"),
+    "return in a template": block(f"{{% if x %}} f(); return; {{% endif %}} {DEF_A}"),
+}
+
+
+@pytest.mark.parametrize("source", MAY_RUN.values(), ids=MAY_RUN)
+def test_what_may_run_is_declared(source):
+    assert [found.text for found in read(source).schemas] == ["n::a()"]
+
+
 def test_a_macro_from_the_build_decides_a_test():
     assert conditions(block(arms(DEF_A, DEF_B)), {"X": "1"}) == [("a()", "always")]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 import attrs
 
@@ -18,6 +19,7 @@ from schemacheck.readers.cpp.bindings.vocabulary import STRING_WRAPPERS
 from schemacheck.readers.cpp.language.brackets import after_template, group
 from schemacheck.readers.cpp.language.branches import Branches
 from schemacheck.readers.cpp.language.budget import check_depth
+from schemacheck.readers.cpp.language.flags import changeable_names
 from schemacheck.readers.cpp.language.logic import both
 from schemacheck.readers.cpp.language.strings import Evaluator, Reference, Text
 from schemacheck.readers.cpp.language.tokens import Token, names_in, spell, text_at
@@ -69,6 +71,9 @@ class Frame:
         self.findings = context.findings
         self.settings = context.settings
         self.scope = Scope(job.names)
+        for name, value in job.names.items():
+            if isinstance(value, Text):
+                self.scope.names[name] = self.trusted(name, value)
         self.strings = Evaluator(self.lookup, STRING_WRAPPERS, self.budget)
         self.branches = Branches(self.tokens, self.lookup, self.budget, is_function_body=job.inside_library_block)
         # The index of the token that is being looked at.
@@ -96,6 +101,17 @@ class Frame:
         if value is None:
             return self.job.unit.constants.lookup(reference, depth, self.job.owner)
         return value if isinstance(value, Text) else None
+
+    def trusted(self, name: str, value: Text) -> Text:
+        """A flag keeps its value only if nothing here can change it: in a loop, even a later statement could."""
+        is_flag = (value.code or value.cases) and "Tag" not in value.code
+        if is_flag and name in self._changeable_names:
+            return value._replace(code="", cases=())
+        return value
+
+    @cached_property
+    def _changeable_names(self) -> set[str]:
+        return changeable_names(self.tokens)
 
     def evaluate(self, tokens: list[Token]) -> Text:
         """The value of an expression, or its value in each arm of a conditional."""

@@ -5,13 +5,12 @@ from __future__ import annotations
 from schemacheck.readers.cpp.bindings.following import define_lambda
 from schemacheck.readers.cpp.bindings.frame import Frame
 from schemacheck.readers.cpp.bindings.unit import follows_a_type
+from schemacheck.readers.cpp.language.flags import is_whole_test
 from schemacheck.readers.cpp.language.strings import Text
 from schemacheck.readers.cpp.language.tokens import has_marks, has_whole_conditionals
 
 _READ_ONLY = frozenset({"c_str", "data", "size", "length", "empty"})
 _SETTING = ("=", "+=", ":", "[")
-# Before `=`, these make one of the other assignments, which are tokenised in two parts.
-_COMPOUND = ("|", "&", "^", "-", "*", "/")
 
 
 def is_variable(frame: Frame, index: int) -> bool:
@@ -33,7 +32,8 @@ def variable(frame: Frame, index: int) -> int:
             return end
         frame.assigned_variable = name
     if frame.text(index - 1) in ("*", "&", ">") or follows_a_type(frame.tokens, index):
-        frame.scope.declare(name, _initial_value(frame, after).under(frame.tokens[index].condition))
+        value = _initial_value(frame, after).under(frame.tokens[index].condition)
+        frame.scope.declare(name, frame.trusted(name, value))
     elif name in frame.scope.names and _may_change(frame, index, after):
         frame.scope.change(name, frame.strings.unknown(frame.tokens[index : frame.statement_end(index)]))
     return index + 1
@@ -59,13 +59,7 @@ def _may_change(frame: Frame, index: int, after: int) -> bool:
         return frame.text(after + 1) not in _READ_ONLY
     if operator in _SETTING:
         return True
-    if not frame.settings.as_first_release:
-        if frame.text(index - 2) in ("if", "constexpr") and frame.text(index - 1) == "(" and operator == ")":
-            return False
-        before = (frame.text(index - 2), frame.text(index - 1))
-        following = (operator, frame.text(after + 1))
-        is_stepped = ("+", "+") in (before, following) or ("-", "-") in (before, following)
-        if is_stepped or (operator in _COMPOUND and frame.text(after + 1) == "="):
-            return True
+    if is_whole_test(frame.tokens, index) and not frame.settings.as_first_release:
+        return False
     # A function that we do not follow may take it by reference.
     return frame.text(index - 1) in ("(", ",") and operator in (",", ")") and not frame.assigned_variable

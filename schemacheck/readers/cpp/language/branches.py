@@ -15,14 +15,14 @@ from schemacheck.readers.cpp.language.tokens import CONDITIONALS, ENDIF, IF, Tok
 from schemacheck.readers.cpp.language.variants import variants
 
 _HEADED = ("if", "while", "switch", "for")
-_WATCHED = frozenset({*_HEADED, "else", "case", "default", "return", "{", "}", ";"})
+_WATCHED = frozenset({*_HEADED, "try", "else", "case", "default", "return", "{", "}", ";"})
 # After one of these, a brace opens a compound statement, and not a function, a class or a list.
-_BEFORE_STATEMENT = frozenset({";", "{", "}", ":", "do", "try"})
+_BEFORE_STATEMENT = frozenset({";", "{", "}", ":", "do"})
 
 
 @attrs.define
 class _Branch:
-    """An `if`, an `else`, a loop or a `switch` whose statement has not ended."""
+    """An `if`, an `else`, a loop, a `try` or a `switch` whose statement has not ended."""
 
     keyword: Token
     test: Condition
@@ -54,6 +54,8 @@ class Branches:
         self._ended: list[_Branch] = []
         # For each open conditional of the preprocessor, what was open at its start.
         self._at_conditionals: list[list[_Branch | _Brace]] = []
+        # A Jinja tag has passed, so any later statement may be left out.
+        self._is_template = False
 
     def condition(self, index: int) -> Condition:
         """When the token at `index` is run, given that it is compiled. It must be in the current statement."""
@@ -71,8 +73,12 @@ class Branches:
         if text not in _WATCHED:
             if text[0] == "#" and text.startswith(CONDITIONALS):
                 self._see_mark(text)
+            elif text.startswith("{%"):
+                self._is_template = True
         elif text in _HEADED:
             self._open_branch(index)
+        elif text == "try":
+            self._open.append(_Branch(self._tokens[index], ALWAYS, index + 1))
         elif text == "else":
             self._open_else(index)
         elif text == "{":
@@ -152,13 +158,21 @@ class Branches:
         return next((each for each in reversed(self._open) if isinstance(each, _Brace) and each.is_function), None)
 
     def _see_return(self, index: int) -> None:
+        """A `return` that we cannot be sure is reached is ignored."""
+        before = text_at(self._tokens, index - 1)
+        follows_heading = any(isinstance(each, _Branch) and each.start == index for each in self._open[-1:])
+        if index > 0 and not (follows_heading or before in _BEFORE_STATEMENT or before.startswith(CONDITIONALS)):
+            return
         condition = self._tokens[index].condition
         for construct in reversed(self._open):
-            if isinstance(construct, _Branch):
-                condition = both(construct.test, condition)
-            elif construct.is_function:
-                construct.returning = condition
+            if isinstance(construct, _Brace):
+                if construct.is_function:
+                    construct.returning = NEVER if self._is_template else condition
+                    return
+            elif construct.keyword.text in ("for", "try"):
                 return
+            else:
+                condition = both(construct.test, condition)
 
     def _see_label(self, index: int) -> None:
         switch = next((each for each in reversed(self._open) if isinstance(each, _Branch) and each.subject), None)

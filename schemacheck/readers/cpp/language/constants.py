@@ -24,6 +24,7 @@ _STRING_CONSTANT = rf"const(?:expr)?\b{_STRING_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(
 _ANY_TYPE = r"(?:[\s*&]++|::|<[\w\s:,]{0,80}+>|\w++(?=\s*+[\w*&:<])){1,20}+"
 _ANY_CONSTANT = rf"const(?<!\wconst)(?:expr)?\b{_ANY_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(?:=|(?=\{{|\(\s*+\w{{0,3}}\"))"
 _STRING_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?:[\s*&]++|const\b){1,9}+(?<!\w)(\w++)"
+_SCALAR_VARIABLE = r"\b(?:bool|int|unsigned|long|size_t|u?int\d+_t)[\s&]++(\w++)"
 
 
 class _Constant(NamedTuple):
@@ -96,8 +97,25 @@ class Constants:
         if is_plain and name in _string_variables(self._file):
             return None
         self._budget.spend(len(constants) // 8, reference.name)
-        if self._project.weighs_conditions:
-            constants = self._in_scope(constants, reference, owner)
+        if not self._project.weighs_conditions:
+            return self._merged(name, constants, depth)
+        if is_plain and name in _scalar_variables(self._file):
+            return None
+        if found := self._in_scope(constants, reference, owner):
+            return self._merged(name, found, depth)
+        # A `using`, an alias or a base class may bring one in. A flag that is guessed wrongly would hide operators.
+        if name in _string_variables(self._file):
+            return None
+        outside_functions = [each for each in constants if nesting_at(each.file, each.span.start).body is None]
+        fitting = [
+            each
+            for each in outside_functions
+            if fits_qualifier(nesting_at(each.file, each.span.start).path, reference.qualifier)
+        ]
+        text = self._merged(name, fitting or outside_functions, depth)
+        return text and text._replace(code="", cases=())
+
+    def _merged(self, name: str, constants: list[_Constant], depth: int) -> Text | None:
         values = [value for constant in constants if (value := self._value(constant, depth)) is not None]
         if not values:
             return None
@@ -105,13 +123,16 @@ class Constants:
         return merged(values, spelling, f"depends on {name}, which has several values")
 
     def _in_scope(self, constants: list[_Constant], reference: Reference, owner: tuple[str, ...]) -> list[_Constant]:
-        """What C++ would find, or all that a `using` or a base class could bring in."""
+        """What C++ would find with no `using`."""
         file = self._project.file(reference.name.path)
         around = nesting_at(file, reference.name.offset)
         local = []
         paths = {}
         for constant in constants:
             nesting = nesting_at(constant.file, constant.span.start)
+            if nesting.in_class and nesting.body is None and not _is_static(constant):
+                # A constructor may give such a member another value.
+                continue
             if nesting.body is None:
                 paths[constant] = nesting.path
             elif constant.file is file and nesting.body == around.body and constant.span.end < reference.name.offset:
@@ -121,9 +142,7 @@ class Constants:
         for scope in searched_scopes(owner or around.path, reference.qualifier):
             if found := [constant for constant, path in paths.items() if path == scope]:
                 return found
-        # A qualifier that fits none may be an alias.
-        fitting = [constant for constant, path in paths.items() if fits_qualifier(path, reference.qualifier)]
-        return fitting or list(paths)
+        return []
 
     def _value(self, constant: _Constant, depth: int) -> Text | None:
         if constant not in self._values:
@@ -136,6 +155,11 @@ class Constants:
                 value = self._evaluator.evaluate(tokens, depth + 1)
             self._values[constant] = value.under(condition)
         return self._values[constant]
+
+
+def _is_static(constant: _Constant) -> bool:
+    source, end = constant.file.source, constant.span.start
+    return "static" in source.code[source.statement_start(end, max(0, end - 200)) : end]
 
 
 @once_per_file
@@ -171,3 +195,10 @@ def _string_variables(file: File) -> set[str]:
     """The names of the file's string parameters, and of its strings that are not constant."""
     counts = Counter(re.findall(_STRING_VARIABLE, file.source.code))
     return {name for name, count in counts.items() if count > len(_string_spans(file).get(name, ()))}
+
+
+@once_per_file
+def _scalar_variables(file: File) -> set[str]:
+    """The same for flags and integers. A template's parameters are among them."""
+    counts = Counter(re.findall(_SCALAR_VARIABLE, file.source.code))
+    return {name for name, count in counts.items() if count > len(_constant_spans(file).get(name, ()))}
