@@ -22,7 +22,9 @@ from schemacheck.schema.values import operator_name
 from schemacheck.trees.cache import Cache
 
 _OPERATOR_NAME = re.compile(r"\w+::\w+(?:\.\w+)?(?=\s*\()", re.ASCII)
-_NEWER_PYTHON = f"If its syntax is newer than that, run schemacheck on Python 3.{sys.version_info.minor + 1} or later"
+_NEWER_PYTHON = (
+    f"If the syntax is new, run schemacheck on a Python that has it: 3.{sys.version_info.minor + 1} or later"
+)
 
 
 class Assembly:

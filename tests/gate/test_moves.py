@@ -112,4 +112,4 @@ def test_a_changed_python_file_that_never_parsed_is_refused(project):
     source = "import torch\nsyntax of next year\ntorch.library.define('m::a', '(int k={}) -> ()')"
     assert project.commit(KEPT | {"x.py": source.format(1)}).broken(HEAD) == set()
     for files in ({"x.py": source.format(2)}, {"x.py": source.format(1), "new.py": source.format(3)}):
-        assert f"Python 3.{sys.version_info.minor + 1} or later" in project.write(files).refusal(HEAD)
+        assert f"a Python that has it: 3.{sys.version_info.minor + 1} or later" in project.write(files).refusal(HEAD)

@@ -98,7 +98,9 @@ def test_a_stored_snapshot_opens_whole(project, path):
     assert project.run(["snapshot", str(path)]).out == path.read_text()
 
 
-@pytest.mark.parametrize(("name", "notices"), [("snapshot-1-unresolved.txt", ["snapshot-outdated"])])
+@pytest.mark.parametrize(
+    ("name", "notices"), [("snapshot-1-unresolved.txt", ["snapshot-outdated"]), ("snapshot-1-reading-2.txt", [])]
+)
 def test_a_stored_snapshot_passes_against_its_source_until_that_changes(project, name, notices):
     shutil.copytree(FORMATS / "unresolved", "src")
     command = f"check src --against {FORMATS / name} --strict"
