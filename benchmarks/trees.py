@@ -30,6 +30,12 @@ def helper_files(count: int) -> Files:
     return files
 
 
+def private_helpers(count: int) -> Files:
+    """Many files each have a `static` helper of the same name."""
+    helper = 'static void add(torch::Library& m) {{\n  m.def("{}");\n}}\n'
+    return {f"ops/op{n}.cpp": helper.format(_schema(n)) + _block("  add(m);\n") for n in range(count)}
+
+
 def shared_headers(count: int) -> Files:
     """Many files reach as many headers through one that includes them all. Each file uses one header's macro."""
     numbers = range(count)
@@ -64,6 +70,7 @@ def kernel_files(count: int) -> Files:
 
 SHAPES: dict[str, Callable[[int], Files]] = {
     "C++ helper files called from one block": helper_files,
+    "C++ files with a helper of one name": private_helpers,
     "C++ files that share many headers": shared_headers,
     "C++ files that share a header of constants": shared_constants,
     "C++ kernels that share many headers": kernel_files,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeVar
 
+from schemacheck.library.uses.cpp_kernels import CppKernel
 from schemacheck.readers.cpp.bindings.finder import find_bindings
 from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
 from schemacheck.readers.cpp.first_release import earlier_gaps
@@ -36,9 +37,12 @@ class CppReader:
             names=_once_in_order(inferred.names),
             gaps=_once_in_order(inferred.gaps + findings.gaps()),
             stand_ins=_once_in_order(findings.stand_ins),
-            uses=list(dict.fromkeys(inferred.uses)) if request.wants_uses else [],
             misread_earlier=inferred.misread_earlier,
         )
+        if request.wants_uses:
+            doubt = "it is registered by code that cannot be followed"
+            unread = [CppKernel(op="", location=at, unchecked=doubt) for at in findings.unread_kernels]
+            reading.uses = list(dict.fromkeys([*inferred.uses, *unread]))
         if request.wants_earlier_gaps:
             reading.earlier_gaps = _once_in_order(earlier_gaps(request, self._files))
         return reading

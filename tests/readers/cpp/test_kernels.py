@@ -27,7 +27,7 @@ KERNELS = {
     "variable": (f'void g() {{ torch::Library m(torch::Library::IMPL, "n", key); {IMPL} }}', ["n::a"]),
     "computed name": (kernels("m.impl(name(), &f);"), ["CUDA"]),
     "never run": (kernels(f"if (false) {IMPL}"), []),
-    "what cannot be followed is no gap": (kernels('MORE(m); other(m); m.def("a()");'), []),
+    "no declaration": (kernels('m.def("a()");'), []),
 }
 
 
@@ -35,6 +35,12 @@ KERNELS = {
 def test_kernels(source, expected):
     reading = read(source)
     assert sorted(f"{use.op} {use.key}".strip() for use in reading.uses) == sorted(expected)
+    assert reading.gaps == []
+
+
+def test_what_cannot_be_followed_is_an_unchecked_use():
+    reading = read(kernels("\nMORE(m);\nother(m);"))
+    assert [(use.location.line, use.unchecked is not None) for use in reading.uses] == [(2, True), (3, True)]
     assert reading.gaps == []
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.library.places import Location
 from schemacheck.readers.cpp.language.definitions import Definitions
 from schemacheck.readers.cpp.language.tokens import Token
 from schemacheck.readers.cpp.signatures.bindings import Bindings
@@ -45,6 +46,8 @@ class Findings:
     schemas: dict[tuple[Found, int], Found] = attrs.Factory(dict)
     stand_ins: list[Found] = attrs.Factory(list)
     bindings: Bindings = attrs.Factory(Bindings)
+    # Where kernels may be registered by code that cannot be followed.
+    unread_kernels: list[Location] = attrs.Factory(list)
     # The files that were read where they are included, so that what they lack on their own is no gap.
     fragments: set[str] = attrs.Factory(set)
     _doubts: list[Doubt] = attrs.Factory(list)
@@ -70,6 +73,7 @@ class Findings:
         self.bindings.named += other.bindings.named
         self.bindings.classes += other.bindings.classes
         self.bindings.kernels += other.bindings.kernels
+        self.unread_kernels += other.unread_kernels
         self.fragments |= other.fragments
         self._doubts += other._doubts
         self._strays += other._strays

@@ -9,6 +9,7 @@ from functools import cached_property
 import attrs
 
 from schemacheck.library.conditions import ALWAYS, Condition
+from schemacheck.library.places import Location
 from schemacheck.readers.cpp.bindings.findings import Doubt, Findings
 from schemacheck.readers.cpp.bindings.handles import Call, Handle
 from schemacheck.readers.cpp.bindings.helpers import Helpers
@@ -35,7 +36,7 @@ class Job:
     names: Mapping[str, Value] = attrs.Factory(dict)
     # They are the body of a library block, or of a function that is called from one.
     inside_library_block: bool = False
-    # They can register kernels and nothing else, so what cannot be followed there is no gap.
+    # They can register kernels and nothing else, so what cannot be followed there is an unchecked use, and no gap.
     only_kernels: bool = False
     # The builds and runs that get here.
     condition: Condition = ALWAYS
@@ -175,9 +176,13 @@ class Frame:
     def report(self, doubt: Doubt) -> None:
         if not self.job.only_kernels:
             self.findings.add_doubt(doubt)
+        elif doubt.condition.can_hold():
+            self.findings.unread_kernels.append(Location(doubt.gap.path, doubt.gap.line))
 
     def report_stray(self, doubt: Doubt, unless_claimed: Token | None = None) -> None:
-        if not self.job.only_kernels:
+        if self.job.only_kernels:
+            self.report(doubt)
+        else:
             self.findings.add_stray(doubt, unless_claimed)
 
     def report_statement(self, index: int, reason: str, about: str = "") -> None:

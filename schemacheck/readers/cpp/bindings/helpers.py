@@ -115,6 +115,8 @@ class Helpers:
     def meant_by(self, site: CallSite, argument_count: int) -> list[Callee]:
         """What C++ would find. Where `using`, an alias or a macro hides that, every function that it could be."""
         name = site.name.text
+        if own := self._own_private(site, argument_count):
+            return own
         callees = _viable(site, self.typed(name), argument_count)
         if site.is_member or not _in_same_file(site, self._looked_up(site, callees)):
             callees += _viable(site, self._generic_callees(name), argument_count)
@@ -125,6 +127,14 @@ class Helpers:
         if len(callees) == 1 or self._units.settings.as_first_release:
             return callees
         return self._in_same_program(site, callees)
+
+    def _own_private(self, site: CallSite, argument_count: int) -> list[Callee]:
+        """Thousands of files may each have a `static` helper of one name. No other file matters to its callers."""
+        if site.is_member or site.qualifier or self._units.settings.as_first_release:
+            return []
+        own = [self._callee(each, site.unit) for each in site.unit.helpers_by_name.get(site.name.text, ())]
+        found = self._looked_up(site, _viable(site, own, argument_count))
+        return found if all(callee.is_private for callee in found) else []
 
     def _best_named(self, site: CallSite, callees: list[Callee]) -> list[Callee]:
         exact = self._looked_up(site, callees)

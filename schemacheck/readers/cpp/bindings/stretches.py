@@ -104,7 +104,7 @@ def _macro_uses(code: str, macros: frozenset[str]) -> list[int]:
     if len(macros) > MOST_SEARCHES:
         return [match.start() for match in WORD.finditer(code) if match[0] in macros]
     offsets = []
-    for name in macros:
+    for name in filter(code.__contains__, macros):
         word = re.escape(name)
         offsets += [match.start() for match in re.finditer(rf"{word}(?<![\w$]{word})(?![\w$])", code)]
     return offsets

@@ -191,7 +191,7 @@ def _handle_use(frame: Frame, index: int, handle: Handle) -> None:
         frame.start_chain(handle, index + 2)
     elif after == ";" and frame.assigned_variable:
         frame.scope.declare(frame.assigned_variable, handle)
-    elif handle.kind is HandleKind.LIBRARY and not _is_idle(frame, index):
+    elif (handle.kind is HandleKind.LIBRARY or frame.job.only_kernels) and not _is_idle(frame, index):
         frame.report_statement(index, "the library is handed to code that is not found", handle.prefix.spelling)
 
 
