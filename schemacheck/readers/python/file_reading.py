@@ -40,6 +40,7 @@ class FileReading:
         """`words` are the names of the wrappers that the file may get from others."""
         search, machine = self._search, self._machine
         machine.path = path
+        machine.budget.steps = 0
         source = machine.source(path)
         source.mark_relevant(words)
         syntax = source.text.syntax

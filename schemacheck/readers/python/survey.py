@@ -43,8 +43,11 @@ class Survey:
         search = self._new_search()
         waiting = list(self.project.ask_each(("shows a sign", self._settings), search.shows_sign))
         while waiting:
-            findings = {path: self._findings_of(path) for path in waiting if not search.skips(path)}
-            waiting = self._learn(findings)
+            paths = [path for path in waiting if not search.skips(path)]
+            if self.kind.reads_as_earlier:
+                waiting = self._learn(self._read_with_one_interpreter(search, paths))
+            else:
+                waiting = self._learn({path: self._findings_of(path) for path in paths})
         for path in self.taken:
             self.project.forget_large_tree(path)
 
@@ -73,6 +76,12 @@ class Survey:
 
     def _new_search(self) -> Search:
         return self.kind(self.project, self.known, self.wrappers)
+
+    def _read_with_one_interpreter(self, search: Search, paths: Sequence[str]) -> dict[str, Findings]:
+        """As the earlier release did. What one file does to a module then shows in the next file's digests."""
+        for path in paths:
+            search.machine.source(path).mark_relevant(self.taken[path])
+        return {path: FileReading(search).read(path, search.new_methods) for path in paths}
 
     def _findings_of(self, path: str) -> Findings:
         words = tuple(sorted(self.taken[path] | self.known.methods))
@@ -110,7 +119,8 @@ class Survey:
 
     def _spread(self, names: Iterable[str]) -> list[str]:
         paths = []
-        for path, taken in self.project.takers(names).items():
+        # The order matters only to `_read_with_one_interpreter`, which must keep that of the earlier release.
+        for path, taken in sorted(self.project.takers(names).items(), key=lambda item: item[1][0]):
             self.taken[path].update(taken)
             if path not in self.known.files or not set(taken).issubset(self.known.files[path].words):
                 paths.append(path)
