@@ -14,6 +14,10 @@ from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.files.lookups import Answers
 from schemacheck.readers.python.interpreter.machine import Site
 
+# Callers further out than this are ordinary code that passes on run-time data, so the search for them stops.
+LAYERS_OF_WRAPPERS = 4
+NO_CALLER = "it depends on this function's arguments, and no call of the function was found"
+
 
 @attrs.define(kw_only=True)
 class Sighting:

@@ -24,7 +24,6 @@ _SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
 _COMMENT = re.compile(rb"""[^"'#]*+#""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
-_SIGNS_OF_A_TEST = (b"raises(", b"assertRaises", b"suppress(", b"_scoped_library", b"._destroy(", b"del lib")
 _QUOTES = (b'"', b"'")
 _LONGEST_NAME = 100
 _SEARCHES_BEFORE_LISTING = 50
@@ -39,6 +38,7 @@ class Text:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._offsets: dict[str, tuple[int, ...]] = {}
+        self._contained: dict[tuple[bytes, ...], bool] = {}
 
     def offsets(self, word: str) -> tuple[int, ...]:
         """Where the word stands, not counting longer words that contain it."""
@@ -186,10 +186,10 @@ class Text:
         start = self._line_starts[min(line, len(self._line_starts)) - 1] + column
         return re.split(rb"[(\n]", self.data[start : start + _LONGEST_NAME])[0].decode(errors="replace")
 
-    @cached_property
-    def looks_like_a_test(self) -> bool:
-        """Whether it expects errors, or takes a library down."""
-        return any(sign in self.data for sign in _SIGNS_OF_A_TEST)
+    def contains_any(self, pieces: tuple[bytes, ...]) -> bool:
+        if pieces not in self._contained:
+            self._contained[pieces] = any(piece in self.data for piece in pieces)
+        return self._contained[pieces]
 
     @cached_property
     def declared_global(self) -> frozenset[str]:

@@ -12,6 +12,7 @@ from schemacheck.readers.python.if_tests import catches_missing_operator
 from schemacheck.readers.python.interpreter.guards import Fork, Guard, outcomes_in
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import operators
+from schemacheck.readers.python.interpreter.syntax.shapes import names_in
 from schemacheck.readers.python.interpreter.values import MISSING, Unknown, Value
 
 _Meaning = Callable[[Fork, bool], Condition]
@@ -164,14 +165,14 @@ def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool
 def _asks_if_done_already(fork: Fork, test: ast.expr) -> bool:
     """`if not _REGISTERED` in the function that sets that flag, or `if name not in _SEEN` where functions add to it."""
     if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.In | ast.NotIn):
-        return not fork.source.text.grown_in_functions.isdisjoint(_names_in(test.comparators[0]))
+        return not fork.source.text.grown_in_functions.isdisjoint(names_in(test.comparators[0]))
     return isinstance(test, ast.Name) and test.id in fork.outer_names
 
 
 def _verdict(machine: Machine, fork: Fork, test: ast.expr) -> bool | None:
     """Which way a simple test goes, once the constants of other files are read."""
     value = fork.operands.get(test, MISSING)
-    if value is MISSING or not fork.source.text.declared_global.isdisjoint(_names_in(test)):
+    if value is MISSING or not fork.source.text.declared_global.isdisjoint(names_in(test)):
         return None
     if isinstance(test, ast.Compare) and isinstance(value, Unknown) and len(value.parts) == 2:
         return _compared(machine, type(test.ops[0]).__name__, *value.parts)
@@ -180,7 +181,3 @@ def _verdict(machine: Machine, fork: Fork, test: ast.expr) -> bool | None:
 
 def _compared(machine: Machine, operator: str, left: Value, right: Value) -> bool | None:
     return operators.truth(operators.compare(machine, operator, machine.force(left), machine.force(right)))
-
-
-def _names_in(test: ast.expr) -> list[str]:
-    return [node.id for node in ast.walk(test) if isinstance(node, ast.Name)]

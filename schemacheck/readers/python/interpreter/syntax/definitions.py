@@ -8,7 +8,7 @@ from functools import partial
 from schemacheck.readers.python.interpreter.guards import CERTAIN
 from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.operations import numeric
-from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, statements
+from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
@@ -58,7 +58,7 @@ def make_function(machine: Machine, scope: Scope, node: FunctionNode) -> Functio
 def define_function(machine: Machine, scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
     function = make_function(machine, scope, node)
     for decorator in node.decorator_list:
-        function.binding = _BINDINGS.get(expressions.last_name(decorator), function.binding)
+        function.binding = _BINDINGS.get(shapes.last_name(decorator), function.binding)
     statements.bind(machine, scope, node.name, _decorated(machine, scope, node.decorator_list, function))
 
 
@@ -205,5 +205,5 @@ def field_names(machine: Machine, of: Class) -> list[str]:
         if ancestor.node:
             body += ancestor.node.body
     machine.spend(len(body))
-    fields = [expressions.last_name(statement.target) for statement in body if isinstance(statement, ast.AnnAssign)]
+    fields = [shapes.last_name(statement.target) for statement in body if isinstance(statement, ast.AnnAssign)]
     return list(dict.fromkeys(fields))

@@ -11,7 +11,7 @@ from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, both
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators, strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
-from schemacheck.readers.python.interpreter.syntax import calls, definitions, loops, names, statements
+from schemacheck.readers.python.interpreter.syntax import calls, definitions, loops, names, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
     Case,
     Imported,
@@ -34,17 +34,6 @@ def evaluate(machine: Machine, scope: Scope, node: ast.expr) -> Value:
     return _HANDLERS.get(type(node), _other)(machine, scope, node)
 
 
-def last_name(node: ast.AST) -> str:
-    """`c` for `a.b.c` and for `c`, and empty for anything else."""
-    if isinstance(node, ast.Name):
-        return node.id
-    return node.attr if isinstance(node, ast.Attribute) else ""
-
-
-def names_in(node: ast.expr) -> list[str]:
-    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
-
-
 class Decision(NamedTuple):
     # Which way a test goes, or None if it may go either way.
     verdict: bool | None
@@ -59,7 +48,7 @@ def decide(machine: Machine, scope: Scope, test: ast.expr) -> Decision:
     finally:
         machine.operands = outer_operands
     changeable = scope.source.text.declared_global
-    if changeable and not changeable.isdisjoint(names_in(test)):
+    if changeable and not changeable.isdisjoint(shapes.names_in(test)):
         verdict = None
     return Decision(verdict, Fork(test, scope.source, scope.is_local, operands, scope.outer_homes))
 

@@ -10,7 +10,7 @@ from schemacheck.readers.python.interpreter.budget import IDLE_STEPS
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, all_guards
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers
-from schemacheck.readers.python.interpreter.syntax import expressions, statements
+from schemacheck.readers.python.interpreter.syntax import expressions, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Code,
@@ -30,7 +30,7 @@ _IDLE_STEPS_IF_RELEVANT = 10 * IDLE_STEPS
 
 
 def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flow:
-    if _is_bookkeeping(machine, scope, node):
+    if shapes.is_bookkeeping(machine, scope, node):
         return Flow.NEXT
     members = _looped_over(machine, scope, node, node.iter)
     if scope.is_entry and members.exact and not members.values and members.kind == "list":
@@ -40,25 +40,6 @@ def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flo
     if flow is Flow.NEXT:
         return statements.run(machine, scope, node.orelse)
     return Flow.NEXT if flow is Flow.BREAK else flow
-
-
-def _is_bookkeeping(machine: Machine, scope: Scope, loop: ast.For | ast.AsyncFor) -> bool:
-    """Whether another file's wrapper has done its work, and this loop can change only that file's own tables."""
-    if machine.reads_as_earlier or scope.source.path == machine.path or not _is_past_last_relevant_line(scope, loop):
-        return False
-    for node in ast.walk(loop):
-        if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom | ast.Assign | ast.AugAssign | ast.NamedExpr):
-            return False
-        if isinstance(node, ast.Call) and scope.is_local(_first_name(node.func)):
-            return False
-    return True
-
-
-def _first_name(node: ast.expr) -> str:
-    """`a` for `a[b].c`."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
@@ -73,7 +54,7 @@ def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
 def evaluate_comprehension(machine: Machine, scope: Scope, node: Comprehension) -> Value:
     if not _can_wait(machine, scope, node):
         return _comprehension(machine, Scope(scope.source, scope, function=scope.function), node)
-    names_now = {name: scope.names[name] for name in expressions.names_in(node) if name in scope.names}
+    names_now = {name: scope.names[name] for name in shapes.names_in(node) if name in scope.names}
     inner = Scope(scope.source, scope, names=names_now)
     return put_off("each", [], partial(_comprehension, machine, inner, node))
 
@@ -82,7 +63,7 @@ def _can_wait(machine: Machine, scope: Scope, node: Comprehension) -> bool:
     """A table that an imported module makes from another file's values is made only if it is needed."""
     if scope.parent or scope.source.path == machine.path or machine.reads_as_earlier or scope.source.is_relevant(node):
         return False
-    used = [scope.names[name] for name in expressions.names_in(node) if name in scope.names]
+    used = [scope.names[name] for name in shapes.names_in(node) if name in scope.names]
     # A container or a function of this module could be changed meanwhile, or change something.
     return bool(used) and all(is_put_off(value) or is_constant(value) for value in used)
 
@@ -126,16 +107,10 @@ def _run_clause(machine: Machine, scope: Scope, node: Comprehension, index: int,
 
 def _looped_over(machine: Machine, scope: Scope, loop: ast.stmt | ast.expr, iterable_node: ast.expr) -> Items:
     iterable = expressions.evaluate(machine, scope, iterable_node)
-    if is_put_off(iterable) and _is_past_last_relevant_line(scope, loop):
+    if is_put_off(iterable) and shapes.is_past_last_relevant_line(scope, loop):
         # Such a loop is not worth reading other files for.
         iterable = unknown("each", iterable)
     return containers.members(machine, iterable)
-
-
-def _is_past_last_relevant_line(scope: Scope, loop: ast.stmt | ast.expr) -> bool:
-    if scope.function is None or not scope.source.is_relevant(scope.function.node):
-        return False
-    return not scope.source.has_relevant_line(loop.lineno, scope.function.node.end_lineno or loop.lineno)
 
 
 def _repeat(

@@ -11,7 +11,7 @@ from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork,
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
-from schemacheck.readers.python.interpreter.syntax import definitions, expressions, loops, names
+from schemacheck.readers.python.interpreter.syntax import definitions, expressions, loops, names, shapes
 from schemacheck.readers.python.interpreter.values import (
     Arguments,
     Case,
@@ -65,9 +65,10 @@ def do_nothing() -> Flow:
 def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
     home = scope.outer_homes.get(name, scope)
     outlives_calls = home.parent is None or home.body_of is not None
-    is_waiting = isinstance(value, Unknown) and value.operation == "each" and is_put_off(value)
-    if (is_waiting or isinstance(value, Container)) and outlives_calls and name in scope.source.text.grown_in_functions:
-        if is_waiting:
+    is_waiting_comprehension = isinstance(value, Unknown) and value.operation == "each" and is_put_off(value)
+    is_container = is_waiting_comprehension or isinstance(value, Container)
+    if is_container and outlives_calls and name in scope.source.text.grown_in_functions:
+        if is_waiting_comprehension:
             value = put_off("each", [value], partial(_left_open, machine, name, value))
         else:
             _left_open(machine, name, value)
@@ -185,7 +186,7 @@ def _for_its_effect(machine: Machine, scope: Scope, node: ast.stmt) -> None:
 
 
 def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
-    if _is_main_guard(node.test) and not scope.source.is_relevant(node):
+    if shapes.is_main_guard(node.test) and not scope.source.is_relevant(node):
         return Flow.NEXT
     # A chain of `elif`s is one branch with many arms, so that a long one needs no recursion.
     arms: list[Arm] = []
@@ -193,17 +194,17 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     none_so_far = CERTAIN
     while len(otherwise) == 1 and isinstance(otherwise[0], ast.If):
         link = otherwise[0]
-        if _only_checks_input(machine, scope, link):
+        if shapes.only_checks_input(machine, scope, link):
             otherwise = []
             break
         verdict, fork = expressions.decide(machine, scope, link.test)
-        if verdict is not None and _is_for_type_checkers(machine, link):
+        if verdict is not None and shapes.is_for_type_checkers(machine, link):
             _import_for_annotations(machine, scope, link.orelse if verdict else link.body)
-        elif verdict is None or _is_switch(scope, link):
+        elif verdict is None or shapes.is_switch(scope, link):
             # Where the other way only raises, the test checks the input and switches nothing off.
-            taken = UNSURE if _ends_by_raising(link.orelse) else fork.went(True)
+            taken = UNSURE if shapes.ends_by_raising(link.orelse) else fork.went(True)
             arms.append(Arm(both(none_so_far, taken), partial(run, machine, scope, link.body)))
-            none_so_far = both(none_so_far, UNSURE if _ends_by_raising(link.body) else fork.went(False))
+            none_so_far = both(none_so_far, UNSURE if shapes.ends_by_raising(link.body) else fork.went(False))
             verdict = None
         if verdict:
             otherwise = link.body
@@ -214,25 +215,6 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
     return machine.branch(scope, [*arms, Arm(none_so_far, partial(run, machine, scope, otherwise))])
 
 
-def _only_checks_input(machine: Machine, scope: Scope, node: ast.If) -> bool:
-    """Whether it is `if ...: raise`. The code after it is read as if the test had passed."""
-    if node.orelse or len(node.body) > 1 or not isinstance(node.body[0], ast.Raise) or machine.reads_as_earlier:
-        return False
-    if scope.source.is_relevant(node):
-        return False
-    return not any(isinstance(part, ast.NamedExpr) for part in ast.walk(node.test))
-
-
-def _ends_by_raising(body: Sequence[ast.stmt]) -> bool:
-    return bool(body) and isinstance(body[-1], ast.Raise)
-
-
-def _is_for_type_checkers(machine: Machine, node: ast.If) -> bool:
-    if machine.reads_as_earlier:
-        return False
-    return any(expressions.last_name(part) == "TYPE_CHECKING" for part in ast.walk(node.test))
-
-
 def _import_for_annotations(machine: Machine, scope: Scope, never_run: Sequence[ast.stmt]) -> None:
     """An import under `TYPE_CHECKING` never runs, but it does say what a name means that nothing else binds."""
     imports = Scope(scope.source)
@@ -240,29 +222,6 @@ def _import_for_annotations(machine: Machine, scope: Scope, never_run: Sequence[
     for name, value in imports.names.items():
         if name not in scope.names:
             bind(machine, scope, name, value)
-
-
-def _is_switch(scope: Scope, node: ast.If) -> bool:
-    """A flag can be set from elsewhere, so it never hides a relevant line. A loop's or a call's own values may."""
-    if isinstance(node.test, ast.Constant) or scope.loop_depth:
-        return False
-    if not scope.source.is_relevant(_guarded_by(scope, node)):
-        return False
-    return scope.is_entry or not any(map(scope.is_local, expressions.names_in(node.test)))
-
-
-def _guarded_by(scope: Scope, node: ast.If) -> ast.stmt | ast.expr:
-    """The code that a test decides on. If an arm leaves the function, that is the rest of the function too."""
-    leaves = any(isinstance(arm[-1], (ast.Return, ast.Raise)) for arm in (node.body, node.orelse) if arm)
-    return scope.function.node if leaves and scope.function else node
-
-
-def _is_main_guard(test: ast.expr) -> bool:
-    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
-        return False
-    right = test.comparators[0]
-    is_main = isinstance(right, ast.Constant) and right.value == "__main__"
-    return is_main and expressions.last_name(test.left) == "__name__"
 
 
 def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:
@@ -279,23 +238,16 @@ def _match(machine: Machine, scope: Scope, node: ast.Match) -> Flow:
     arms: list[Arm] = []
     none_so_far = CERTAIN
     for case in node.cases:
-        fits = _fits(case.pattern, subject)
+        fits = shapes.fits(case.pattern, subject)
         if fits is False:
             continue
         run_case = partial(_run_case, machine, scope, case, subject)
         if fits and not case.guard:
             return machine.branch(scope, [*arms, Arm(none_so_far, run_case)])
-        fork = Fork(_as_test(node.subject, case), scope.source, scope.is_local)
+        fork = Fork(shapes.as_test(node.subject, case), scope.source, scope.is_local)
         arms.append(Arm(both(none_so_far, fork.went(True)), run_case))
         none_so_far = both(none_so_far, fork.went(False))
     return machine.branch(scope, [*arms, Arm(none_so_far, do_nothing)])
-
-
-def _as_test(subject: ast.expr, case: ast.match_case) -> ast.expr:
-    """The test of an `if` that would do what a `case` does, as far as its spelling goes."""
-    pattern = ast.Name(ast.unparse(case.pattern), ast.Load())
-    test = ast.Compare(subject, [ast.Eq()], [pattern])
-    return ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
 
 
 def _run_case(machine: Machine, scope: Scope, case: ast.match_case, subject: Value) -> Flow:
@@ -304,14 +256,6 @@ def _run_case(machine: Machine, scope: Scope, case: ast.match_case, subject: Val
         if captured:
             bind(machine, scope, captured, unknown("match", subject))
     return run(machine, scope, case.body)
-
-
-def _fits(pattern: ast.pattern, subject: Value) -> bool | None:
-    if isinstance(pattern, ast.MatchValue) and isinstance(pattern.value, ast.Constant) and is_constant(subject):
-        return pattern.value.value == subject
-    if isinstance(pattern, ast.MatchAs) and not pattern.pattern:
-        return True
-    return None
 
 
 def _with(machine: Machine, scope: Scope, node: ast.With | ast.AsyncWith) -> Flow:

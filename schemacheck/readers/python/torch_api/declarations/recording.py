@@ -21,15 +21,14 @@ from schemacheck.readers.python.interpreter.values import (
     options,
     unknown,
 )
-from schemacheck.readers.python.knowledge import Knowledge, Sighting
+from schemacheck.readers.python.knowledge import LAYERS_OF_WRAPPERS, Knowledge, Sighting
 from schemacheck.readers.python.torch_api.circumstances import circumstances_of
 from schemacheck.readers.python.torch_api.declarations import defaults, inference
 from schemacheck.readers.python.torch_api.model import TorchSearch
 
 # The start of a schema, up to its opening bracket.
 NAME_AND_BRACKET = re.compile(r"\s*((?:\w+::)?\w+(?:\.\w+)?)\s*\(")
-# Callers further out than this are ordinary code that passes on run-time data, so the search for them stops.
-_LAYERS_OF_WRAPPERS = 4
+_SIGNS_OF_A_TEST = (b"raises(", b"assertRaises", b"suppress(", b"_scoped_library", b"._destroy(", b"del lib")
 
 
 @attrs.define(kw_only=True)
@@ -119,7 +118,7 @@ def _record(search: Declarations, sighting: DeclarationSighting) -> None:
 
 def _may_be_meant_to_fail(machine: Machine) -> bool:
     """Tests declare what torch refuses, and take a library down to declare its operators again."""
-    return any(machine.source(site.path).text.looks_like_a_test for site in machine.calls)
+    return any(machine.source(site.path).text.contains_any(_SIGNS_OF_A_TEST) for site in machine.calls)
 
 
 def _block(search: Declarations) -> str:
@@ -167,7 +166,7 @@ def record_unresolved(
     machine = search.machine
     entry = machine.entry_function
     needs_caller = None
-    if entry and len(machine.calls) <= (1 if is_doubtful else _LAYERS_OF_WRAPPERS):
+    if entry and len(machine.calls) <= (1 if is_doubtful else LAYERS_OF_WRAPPERS):
         # A method's class may leave a placeholder for subclasses to fill.
         is_placeholder = entry.owner is not None and parts[-1] is None
         if is_placeholder or any(map(from_caller, parts)):

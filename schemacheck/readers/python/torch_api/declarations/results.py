@@ -11,13 +11,12 @@ import attrs
 from schemacheck.library.conditions import ALWAYS, any_of
 from schemacheck.library.declarations import Details
 from schemacheck.readers.python.interpreter import spelling
+from schemacheck.readers.python.knowledge import NO_CALLER
 from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified
 from schemacheck.readers.python.torch_api.declarations import defaults, evidence
 from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
 from schemacheck.readers.reading import Found, Gap, Reading
-
-_NO_CALLER = "it depends on this function's arguments, and no call of the function was found"
 
 
 class _Subject(NamedTuple):
@@ -65,7 +64,7 @@ def _gaps(sightings: Sequence[DeclarationSighting]) -> Iterator[Gap]:
         if sighting.reason:
             # An operator with no name has no declaration that could carry its condition.
             condition = "" if name or sighting.condition == ALWAYS else f" if {sighting.condition}"
-            reason = _NO_CALLER if sighting.needs_caller else sighting.reason
+            reason = NO_CALLER if sighting.needs_caller else sighting.reason
             causes[subject].setdefault(sighting.spelling + condition, reason)
             continue
         for argument, stand_in in defaults.stand_ins(sighting.text).items():

@@ -10,7 +10,7 @@ import attrs
 
 from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.values import Value, from_caller, options
-from schemacheck.readers.python.knowledge import Sighting
+from schemacheck.readers.python.knowledge import LAYERS_OF_WRAPPERS, Sighting
 from schemacheck.readers.python.search import Search
 from schemacheck.readers.python.torch_api import names
 from schemacheck.readers.python.torch_api.circumstances import Circumstances, circumstances_of
@@ -20,8 +20,6 @@ FAKE = "fake"
 
 _OPERATOR = re.compile(r"\s*(?:(\w+)::)?(\w+(?:\.\w+)?)\s*")
 _IN_TORCH_OPS = re.compile(r"torch\.ops\.(\w+)\.(\w+(?:\.\w+)?)")
-# Callers further out than this are ordinary code that passes on run-time data, so the search for them stops.
-_LAYERS_OF_WRAPPERS = 4
 
 
 class Registration(NamedTuple):
@@ -85,7 +83,7 @@ def _register_one(search: Search, op: str, registration: Registration) -> None:
         circumstances=circumstances,
         may_be_for_another=len(options(machine.force(registration.operator))) > 1 and not circumstances.is_exact,
     )
-    if machine.entry_function and len(machine.calls) <= _LAYERS_OF_WRAPPERS:
+    if machine.entry_function and len(machine.calls) <= LAYERS_OF_WRAPPERS:
         unknown_parts = [] if op else [registration.operator, registration.namespace]
         if isinstance(callee, NotFollowed):
             unknown_parts += [registration.function, with_keyset]

@@ -14,6 +14,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.python_kernels import PythonKernel
 from schemacheck.readers.python.interpreter.machine import Site
+from schemacheck.readers.python.knowledge import NO_CALLER
 from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed
@@ -21,7 +22,7 @@ from schemacheck.readers.python.torch_api.kernels.recording import KernelSightin
 
 _REGISTRATION = re.compile(rb"(?:register_fake|impl_abstract|register_kernel)\b|[@.]impl\(")
 _SERVES_ALL = "Composite"
-_NO_CALLER = NotFollowed("it depends on this function's arguments, and no call of the function was found")
+_NO_CALLER = NotFollowed(NO_CALLER)
 _NO_OPERATOR = NotFollowed("its operator is not known")
 _ONE_OF_SEVERAL = NotFollowed("which of several functions is registered is decided when the code runs")
 
