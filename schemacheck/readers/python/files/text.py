@@ -21,7 +21,7 @@ _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\
 _LAST_WORD = re.compile(rb"\b\w++\Z")
 _LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?:\w++\.)*+\Z")
 _SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
-_COMMENT = re.compile(rb"""[^"'#]*+#""")
+_COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
 _QUOTES = (b'"', b"'")

@@ -19,6 +19,7 @@ from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
     Case,
+    Choice,
     Class,
     Container,
     Function,
@@ -30,6 +31,7 @@ from schemacheck.readers.python.interpreter.values import (
     Value,
     cases,
     from_caller,
+    is_constant,
     one_of,
 )
 
@@ -118,6 +120,8 @@ class Machine(abc.ABC):
         self.modules: dict[str, Scope] = {}
         self.imports: dict[ImportKey, Value] = {}
         self.assigned_in_loop: dict[ast.AST, list[str]] = {}
+        # What code has assigned to the names of other modules, by their dotted names.
+        self.patched: dict[str, Value] = {}
         self.called: set[Site] = set()
         self.too_slow: set[ast.AST] = set()
         # The function whose signature was looked into, by the outermost call that led there.
@@ -227,8 +231,25 @@ class Machine(abc.ABC):
         names[name] = value
 
     def set_attribute(self, target: Value, name: str, value: Value) -> None:
+        if isinstance(target, Imported) and not self.reads_as_earlier:
+            self._patch(Imported(target.module, (*target.names, name), target.importer), value)
+        if isinstance(target, (Class, Instance)) and self.branch_depth and name not in target.attributes:
+            self.keep_what_shows_through(target.attributes, name, lambda: self.attribute(target, name))
         if isinstance(target, (Function, Class, Instance)):
             self.store(target.attributes, name, value)
+
+    def _patch(self, name: Imported, value: Value) -> None:
+        """`module.K = 2`, for a module of the project. It is noted by name, so that the module need not be read."""
+        if not self.host.is_modelled(name) and self.project.places(name.module, name.importer):
+            self.patched.setdefault(name.dotted, name)
+            self.store(self.patched, name.dotted, value)
+
+    def keep_what_shows_through(self, names: dict[str, Value], name: str, inherited: Callable[[], Value]) -> None:
+        """If a branch that sets a new name is not taken, a class or a star import may still give it a value."""
+        if not self.reads_as_earlier:
+            value = inherited()
+            if is_constant(value) or isinstance(value, (Choice, Container, Imported)):
+                names[name] = value
 
     def note_change(self, container: Container, *added: Value) -> None:
         """Changes to containers are not undone after a branch. They make the container unsure instead."""

@@ -12,9 +12,11 @@ from schemacheck.readers.python.interpreter.values import (
     Code,
     Function,
     Imported,
+    Instance,
     Partial,
     Unknown,
     Value,
+    name_of,
 )
 
 # Functions that name functions are followed this many levels deep.
@@ -30,6 +32,23 @@ def code_of(value: Value, depth: int = 0) -> list[Value]:
     if isinstance(value, Class):
         return [Code(one.node, one.scope, depth) for one in value.attributes.values() if isinstance(one, Function)]
     return []
+
+
+def setters_of(value: Unknown) -> list[Value]:
+    """For an object's attribute that is not known, the methods of its class that may give it a value."""
+    owner = value.parts[0] if value.operation.startswith(".") and value.parts else None
+    if not isinstance(owner, Instance):
+        return []
+    setters: list[Value] = []
+    for method in owner.of.attributes.values():
+        if isinstance(method, Function) and (method.name == "__getattr__" or _sets(method, name_of(value))):
+            setters += code_of(method)
+    return setters
+
+
+def _sets(method: Function, name: str) -> bool:
+    attributes = (node for node in ast.walk(method.node) if isinstance(node, ast.Attribute))
+    return any(node.attr == name and isinstance(node.ctx, ast.Store) for node in attributes)
 
 
 def text_of(code: Code) -> str:

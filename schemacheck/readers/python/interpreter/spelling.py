@@ -149,7 +149,7 @@ def _thorough_shape(machine: Machine, value: Value) -> _Shape:
 
 def _also_named(machine: Machine, value: Value) -> Sequence[Value]:
     if isinstance(value, Unknown):
-        return [*value.code, *_callbacks(machine, value)]
+        return [*value.code, *_callbacks(machine, value), *named_code.setters_of(value)]
     if isinstance(value, Choice):
         return list(map(named_code.tests_in, value.guards))
     if isinstance(value, Container):

@@ -34,10 +34,27 @@ def test_a_stub_gives_way_to_the_modules_getattr():
         "class C:\n  k = 1\n  def __init__(self):\n    if x:\n      self.k = 8\nK = C().k",
         "class B:\n  k = 1\nclass C(B):\n  if x:\n    k = 8\nK = C.k",
         "class B:\n  k = 1\nclass C(B): ...\nif x:\n  C.k = 8\nK = C.k",
+        "class C:\n  k = 1\nc = C()\nif x:\n  setattr(c, 'k', 8)\nK = c.k",
     ],
 )
 def test_an_attribute_that_is_set_under_an_if_may_keep_the_classs_value(code):
     assert defaults(code) == ["1", "8"]
+
+
+SETTINGS = "K = 0\nclass C:\n  k = 0\n  def set(self, k):\n    self.k = k\ndef fill(table):\n  table['k'] = 2"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "c.K = 2\nK = c.K",
+        "c.C.k = 2\nK = c.C.k",
+        "options = c.C()\noptions.set(2)\nK = options.k",
+        "table = {'k': 0}\nc.fill(table)\nK = table['k']",
+    ],
+)
+def test_a_value_that_is_set_up_with_another_files_help(code):
+    assert defaults("import c\n" + code, {"c.py": SETTINGS}) == ["2"]
 
 
 STARS = {

@@ -11,6 +11,7 @@ WATCHED = {
     "the test that picks a value": ("s = 'a' if outside(N) else 'b'\nlib.define(outside(s))", ""),
     "the test that adds a member": ("s = []\nif outside(N):\n  s.append('a')\nlib.define(','.join(s))", ""),
     "the test of a loop": ("s = ''\nwhile len(s) < N:\n  s += 'a'\nlib.define(s)", ""),
+    "a method that sets it": ("class C:\n  def a(self): self.s = N\n  def b(self): lib.define(self.s)", ""),
     "a lambda": ("lib.define(outside(lambda: N))", ""),
     "a constant in a lambda": ("import c\nlib.define(outside(lambda: c.K))", "K = N"),
     "a callback": ("import re\ndef g(m): return str(N)\nlib.define(re.sub('x', g, 'ax'))", ""),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 
 from schemacheck.readers.python.interpreter.machine import Machine, Site
 from schemacheck.readers.python.interpreter.operations import methods, standard
@@ -34,13 +35,27 @@ from schemacheck.readers.python.interpreter.values import (
 _SUPER = Imported("builtins", ("super",))
 
 
-def evaluate_call(machine: Machine, scope: Scope, node: ast.Call) -> Value:
+def evaluate_call(machine: Machine, scope: Scope, node: ast.Call, *, is_for_effect: bool = False) -> Value:
+    """`is_for_effect` says that the call is a statement of its own, whose result is thrown away."""
     callee = expressions.evaluate(machine, scope, node.func)
     method = scope.function
     if callee == _SUPER and method and method.owner:
         receiver = scope.names.get(method.parameters[0].arg) if method.parameters else None
         return Super(method.owner, receiver)
-    return call_at(machine, scope, node, callee, _arguments(machine, scope, node))
+    arguments = _arguments(machine, scope, node)
+    if is_for_effect and _may_set_up_a_value(machine, scope, node, callee, arguments):
+        return call_at(machine, scope, node, callee, arguments, at_once=True)
+    return call_at(machine, scope, node, callee, arguments)
+
+
+def _may_set_up_a_value(machine: Machine, scope: Scope, node: ast.Call, callee: Value, arguments: Arguments) -> bool:
+    """`fill(table)` or `options.set(...)` on import: a call into another file that may change what is read later."""
+    if scope.parent is not None or machine.reads_as_earlier:
+        return False
+    if scope.source.path == machine.path and not scope.source.has_relevant_line(node.lineno, sys.maxsize):
+        return False
+    is_method_of_made_object = isinstance(callee, Unknown) and callee.operation.startswith(".")
+    return is_method_of_made_object or any(isinstance(one, (Items, Table, Instance)) for one in arguments.values())
 
 
 def _arguments(machine: Machine, scope: Scope, node: ast.Call) -> Arguments:
@@ -68,13 +83,15 @@ def _add_keywords(machine: Machine, arguments: Arguments, mapping: Value) -> Non
         arguments.rest = unknown("**", arguments.rest, mapping)
 
 
-def call_at(machine: Machine, scope: Scope, node: ast.expr, callee: Value, arguments: Arguments) -> Value:
+def call_at(
+    machine: Machine, scope: Scope, node: ast.expr, callee: Value, arguments: Arguments, *, at_once: bool = False
+) -> Value:
     """A call that is written in the code. `node` is the call, or the decorator that is applied."""
     outer_calls = machine.calls
     machine.calls = (*outer_calls, Site(scope.source.path, node.lineno, node.col_offset))
     try:
         callee_node = node.func if isinstance(node, ast.Call) else node
-        if _can_wait(machine, scope, callee_node, callee, arguments):
+        if not at_once and _can_wait(machine, scope, callee_node, callee, arguments):
             parts = [callee, *arguments.values_and_keywords()]
             return put_off("call", parts, lambda: call(machine, callee, arguments))
         return call(machine, callee, arguments)

@@ -194,7 +194,8 @@ def attribute(machine: Machine, value: Value, name: str) -> Value:
     if isinstance(value, Imported):
         modelled = machine.host.object_named(value)
         if modelled is MISSING:
-            return _inside(value, name)
+            member = _inside(value, name)
+            return machine.patched.get(member.dotted, member)
         value = modelled
     if isinstance(value, Choice):
         # None has no attributes, so that option is the one that the code has ruled out.
@@ -230,17 +231,6 @@ def _known_attribute(machine: Machine, value: Value, name: str) -> Value:
         # Only the member of an enum has this attribute, and a member is held as its value.
         return value
     return MISSING
-
-
-def set_attribute(machine: Machine, target: Value, name: str, value: Value) -> None:
-    """If a branch that sets an attribute is not taken, what the class has of that name shows through."""
-    is_uncertain = machine.branch_depth > 0 and not machine.reads_as_earlier
-    if is_uncertain and isinstance(target, (Instance, Class)) and name not in target.attributes:
-        ancestors = lineage(machine, target.of if isinstance(target, Instance) else target)
-        inherited = next((owner.attributes[name] for owner in ancestors if name in owner.attributes), MISSING)
-        if inherited is not MISSING and not isinstance(inherited, Function):
-            target.attributes[name] = inherited
-    machine.set_attribute(target, name, value)
 
 
 def lineage(machine: Machine, start: Class) -> list[Class]:

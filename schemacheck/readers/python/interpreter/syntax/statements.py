@@ -11,7 +11,7 @@ from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork,
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
-from schemacheck.readers.python.interpreter.syntax import definitions, expressions, loops, names, shapes
+from schemacheck.readers.python.interpreter.syntax import calls, definitions, expressions, loops, names, shapes
 from schemacheck.readers.python.interpreter.values import (
     Arguments,
     Case,
@@ -25,7 +25,6 @@ from schemacheck.readers.python.interpreter.values import (
     Unknown,
     Value,
     either,
-    is_constant,
     is_put_off,
     items,
     mapped,
@@ -72,8 +71,11 @@ def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
             value = put_off("each", [value], partial(_left_open, machine, name, value))
         else:
             _left_open(machine, name, value)
-    if machine.branch_depth and name not in home.names and not machine.reads_as_earlier:
-        _keep_what_shows_through(machine, home, name)
+    if machine.branch_depth and name not in home.names:
+        if home.body_of is not None:
+            machine.keep_what_shows_through(home.names, name, partial(names.attribute, machine, home.body_of, name))
+        elif home.star_imports:
+            machine.keep_what_shows_through(home.names, name, partial(names.look_up, machine, home, name))
     for star in home.star_imports:
         star.earlier_names.discard(name)
     machine.store(home.names, name, value)
@@ -87,18 +89,6 @@ def _left_open(machine: Machine, name: str, container: Value) -> Value:
     return container
 
 
-def _keep_what_shows_through(machine: Machine, scope: Scope, name: str) -> None:
-    """If a branch that binds a name is not taken, a star import or a base class may still give it a value."""
-    if scope.body_of is not None:
-        before = names.attribute(machine, scope.body_of, name)
-    elif scope.star_imports:
-        before = names.look_up(machine, scope, name)
-    else:
-        return
-    if is_constant(before) or isinstance(before, Choice | Container | Imported):
-        scope.names[name] = before
-
-
 def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> None:
     if isinstance(target, ast.Name):
         bind(machine, scope, target.id, value)
@@ -110,7 +100,7 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
             assign(machine, scope, part, for_each_option(machine, containers.subscript, row, index))
     elif isinstance(target, ast.Attribute):
         for owner in options(expressions.evaluate(machine, scope, target.value)):
-            names.set_attribute(machine, owner, target.attr, value)
+            machine.set_attribute(owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         key = expressions.evaluate(machine, scope, target.slice)
         for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
@@ -135,6 +125,14 @@ def _other(machine: Machine, scope: Scope, node: ast.stmt) -> None:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
             expressions.evaluate(machine, scope, child)
+
+
+def _expression(machine: Machine, scope: Scope, node: ast.Expr) -> None:
+    if isinstance(node.value, ast.Call):
+        machine.spend()
+        calls.evaluate_call(machine, scope, node.value, is_for_effect=True)
+    else:
+        expressions.evaluate(machine, scope, node.value)
 
 
 def _assignment(machine: Machine, scope: Scope, node: ast.Assign) -> None:
@@ -314,6 +312,7 @@ _JUMPS: dict[type, Flow] = {ast.Raise: Flow.LEAVE, ast.Break: Flow.BREAK, ast.Co
 
 # A lambda puts off the look-up of a function in a module that may still be loading.
 _HANDLERS: dict[type, Callable[[Machine, Scope, Any], Flow | None]] = {
+    ast.Expr: _expression,
     ast.Assign: _assignment,
     ast.AnnAssign: _annotated_assignment,
     ast.AugAssign: _augmented_assignment,
