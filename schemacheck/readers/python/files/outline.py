@@ -12,11 +12,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# These decorators have no effect beyond their class.
+_MARKS = ("dataclass", "unique", "enum.unique")
 
 
 class Outline(NamedTuple):
     to_run: ast.Module
-    # A statement that does nothing but give this name its only value, and needs no other name for that.
+    # A statement that does nothing but give this name its only value, and would do the same at any later time.
     waiting: dict[str, ast.stmt]
 
 
@@ -27,7 +29,7 @@ def outline_of(module: ast.Module) -> Outline:
     to_run = []
     waiting = {}
     for statement in module.body:
-        name = _plainly_bound(statement)
+        name = _plainly_bound(statement, bindings)
         if name and bindings[name] == 1 and not name.startswith("__"):
             waiting[name] = statement
         else:
@@ -35,14 +37,33 @@ def outline_of(module: ast.Module) -> Outline:
     return Outline(ast.Module(to_run, []), waiting)
 
 
-def _plainly_bound(statement: ast.stmt) -> str | None:
+def _plainly_bound(statement: ast.stmt, bindings: Counter[str]) -> str | None:
     match statement:
-        case ast.FunctionDef(name=name, decorator_list=[], args=signature):
-            defaults = [*signature.defaults, *filter(None, signature.kw_defaults)]
-            return name if all(map(_is_literal, defaults)) else None
+        case ast.ClassDef(name=name, keywords=[]) if _is_plain_class(statement):
+            bases = [node.id for base in statement.bases for node in ast.walk(base) if isinstance(node, ast.Name)]
+            return name if all(bindings[base] <= 1 for base in bases) else None
+        case ast.FunctionDef(name=name) if _is_plain_member(statement):
+            return name
         case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(target=ast.Name(name), value=ast.expr() as value):
             return name if _is_literal(value) else None
     return None
+
+
+def _is_plain_class(statement: ast.ClassDef) -> bool:
+    is_only_marked = all(ast.unparse(one).startswith(_MARKS) for one in statement.decorator_list)
+    return is_only_marked and all(map(_is_plain_member, statement.body))
+
+
+def _is_plain_member(statement: ast.stmt) -> bool:
+    """Whether running it needs no other name."""
+    match statement:
+        case ast.FunctionDef(decorator_list=[], args=signature):
+            return all(map(_is_literal, [*signature.defaults, *filter(None, signature.kw_defaults)]))
+        case ast.Assign([ast.Name()], value) | ast.Expr(value):
+            return _is_literal(value)
+        case ast.AnnAssign(target=ast.Name(), value=annotated):
+            return annotated is None or _is_literal(annotated)
+    return isinstance(statement, ast.Pass)
 
 
 def _is_literal(node: ast.expr | None) -> bool:

@@ -37,6 +37,8 @@ class Text:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+        # Whether the reading of another file has run it.
+        self.is_imported = False
         self._offsets: dict[str, tuple[int, ...]] = {}
         self._contained: dict[tuple[bytes, ...], bool] = {}
 
@@ -150,7 +152,6 @@ class Text:
 
     @cached_property
     def outline(self) -> Outline:
-        """For a file that another imports."""
         syntax = self.syntax
         if isinstance(syntax, SyntaxError):
             return Outline(ast.Module([], []), {})
@@ -165,8 +166,8 @@ class Text:
 
     def forget_syntax(self) -> None:
         """Free the tree. It is parsed again if it is needed again. That of an imported file will be, so it stays."""
-        if "outline" not in vars(self):
-            for name in ("syntax", "if_tests"):
+        if not self.is_imported:
+            for name in ("syntax", "outline", "if_tests"):
                 vars(self).pop(name, None)
 
     def syntax_if_parsed(self) -> ast.Module | None:

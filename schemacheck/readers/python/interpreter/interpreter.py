@@ -37,8 +37,12 @@ class Interpreter(Machine):
     def run_top_level(self, source: Source, syntax: ast.Module) -> Scope:
         self.relevant_functions = []
         self.budget.lift_deadline()
-        module = Scope(source, is_entry=True)
-        statements.run_module(self, module, syntax)
+        waiting = {}
+        if not self.reads_as_earlier:
+            waiting = {name: one for name, one in source.text.outline.waiting.items() if not source.is_relevant(one)}
+        module = Scope(source, is_entry=True, waiting=waiting)
+        skipped = set(waiting.values())
+        statements.run_module(self, module, ast.Module([one for one in syntax.body if one not in skipped], []))
         return module
 
     def run_without_caller(self, function: Function, sample: Instance | None) -> Value:

@@ -121,7 +121,7 @@ class Scope:
     is_entry: bool = attrs.field(kw_only=True, default=False)
     body_of: Class | None = attrs.field(kw_only=True, default=None)
     function: Function | None = attrs.field(kw_only=True, default=None)
-    # For an imported module, the statements that are run only once their name is looked up.
+    # For a module, the statements that are run only once their name is looked up.
     waiting: Mapping[str, ast.stmt] = attrs.field(kw_only=True, default=MappingProxyType({}))
     # Where each name lives that `global` or `nonlocal` has named.
     outer_homes: dict[str, Scope] = attrs.field(init=False, factory=dict)

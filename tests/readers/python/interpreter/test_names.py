@@ -84,6 +84,8 @@ def test_a_star_import_leaves_private_names_behind():
         ("K = 1\nK += 1", ["2"]),
         ("K = 1\nif x:\n  K = 2", ["1", "2"]),
         ("T = [1]\nT.append(5)\nK = T[-1]", ["5"]),
+        ("class B:\n  k = 3\nclass C(B): ...\nclass B:\n  k = 9\nK = C.k", ["3"]),
+        ("class C:\n  k = 3\nC.k = 4\nK = C.k", ["4"]),
         ("def get(k=4): return k\nK = get()", ["4"]),
         ("from a import ALL\nT = [k + 1 for k in ALL]\nK = T[0]", ["7"]),
     ],

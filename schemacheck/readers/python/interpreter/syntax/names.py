@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
 import posixpath
 from functools import partial
@@ -59,7 +60,7 @@ def _global(machine: Machine, module: Scope, name: str) -> Value:
     """A name of a module, which the module may have bound itself or got through `import *`. MISSING if neither."""
     if name in module.waiting and name not in module.names:
         with machine.isolated():
-            statements.run(machine, module, [module.waiting[name]])
+            statements.run_module(machine, module, ast.Module([module.waiting[name]], []))
     own = module.names.get(name, MISSING)
     is_module = isinstance(own, Imported) and not own.names
     if own is not MISSING and (is_module or machine.host.is_modelled(own) or machine.reads_as_earlier):
@@ -180,6 +181,7 @@ def _global_of(machine: Machine, place: str, name: str) -> Value:
     if not source.text.has_word(name) and not source.text.has_star_import:
         return MISSING
     if path not in machine.modules:
+        source.text.is_imported = True
         machine.modules[path] = Scope(source, is_entry=True, waiting=source.text.outline.waiting)
         statements.run_module(machine, machine.modules[path], source.text.outline.to_run)
     module = machine.modules[path]
