@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from schemacheck.readers import table
 from schemacheck.readers.inputs import Document, Finder, Inputs
 from schemacheck.readers.reading import Reader, Reading, RegistryOptions, Request
 from schemacheck.readers.views import SourceTree
-from schemacheck.trees.cache import Cache
+from schemacheck.trees.cache import FILES_WORTH_A_PROCESS, Cache
 from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
@@ -72,8 +73,8 @@ class Loader:
 
     def close(self) -> None:
         self.finder.close()
-        for cache in self._caches.values():
-            cache.save()
+        for project_cache in self._caches.values():
+            project_cache.save()
 
     def load(self, specs: Sequence[str], *, wants_uses: bool = False) -> Side:
         return self.read(self.finder.find(specs), wants_uses=wants_uses)
@@ -116,11 +117,21 @@ class Loader:
         side.file_keys |= tree.all_file_keys()
         assembly = Assembly(side, tree)
         by_kind = table.sort_by_kind(tree.chosen)
-        for kind, selected in by_kind.items():
-            assembly.add(self._reading(kind, tree, selected, side, wants_uses=wants_uses))
+
+        @cache
+        def read(kind: table.Kind) -> Reading:
+            return self._reading(kind, tree, by_kind[kind], side, wants_uses=wants_uses)
+
+        project_cache = self._cache_of(tree.folder.root)
+        slow = _slow_kinds(by_kind, project_cache)
+        if len(slow) > 1:
+            with project_cache.filled_meanwhile(lambda: read(slow[0])):
+                read(slow[1])
+        for kind in by_kind:
+            assembly.add(read(kind))
         # For a few YAML files, opening the project's cache would take longer than searching them.
         has_many_files = any(kind.has_uses for kind in by_kind)
-        assembly.add_ignores(self._cache_of(tree.folder.root) if has_many_files else Cache())
+        assembly.add_ignores(project_cache if has_many_files else Cache())
 
     def _reading(
         self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool
@@ -164,6 +175,18 @@ class Loader:
         if kind not in self._readers:
             self._readers[kind] = kind.make_reader()
         return self._readers[kind]
+
+
+def _slow_kinds(by_kind: Mapping[table.Kind, Sequence[str]], project_cache: Cache) -> list[table.Kind]:
+    """The kinds that have many files, and are about to be read in this project for the first time."""
+    slow = []
+    for kind, selected in by_kind.items():
+        if len(selected) >= FILES_WORTH_A_PROCESS:
+            read_before = project_cache.shelf("kinds-read")
+            if read_before.find(kind.name) is None:
+                read_before.keep(kind.name, True)
+                slow.append(kind)
+    return slow
 
 
 class _FileCounter:

@@ -22,6 +22,8 @@ T = TypeVar("T")
 # For each digest of a key, its encoded values, the newest first.
 Entries = dict[bytes, list[bytes]]
 
+# With fewer files to read than this, a second process costs more than it saves.
+FILES_WORTH_A_PROCESS = 100
 # A key has a value for each state of the files that it depends on: the work tree's, the base's, a release's.
 _VALUES_OF_A_KEY = 4
 _MOST_SHELF_BYTES = cache_files.MOST_FILE_BYTES // 2
