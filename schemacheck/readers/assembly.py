@@ -6,6 +6,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 
 from schemacheck.errors import SchemaError, SchemaLimitError, placed
 from schemacheck.library.declarations import Declaration, Unresolved
@@ -25,6 +26,12 @@ _OPERATOR_NAME = re.compile(r"\w+::\w+(?:\.\w+)?(?=\s*\()", re.ASCII)
 _NEWER_PYTHON = (
     f"If the syntax is new, run schemacheck on a Python that has it: 3.{sys.version_info.minor + 1} or later"
 )
+
+
+@lru_cache(maxsize=1 << 17)
+def _name_of(schema: str) -> str:
+    """Raises `SchemaError`. The sides share nearly all their schemas."""
+    return operator_name(parse(schema))
 
 
 class Assembly:
@@ -101,13 +108,13 @@ class Assembly:
     def _add_schema(self, found: Found) -> None:
         text = found.text.strip()
         try:
-            signature = parse(text)
+            name = _name_of(text)
         except SchemaLimitError as error:
             raise placed(error, str(self._location(found))) from None
         except SchemaError as error:
             self._add_unparsed_schema(text, found, error)
             return
-        self._declare(operator_name(signature), text, found)
+        self._declare(name, text, found)
 
     def _add_unparsed_schema(self, text: str, found: Found, error: SchemaError) -> None:
         """Such a schema is unresolved, and name-only if it starts with a name. The guards say whether it may pass."""

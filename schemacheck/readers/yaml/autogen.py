@@ -41,9 +41,9 @@ _Group = dict[Form, _Member]
 
 
 @lru_cache(maxsize=1 << 13)
-def family_of(entry: Entry) -> str:
+def family_of(schema: str) -> str:
     """Only entries of one family can be forms of one operator."""
-    name_and_overload = entry.schema.partition("(")[0]
+    name_and_overload = schema.partition("(")[0]
     return base_name(name_and_overload.partition(".")[0].strip())
 
 

@@ -88,7 +88,7 @@ class EntryFinder:
     def _learn_usual(self, item: str) -> bool:
         node = usual_item(item)
         if node is not None:
-            self._items[item] = [_read_entry(node, node["func"], 1)]
+            self._items[item] = [_read_entry(node)]
         return node is not None
 
 
@@ -107,35 +107,28 @@ def _entries_in(roots: list[Any]) -> Iterator[PlacedEntry]:
         if isinstance(node, str) or id(node) in seen:
             continue
         seen.add(id(node))
-        holder = node.holder_of("func") if isinstance(node, YamlMapping) else None
-        if holder is None:
+        item = node.merged() if isinstance(node, YamlMapping) else None
+        if item is None or "func" not in item:
             pending += reversed(children(node))
-        elif isinstance(holder["func"], str):
-            yield _read_entry(node, holder["func"].strip(), holder.lines["func"])
+        elif isinstance(item["func"], str):
+            yield _read_entry(item)
 
 
-def _read_entry(item: YamlMapping, func: str, line: int) -> PlacedEntry:
-    autogen: tuple[str, ...] = ()
-    autogen_line = line
-    if holder := item.holder_of("autogen"):
-        autogen, autogen_line = tuple(_words(holder["autogen"])), holder.lines["autogen"]
-    entry = Entry(
-        func=func,
-        schema=func if _NAMESPACE.match(func) else f"aten::{func}",
-        tags=frozenset(_words(item.value("tags"))),
-        autogen=autogen,
-        is_composite_implicit=_is_composite_implicit(item),
-        has_manual_binding=_is_true(item.value("manual_cpp_binding")),
-    )
-    return PlacedEntry(entry, line, autogen_line)
+def _read_entry(item: YamlMapping) -> PlacedEntry:
+    func, line = item["func"].strip(), item.lines["func"]
+    schema = func if _NAMESPACE.match(func) else f"aten::{func}"
+    tags = frozenset(_words(item.get("tags")))
+    autogen = tuple(_words(item.get("autogen")))
+    entry = Entry(func, schema, tags, autogen, _is_composite_implicit(item), _is_true(item.get("manual_cpp_binding")))
+    return PlacedEntry(entry, line, item.lines.get("autogen", line))
 
 
 def _is_composite_implicit(item: YamlMapping) -> bool:
     """Whether one kernel, made of other operators, serves every back end. That is so where none is named."""
-    dispatch = item.value("dispatch")
+    dispatch = item.get("dispatch")
     if isinstance(dispatch, YamlMapping):
         return "CompositeImplicitAutograd" in _words(",".join(dispatch))
-    return not _is_true(item.value("structured")) and item.holder_of("structured_delegate") is None
+    return not _is_true(item.get("structured")) and "structured_delegate" not in item
 
 
 def _words(value: object) -> list[str]:

@@ -20,28 +20,25 @@ class YamlMapping(dict[str, Any]):
     __slots__ = ("lines",)
     lines: dict[str, int]
 
-    def holder_of(self, key: str) -> YamlMapping | None:
-        """The mapping that gives `key`: this one, or one merged in with `<<`."""
-        if key in self:
-            return self
+    def merged(self) -> YamlMapping:
+        """With the keys that `<<` brings in. Its own come first."""
         if "<<" not in self:
-            return None
+            return self
+        whole = YamlMapping()
+        whole.lines = {}
         pending, seen = [self], set()
         while pending:
             mapping = pending.pop()
-            if key in mapping:
-                return mapping
-            if "<<" in mapping and id(mapping) not in seen:
-                seen.add(id(mapping))
-                merged = mapping["<<"] if isinstance(mapping["<<"], list) else [mapping["<<"]]
-                pending += [item for item in reversed(merged) if isinstance(item, YamlMapping)]
-        return None
-
-    def value(self, key: str) -> Any:
-        if "<<" not in self:
-            return self.get(key)
-        holder = self.holder_of(key)
-        return None if holder is None else holder[key]
+            if id(mapping) in seen:
+                continue
+            seen.add(id(mapping))
+            for key in mapping.keys() - whole.keys():
+                whole[key], whole.lines[key] = mapping[key], mapping.lines[key]
+            others = mapping.get("<<", [])
+            if not isinstance(others, list):
+                others = [others]
+            pending += [other for other in reversed(others) if isinstance(other, YamlMapping)]
+        return whole
 
 
 def children(node: Any) -> list[Any]:

@@ -54,10 +54,10 @@ def _may_declare(data: bytes) -> bool:
 
 
 def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) -> None:
-    asking = {family_of(placed.entry) for placed in entries if placed.entry.autogen}
+    asking = {family_of(placed.entry.schema) for placed in entries if placed.entry.autogen}
     families: dict[str, list[PlacedEntry]] = {}
     for placed in entries:
-        if (name := family_of(placed.entry)) in asking:
+        if (name := family_of(placed.entry.schema)) in asking:
             families.setdefault(name, []).append(placed)
     declared = {placed.entry.schema.partition("(")[0] for placed in entries}
     for family in families.values():
