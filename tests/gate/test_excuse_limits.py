@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.project import CHECK, entry, ours
+from tests.support.project import CHECK, cpp, entry, ours
 
 KEEP = "m::keep() -> ()\n"
 
@@ -161,3 +161,21 @@ def test_a_chain_of_schemas_does_not_cover_a_dropped_tag(project):
         "argument-renamed": "allowed",
         "core-tag-dropped": "open",
     }
+
+
+def test_one_entry_for_another_rule_is_no_chain(project):
+    project.sides("m::f(ScalarType a) -> ()", "m::f(Layout a) -> ()")
+    project.write({"a.toml": link("ScalarType a", "int a", "enum-reinterpreted") + link("str s", "str t")})
+    assert statuses(project, f"{CHECK} --allowlist a.toml")["enum-changed"] == "open"
+
+
+def test_an_argument_that_the_base_removed_does_not_excuse_removing_the_operator(project):
+    project.sides(f"{KEEP}m::f(int a) -> ()", KEEP).write({"base.txt": f"{KEEP}m::f() -> ()"})
+    assert statuses(project, f"{CHECK} --base base.txt") == {"operator-removed": "open"}
+
+
+def test_an_operator_that_the_base_only_hides_is_not_gone_already(project):
+    hidden = cpp("keep() -> ()") + "TORCH_LIBRARY_FRAGMENT(m, m) { m.def(computed()); }\n"
+    project.commit({"ops.cpp": cpp("keep() -> ()", "f(int a) -> ()")}).commit({"ops.cpp": hidden})
+    project.write({"ops.cpp": cpp("keep() -> ()")})
+    assert statuses(project, "check --against git:HEAD~1 --base git:HEAD") == {"operator-removed": "open"}

@@ -43,6 +43,7 @@ def side(declarations):
         ([(X, ROCM), (WIDER, FP8)], [(X, ROCM & FP8), (WIDER, FP8)], NARROWED),
         ([(WIDER, ROCM), (WIDER, FP8)], [(X, ALWAYS), (WIDER, FP8)], "argument-removed"),
         ([(X, ALWAYS), (Y, ROCM)], [(X, ALWAYS)], "argument-renamed"),
+        ([(WIDER, ROCM), (X, FP8), (WIDER, ALWAYS)], [(X, ~FP8), (X, FP8), (WIDER, ALWAYS)], "argument-removed"),
         # Copies.
         ([(X, ALWAYS, "cpu"), (Y, ALWAYS, "gpu")], [(X, ALWAYS, "cpu")], f"argument-renamed {NARROWED}"),
         ([(X, ALWAYS, "a"), (Y, ALWAYS, "b")], [(X, ALWAYS, "a"), (Y, ALWAYS, "b"), (X, ALWAYS, "c")], ""),
@@ -121,6 +122,8 @@ def test_a_build_shows_one_arm_of_a_constant():
     assert (
         fired(side([(X, ROCM), (WIDER, ~ROCM)]), dump(X)) == fired(dump(WIDER), side([(X, ROCM), (WIDER, ~ROCM)])) == ""
     )
+    widest = "m::f(Tensor x, int k=0, int n=0) -> Tensor"
+    assert fired(side([(widest, ROCM), (X, ~ROCM)]), dump(WIDER)) == ""
     wider_first = side([(WIDER, ROCM), (Y, ~ROCM)])
     assert fired(dump(X), side([(Y, ROCM), (WIDER, ~ROCM)])) == fired(dump(X), wider_first) == ""
     assert fired(side([(Y, ROCM), (X, ~ROCM)]), dump(WIDER)) == ""

@@ -101,6 +101,7 @@ BACKWARD = [
     ("Tensor(p) a, Tensor(p) b", "Tensor(p!) a, Tensor(p!) b", "mutation-changed mutation-changed", SAME),
     ("Tensor(p!) a, Tensor(q!)[](p) b", "Tensor(q!)[](p) b", "argument-removed", SAME),
     ("int a, int a, *, Tensor(o!) o", "int a, int a, *, Tensor(o!) o, int z=0", "", SAME),
+    ("Tensor(p -> q) a => Tensor(p)", "Tensor(q -> p) a => Tensor(q)", "", "alias-renamed"),
     ("int a", "int a, ...", "varargs-changed", SAME),
     ("int a, ...", "int? a, ...", "", SAME),
     ("int a, *, int b=0", "int a, int z, *, int b=0", "required-argument-added", SAME),

@@ -49,3 +49,16 @@ def test_a_snapshot_of_source_has_every_arm_unless_an_earlier_release_wrote_it(i
     snapshot.add([attrs.evolve(declared(X), origin=Origin("snapshot.txt"))])
     hip = unknown_test("torch.version.hip")
     assert fired(snapshot, source(declared(X, hip), declared(Y, ~hip))) == rules
+
+
+def test_an_unchanged_line_that_does_not_parse_is_no_sibling_to_capture():
+    old, new = with_text("m::f(Tensor x y) -> ()"), with_text("m::f(Tensor x y) -> ()")
+    new.add(dump("m::f.new(Tensor x) -> ()").declarations())
+    assert findings(old, new) == []
+
+
+def test_a_name_in_an_earlier_snapshot_matches_whatever_schemas_are_read_now():
+    snapshot = Side("snapshot", kinds={BUILT}, has_earlier_digests=True)
+    snapshot.add([attrs.evolve(declared("m::f"), origin=Origin("snapshot.txt"))])
+    hip = unknown_test("torch.version.hip")
+    assert fired(snapshot, source(X)) == fired(snapshot, source(declared(X, hip), declared(Y, ~hip))) == ""
