@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
-
 
 def blob_id(data: bytes, algorithm: str = "sha1") -> str:
+    # Imported late, because a comparison of snapshots needs no id.
+    import hashlib
+
     digest = hashlib.new(algorithm, b"blob %d\0" % len(data))
     digest.update(data)
     return digest.hexdigest()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from schemacheck.library.declarations import Declaration, Unresolved
-from schemacheck.library.side import Side
+from schemacheck.library.side import SOURCE, Side
 from schemacheck.rules.change import Change
 from schemacheck.rules.changes import operators
 from schemacheck.rules.changes.successors import successor_hints, without_namespace
@@ -20,7 +20,9 @@ class Absences:
         self._old = old
         self._hints = successor_hints(missing, old, new)
         self._families = set(map(family, new.operators))
-        by_macros = [declaration for declaration in new.declarations() if declaration.details.name_macros]
+        by_macros = []
+        if SOURCE in new.kinds:
+            by_macros = [declaration for declaration in new.declarations() if declaration.details.name_macros]
         self._namespaces_by_macros = {namespace_of(declaration.name) for declaration in by_macros}
         self._named_by_macros = defaultdict(list)
         for declaration in by_macros:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 import attrs
 
@@ -38,7 +39,8 @@ from schemacheck.schema.spelling import Spelling
 def differing(one: Side, other: Side) -> list[Declaration]:
     """The declarations of one side whose text the other side lacks."""
     texts = other.texts
-    return [declaration for declaration in one.declarations() if (declaration.text or declaration.name) not in texts]
+    own = chain.from_iterable(one.operators.values())
+    return [declaration for declaration in own if (declaration.text or declaration.name) not in texts]
 
 
 def require_parsed(pairs: Sequence[tuple[Side, Side]]) -> None:
