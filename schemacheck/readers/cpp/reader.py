@@ -1,56 +1,87 @@
-"""The reader as the table of readers sees it: finds the bindings, and has their signatures worked out."""
+"""The reader as the table of readers sees it. A side that has been read before is taken from the cache."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from schemacheck.library.uses.cpp_kernels import CppKernel
-from schemacheck.readers.cpp.bindings.finder import find_bindings
-from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
-from schemacheck.readers.cpp.first_release import earlier_gaps
-from schemacheck.readers.cpp.language.files import FileCache
-from schemacheck.readers.cpp.language.project import Project
-from schemacheck.readers.cpp.signatures.reader import read_signatures
-from schemacheck.readers.cpp.suffixes import SUFFIXES
-from schemacheck.readers.reading import Found, Gap, Reading, Request
+import attrs
 
-_Entry = TypeVar("_Entry", Found, Gap)
+from schemacheck.readers.cpp.watched_tree import WatchedTree, digest_of
+from schemacheck.readers.reading import Reading, Request
+from schemacheck.trees import plain_data
+
+if TYPE_CHECKING:
+    from schemacheck.library.uses.use import Use
+    from schemacheck.readers.cpp.whole_side import SideReader
+
+
+class _KeptSide(NamedTuple):
+    # The files that were asked about, and `digest_of` them. One string is quicker to restore, so each ends in NUL.
+    paths: str
+    digest: bytes
+    # The parts of a `WholeSide`, which are decoded only once the test has passed.
+    declarations: bytes
+    kernels: list[bytes] | None
 
 
 class CppReader:
     def __init__(self) -> None:
-        self._files = FileCache()
         self._has_read_kernels = False
+        # Two sides have most of their kernels in common.
+        self._decoded_kernels: dict[bytes, list[Use]] = {}
 
     def read(self, request: Request) -> Reading:
-        project = Project(request, self._files, TORCH_MACROS, weighs_conditions=True)
-        # Nobody can select a file with another extension, so it is checked where a selected file includes it.
-        included = [file.path for file in project.files if not file.path.lower().endswith(SUFFIXES)]
-        # Once one side has been read with its kernels, another finds most of its files in the cache that way.
         self._has_read_kernels |= request.wants_uses
-        findings = find_bindings(project, [*request.selected, *included], wants_kernels=self._has_read_kernels)
-        inferred = read_signatures(project, findings.bindings)
-        project.save_searches()
-        reading = Reading(
-            schemas=sorted([*findings.schemas.values(), *dict.fromkeys(inferred.schemas)], key=_place),
-            names=_once_in_order(inferred.names),
-            gaps=_once_in_order(inferred.gaps + findings.gaps()),
-            stand_ins=_once_in_order(findings.stand_ins),
-            misread_earlier=inferred.misread_earlier,
-        )
+        shelf = request.cache.shelf("cpp-sides")
+        # A new file of any kind can change what an include means.
+        key = list(request.tree.paths()), list(request.selected), request.wants_earlier_gaps
+        kept: _KeptSide | None = shelf.find(key, _test_for(request))
+        if kept is None:
+            kept = self._read_anew(request)
+            shelf.keep(key, kept)
+        reading: Reading = plain_data.decode(kept.declarations)
         if request.wants_uses:
-            doubt = "it is registered by code that cannot be followed"
-            unread = [CppKernel(op="", location=at, unchecked=doubt) for at in findings.unread_kernels]
-            reading.uses = list(dict.fromkeys([*inferred.uses, *unread]))
-        if request.wants_earlier_gaps:
-            reading.earlier_gaps = _once_in_order(earlier_gaps(request, self._files))
+            reading.uses = list(dict.fromkeys(use for part in kept.kernels or () for use in self._kernels_in(part)))
         return reading
 
+    def _read_anew(self, request: Request) -> _KeptSide:
+        tree = WatchedTree(request.tree)
+        # Once one side has been read with its kernels, another finds most of its files in the cache that way.
+        side = self._side_reader.read(attrs.evolve(request, tree=tree, wants_uses=self._has_read_kernels))
+        paths = sorted(tree.asked_about)
+        return _KeptSide(
+            paths="".join(f"{path}\0" for path in paths),
+            digest=digest_of(paths, request.tree),
+            declarations=plain_data.encode(side.declarations),
+            kernels=side.kernels,
+        )
 
-def _place(entry: Found | Gap) -> tuple[str, int]:
-    return entry.path, entry.line
+    @cached_property
+    def _side_reader(self) -> SideReader:
+        # Imported late, since a change that touches no C++ needs none of it.
+        from schemacheck.readers.cpp.whole_side import SideReader
+
+        return SideReader()
+
+    def _kernels_in(self, encoded: bytes) -> list[Use]:
+        if encoded not in self._decoded_kernels:
+            self._decoded_kernels[encoded] = plain_data.decode(encoded)
+        return self._decoded_kernels[encoded]
 
 
-def _once_in_order(entries: Iterable[_Entry]) -> list[_Entry]:
-    return sorted(dict.fromkeys(entries), key=_place)
+def _test_for(request: Request) -> Callable[[_KeptSide], bool]:
+    """Tells whether a side that was kept under the request's key is the answer to it."""
+
+    # The states of one project mostly depend on the same files.
+    @cache
+    def digest_today(paths: str) -> bytes:
+        return digest_of(paths.split("\0")[:-1], request.tree)
+
+    def answers(kept: _KeptSide) -> bool:
+        if request.wants_uses and kept.kernels is None:
+            return False
+        return kept.digest == digest_today(kept.paths)
+
+    return answers

@@ -7,37 +7,47 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+import attrs
+
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.bindings import Bindings, BoundClass
 from schemacheck.readers.cpp.signatures.declarations.types import CppType
 from schemacheck.readers.reading import Reading
+from schemacheck.trees import plain_data
 from schemacheck.trees.cache import Shelf
 
 if TYPE_CHECKING:
     from schemacheck.readers.cpp.signatures.compiled_files import CompiledFiles
 
 
+class Signatures(NamedTuple):
+    declarations: Reading
+    # An encoded list of `CppKernel` for each compiled file. They are large, and stay encoded until they are needed.
+    kernels: list[bytes]
+
+
 class _Kept(NamedTuple):
-    reading: Reading
+    declarations: Reading
+    kernels: bytes
     # A function may be defined in any file. For each word that was searched for, the files that held it.
     searches: Mapping[str, list[tuple[str, str]]]
 
 
-def read_signatures(project: Project, bindings: Bindings) -> Reading:
+def read_signatures(project: Project, bindings: Bindings) -> Signatures:
     reader = _CachedReader(project)
     by_file = _by_compiled_file(bindings)
     # A function may take a class that another file binds, so the classes come first.
     class_names = _class_names(pair for path, own in by_file.items() for pair in reader.classes(path, own.classes))
-    total = Reading()
+    total, kernels = Reading(), []
     for path, own in by_file.items():
         if own.named or own.kernels:
-            reading = reader.read(path, own, class_names)
-            total.schemas += reading.schemas
-            total.names += reading.names
-            total.gaps += reading.gaps
-            total.uses += reading.uses
-            total.misread_earlier |= reading.misread_earlier
-    return total
+            kept = reader.read(path, own, class_names)
+            total.schemas += kept.declarations.schemas
+            total.names += kept.declarations.names
+            total.gaps += kept.declarations.gaps
+            total.misread_earlier |= kept.declarations.misread_earlier
+            kernels.append(kept.kernels)
+    return Signatures(total, kernels)
 
 
 def _by_compiled_file(bindings: Bindings) -> dict[str, Bindings]:
@@ -83,15 +93,16 @@ class _CachedReader:
             return []
         return self._shelf.remember(self._key(path, classes), lambda: self._compiled.bound_types(path, classes))
 
-    def read(self, path: str, bindings: Bindings, class_names: Mapping[CppType, str]) -> Reading:
+    def read(self, path: str, bindings: Bindings, class_names: Mapping[CppType, str]) -> _Kept:
         key = self._key(path, bindings, class_names)
         kept: _Kept | None = self._shelf.find(key, lambda kept: kept.searches == self._search(kept.searches))
         if kept is None:
             self._project.words_asked.clear()
             reading = self._compiled.read(path, bindings, class_names)
-            kept = _Kept(reading, self._search(sorted(self._project.words_asked)))
+            searches = self._search(sorted(self._project.words_asked))
+            kept = _Kept(attrs.evolve(reading, uses=[]), plain_data.encode(reading.uses), searches)
             self._shelf.keep(key, kept)
-        return kept.reading
+        return kept
 
     def _search(self, words: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
         project = self._project
