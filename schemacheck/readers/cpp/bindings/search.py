@@ -38,8 +38,8 @@ _REGISTRATION = (
     rf"{BLOCK_PATTERN}|RegisterOperators|torch::(?:jit::)?(?:(?:selective_)?class_|Library)\b|\.def\(\s*+\"[^\"\n]*\("
     rf"|{C_API_DEF}"
 )
-_PYTHON_BINDINGS = rb"(?i:pybind)|nanobind|NB_MODULE|(?:py|nb|python)::"
-_OTHER_BINDINGS = rb"TVM_FFI|tvm(?:::|/)|ffi::reflection|luabind"
+_PYTHON_BINDINGS = (b"nanobind", b"NB_MODULE", b"py::", b"nb::", b"python::")
+_OTHER_BINDINGS = (b"TVM_FFI", b"tvm::", b"tvm/", b"ffi::reflection", b"luabind")
 
 
 class Registrations(NamedTuple):
@@ -99,7 +99,9 @@ class RegistrationSearch:
 
 
 def _summarise_macros(file: File) -> list[_MacroSummary]:
-    summaries = []
+    summaries: list[_MacroSummary] = []
+    if b"define" not in file.content:
+        return summaries
     for definition in file.macro_definitions:
         body = definition.rest
         patterns = tuple(pattern for pattern in (_DECLARING_BODY, _KERNEL_BODY) if _is_in_code(pattern, body))
@@ -120,10 +122,10 @@ def seems_to_declare(source: Source, macros: frozenset[str]) -> bool:
 
 @once_per_file
 def binds_python(file: File) -> bool:
-    return re.search(_PYTHON_BINDINGS, file.content) is not None
+    return b"pybind" in file.content.lower() or any(sign in file.content for sign in _PYTHON_BINDINGS)
 
 
 @once_per_file
 def uses_other_bindings(file: File) -> bool:
     """Whether the file uses a library such as TVM-FFI, whose `.def` has nothing to do with torch."""
-    return re.search(_OTHER_BINDINGS, file.content) is not None
+    return any(sign in file.content for sign in _OTHER_BINDINGS)

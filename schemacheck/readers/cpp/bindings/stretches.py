@@ -64,7 +64,7 @@ def _declaring_stretches(file: File, settings: Settings) -> list[Stretch]:
     if not settings.as_first_release:
         signs = [sign for sign in signs if not _OTHER_LIBRARY.match(source.code, sign)]
         # A Python module is long and full of macros, so it is left alone if nothing in the file is torch's.
-        if binds_python(file) and all(_PYTHON_SIGN.match(source.text, sign) for sign in signs):
+        if signs and all(_PYTHON_SIGN.match(source.text, sign) for sign in signs) and binds_python(file):
             return []
     stretches = []
     end = 0

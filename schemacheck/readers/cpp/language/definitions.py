@@ -12,12 +12,13 @@ from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.nesting import nesting_at
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.source import Source
+from schemacheck.readers.cpp.language.text_index import word_search
 from schemacheck.readers.cpp.language.tokens import TEMPLATE_NAME, WORD, is_string, names_in, shortened, spell
 
 # The names that one name leads to are followed for so many rounds, while a round brings no more than so many.
 _MOST_ROUNDS = 6
 _MOST_NAMES = 60
-# A word that more files than this hold, such as `size`, is looked for only in a file and its direct includes.
+# No more files than this are searched for a word. One such as `size` may be missed beyond the direct includes.
 _MOST_FILES = 100
 # What follows the name of a variable or a function where it is declared.
 _DECLARED_NAME = r"\b([^\W\d]\w*+)(?=\s*+(?:\[[^\]\n]*+\]\s*+)*+(?:=(?!=)|[({;]))"
@@ -95,16 +96,25 @@ class Definitions:
             return [_Meaning(_Definition(shortened(source.spelling())), compiled) for source in sources]
         if word in _KEYWORDS or not word.isidentifier():
             return []
-        mentioning = self._project.files_mentioning(word)
-        if len(mentioning) > _MOST_FILES:
-            mentioning = [compiled, *(inclusion.header for inclusion in self._graph.inclusions(compiled))]
-        headers = self._graph.closure(compiled)
-        visible = [file for file in mentioning if self._graph.holds(headers, file)]
-        meanings = [_Meaning(each, compiled) for file in visible for each in _definitions_in(file, word)]
+        meanings = [_Meaning(each, compiled) for file in self._visible(name) for each in _definitions_in(file, word)]
         if _Meaning(_DEFINED_ELSEWHERE, compiled) in meanings:
             # The linker looks in the other files.
-            meanings += [_Meaning(each, file) for file in mentioning for each in _definitions_in(file, word)]
+            mentioning = self._project.files_mentioning(word)
+            if len(mentioning) <= _MOST_FILES:
+                meanings += [_Meaning(each, file) for file in mentioning for each in _definitions_in(file, word)]
         return [meaning for meaning in meanings if meaning.definition is not _DEFINED_ELSEWHERE]
+
+    def _visible(self, name: _Name) -> list[File]:
+        """Those among the compiled file and its headers that hold the word."""
+        word, compiled = name
+        headers = self._graph.closure(compiled)
+        if headers.bit_count() <= _MOST_FILES:
+            return list(filter(word_search(word).is_in, self._graph.members(headers)))
+        # One search of the whole side serves all the files that share many headers.
+        mentioning = self._project.files_mentioning(word)
+        if len(mentioning) > _MOST_FILES:
+            return [compiled, *(inclusion.header for inclusion in self._graph.inclusions(compiled))]
+        return [file for file in mentioning if self._graph.holds(headers, file)]
 
 
 def _definitions_in(file: File, name: str) -> list[_Definition]:

@@ -47,7 +47,10 @@ class TokenInput:
                 yield item
 
     def has_pushed_tokens(self) -> bool:
-        return bool(self._pushed) and not all(isinstance(item, str) for item in reversed(self._pushed))
+        index = len(self._pushed) - 1
+        while index >= 0 and isinstance(self._pushed[index], str):
+            index -= 1
+        return index >= 0
 
     def push(self, tokens: Sequence[Token], expansion_of: str | None = None) -> None:
         if expansion_of:
@@ -193,9 +196,9 @@ class Expander:
 
 
 def _made_by(use: Token, text: str, *, spaced: bool) -> Token:
-    return Token(
-        text, use.origin, use.offset, spaced, from_macro=True, build_macros=use.build_macros, condition=use.condition
-    )
+    # By position, since keywords would make this a tenth of all expansion.
+    from_macro, is_final = True, False
+    return Token(text, use.origin, use.offset, spaced, from_macro, is_final, (), use.build_macros, use.condition)
 
 
 def _made_from(parts: list[Token], token: Token) -> Token:

@@ -27,7 +27,6 @@ class File:
         self.path = path
         self.content_id = content_id
         self._content = content
-        self._contains: dict[str, bool] = {}
 
     @cached_property
     def content(self) -> bytes:
@@ -67,11 +66,6 @@ class File:
 
     def words(self) -> set[bytes]:
         return set(_ASCII_WORD.findall(self.content))
-
-    def contains(self, text: str) -> bool:
-        if text not in self._contains:
-            self._contains[text] = text.encode() in self.content
-        return self._contains[text]
 
 
 class FileCache:

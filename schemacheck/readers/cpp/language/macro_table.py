@@ -26,6 +26,8 @@ class MacroTable:
         self.own = self._follower.own
         # For each of the file's own macros, its choices at the includes before which they had changed.
         self._history: dict[str, list[tuple[int, Choices]]] = {}
+        # What `definitions` has answered since the last directive.
+        self._definitions: dict[str, Definitions] = {}
         self._changed: set[str] = set()
         # The names that are set inside a conditional that is still open. They change again as its arms end.
         self._set_in_conditionals: list[set[str]] = []
@@ -37,6 +39,7 @@ class MacroTable:
 
     def follow(self, directive: Directive, file: File) -> Condition:
         """Obeys a directive of the file, or of a fragment of it. For one that opens an arm, returns the arm's test."""
+        self._definitions.clear()
         if directive.kind == "include":
             self._include(directive, file)
             return ALWAYS
@@ -70,6 +73,11 @@ class MacroTable:
 
     def definitions(self, name: str) -> Definitions:
         """Every definition that the name may have, whatever the build. Empty if it is no macro."""
+        if name not in self._definitions:
+            self._definitions[name] = self._find_definitions(name)
+        return self._definitions[name]
+
+    def _find_definitions(self, name: str) -> Definitions:
         predefined = self._project.predefined
         if name in predefined.fixed:
             fixed = predefined.fixed[name]

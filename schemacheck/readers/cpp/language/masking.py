@@ -52,6 +52,8 @@ def mask(text: str, *, in_directive: bool = False) -> Masked:
 
     def blank(match: re.Match[str]) -> str:
         piece = match[0]
+        if piece.startswith("//"):
+            return " " * len(piece)
         if piece[0] == "#":
             directives.append(Excerpt(match.start(), piece))
             return DIRECTIVE.ljust(len(piece))
