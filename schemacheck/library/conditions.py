@@ -67,7 +67,7 @@ class Condition:
 
     def excludes(self, other: Condition) -> bool:
         """Whether the two can never hold in one build. True is certain."""
-        return not (self & other).can_hold()
+        return _exclude(self, other)
 
     def implies(self, other: Condition) -> bool:
         """Whether `other` holds in every build in which this one does. True is certain."""
@@ -128,6 +128,11 @@ def _is_simple(condition: Condition) -> bool:
 
 def _bracketed(condition: Condition) -> str:
     return str(condition) if _is_simple(condition) else f"({condition})"
+
+
+@lru_cache(maxsize=4096)
+def _exclude(one: Condition, other: Condition) -> bool:
+    return not (one & other).can_hold()
 
 
 @lru_cache(maxsize=4096)

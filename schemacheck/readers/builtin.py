@@ -23,6 +23,14 @@ _TAGS = "# tags: "
 # Only a CUDA build registers this namespace. Two of the snapshots are of such builds and the rest are not, so whether
 # a snapshot has it says nothing about the release.
 BUILD_DEPENDENT_NAMESPACE = "cuda"
+# Those of all the releases together, so that a question about another library's operator opens none of them.
+NAMESPACES = frozenset(
+    """
+    _c10d_functional _c10d_functional_autograd _caffe2 _dtensor _native _quantized _test aten c10d coor cuda
+    debug_mode_ops debugprims export inductor inductor_prims mkl mkldnn mkldnn_prepacked nvprims onednn onnx prepacked
+    prim prims profiler q quantization quantized rngprims sparse static_runtime symm_mem
+    """.split()  # noqa: SIM905
+)
 
 
 class Release(NamedTuple):
@@ -144,14 +152,9 @@ def _text(release: Release) -> str:
 
 
 @cache
-def _namespaces(release: Release) -> frozenset[str]:
-    return frozenset(re.findall(r"\n(\w+)::", _text(release)))
-
-
-@cache
 def _overloads(release: Release, namespace: str) -> frozenset[str]:
     """The names of one namespace's overloads. Searching the text for them is far cheaper than reading it."""
-    if namespace == BUILD_DEPENDENT_NAMESPACE or namespace not in _namespaces(release):
+    if namespace == BUILD_DEPENDENT_NAMESPACE or not is_pytorch_namespace(namespace):
         return frozenset()
     return frozenset(re.findall(rf"\n({re.escape(namespace)}::[\w.]+)\(", _text(release)))
 
@@ -180,7 +183,7 @@ def release_of_version(version: str) -> Release | None:
 
 
 def is_pytorch_namespace(namespace: str) -> bool:
-    return any(namespace in _namespaces(release) for release in releases())
+    return namespace in NAMESPACES
 
 
 def releases_having(op: str) -> list[Release]:

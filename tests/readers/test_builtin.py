@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from schemacheck import files
 from schemacheck.readers import builtin
 from tests.support.models import side_of
 
@@ -20,6 +21,11 @@ def test_a_release_is_a_whole_registry_of_the_version_that_its_file_names(releas
     [credit] = side.credits
     assert re.match(rf"the registry of PyTorch {release.version}\b", credit)
     assert len(side.operators) > 3000 and side.upgraders is not None
+
+
+def test_the_list_of_namespaces_is_that_of_the_releases():
+    texts = [files.read_text(release.path) for release in RELEASES]
+    assert {name for text in texts for name in re.findall(r"\n(\w+)::", text)} == builtin.NAMESPACES
 
 
 def test_a_release_has_its_tags_and_upgraders():

@@ -30,7 +30,12 @@ class Use:
     doubt: str | None = None
 
     def relocated(self, place: Callable[[Location], Location]) -> Self:
-        """A copy with each location changed. Readers give paths inside a tree, and reports need the user's."""
-        fields = attrs.asdict(self, recurse=False)
-        moved: dict[str, Any] = {name: place(at) for name, at in fields.items() if isinstance(at, Location)}
+        """The use with each location changed. Readers give paths inside a tree, and reports need the user's."""
+        moved: dict[str, Any] = {}
+        for field in attrs.fields(type(self)):
+            value = getattr(self, field.name)
+            if isinstance(value, Location) and (placed := place(value)) != value:
+                moved[field.name] = placed
+        if not moved:
+            return self
         return attrs.evolve(self, **moved)

@@ -7,6 +7,7 @@ and the sizes of lists do not count. tests/with_torch/test_cpp_builds.py asks a 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from schemacheck.library.conditions import ALWAYS
@@ -182,6 +183,7 @@ class _Fitting:
         return show_signature(self._kernel, result, parameters)
 
 
+@lru_cache(maxsize=1 << 12)
 def _bare(type_: Type) -> Type:
     """A schema's type, less what torch does not compare."""
     return type_.map(lambda part: _INT if part.name == "DeviceIndex" else Type(part.name, part.args))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import attrs
 
@@ -81,6 +81,7 @@ class Overloads:
         self.sides = sides
         self._by_family: dict[str, list[Declaration]] = {}
         self._by_namespace: dict[str, list[Declaration]] = {}
+        self._base_names: dict[str, frozenset[str]] = {}
         self._suggestions: dict[str, str] = {}
         for side in sides:
             for name, declarations in side.operators.items():
@@ -101,8 +102,17 @@ class Overloads:
     def suggestion_for(self, op: str) -> str:
         """A sentence with the nearest name in the namespace of `op`, or nothing."""
         if op not in self._suggestions and len(self._suggestions) < _MOST_SUGGESTIONS:
-            name = split_name(op).base
-            known = {split_name(one.name).base for one in self.in_namespace(namespace_of(op))}
-            # A slip rarely changes the length by much.
-            self._suggestions[op] = nearest(name, sorted(other for other in known if abs(len(other) - len(name)) <= 2))
+            self._suggestions[op] = _suggestion(split_name(op).base, self._base_names_in(namespace_of(op)))
         return self._suggestions.get(op, "")
+
+    def _base_names_in(self, namespace: str) -> frozenset[str]:
+        if namespace not in self._base_names:
+            self._base_names[namespace] = frozenset(split_name(one.name).base for one in self.in_namespace(namespace))
+        return self._base_names[namespace]
+
+
+@lru_cache(maxsize=4 * _MOST_SUGGESTIONS)
+def _suggestion(name: str, known: frozenset[str]) -> str:
+    """An earlier side usually asks what the checked side has asked."""
+    # A slip rarely changes the length by much.
+    return nearest(name, sorted(other for other in known if abs(len(other) - len(name)) <= 2))
