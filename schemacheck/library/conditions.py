@@ -19,6 +19,8 @@ _TEST, _NOT, _AND, _OR = "test", "not", "and", "or"
 _OPPOSITE_COMPARISONS = {"<": ">=", "<=": ">", "!=": "==", "is not": "is", "not in": "in"}
 # Deciding a formula can take exponential time. After this many cases it is taken to be possible.
 _MOST_CASES = 4096
+# Headers put the same few formulas together again and again, so this many results of each kind are kept.
+_RESULTS_KEPT = 4096
 
 
 @attrs.frozen(cache_hash=True)
@@ -36,14 +38,7 @@ class Condition:
         return any_of((self, other))
 
     def __invert__(self) -> Condition:
-        if self.operator == _TEST:
-            return Condition(_NOT, parts=(self,))
-        if self.operator == _NOT:
-            return self.parts[0]
-        opposites = [~part for part in self.parts]
-        if self.operator == _AND:
-            return any_of(opposites)
-        return all_of(opposites)
+        return _opposite(self)
 
     def __str__(self) -> str:
         if self.operator == _TEST:
@@ -91,15 +86,30 @@ def comparison(left: str, operator: str, right: str) -> Condition:
 
 
 def all_of(conditions: Iterable[Condition]) -> Condition:
-    return _joined(_AND, conditions, decisive=NEVER)
+    return _joined(_AND, tuple(conditions))
 
 
 def any_of(conditions: Iterable[Condition]) -> Condition:
-    return _joined(_OR, conditions, decisive=ALWAYS)
+    return _joined(_OR, tuple(conditions))
 
 
-def _joined(operator: str, conditions: Iterable[Condition], decisive: Condition) -> Condition:
-    """A flat formula with no part twice. One part that is `decisive` settles the whole."""
+@lru_cache(maxsize=_RESULTS_KEPT)
+def _opposite(condition: Condition) -> Condition:
+    if condition.operator == _TEST:
+        return Condition(_NOT, parts=(condition,))
+    if condition.operator == _NOT:
+        return condition.parts[0]
+    opposites = [~part for part in condition.parts]
+    if condition.operator == _AND:
+        return any_of(opposites)
+    return all_of(opposites)
+
+
+@lru_cache(maxsize=_RESULTS_KEPT)
+def _joined(operator: str, conditions: tuple[Condition, ...]) -> Condition:
+    """A flat formula with no part twice."""
+    # One such part settles the whole.
+    decisive = NEVER if operator == _AND else ALWAYS
     parts: dict[Condition, None] = {}
     for condition in conditions:
         if condition == decisive:
@@ -115,8 +125,8 @@ def _joined(operator: str, conditions: Iterable[Condition], decisive: Condition)
         if any(inner in parts for inner in nested.parts):
             del parts[nested]
         elif contradicted := {inner for inner in nested.parts if _is_simple(inner) and ~inner in parts}:
-            rest = _joined(nested.operator, [inner for inner in nested.parts if inner not in contradicted], ~decisive)
-            return _joined(operator, [rest if part is nested else part for part in parts], decisive)
+            rest = _joined(nested.operator, tuple(inner for inner in nested.parts if inner not in contradicted))
+            return _joined(operator, tuple(rest if part is nested else part for part in parts))
     if len(parts) == 1:
         return next(iter(parts))
     return Condition(operator, parts=tuple(parts))
@@ -130,12 +140,12 @@ def _bracketed(condition: Condition) -> str:
     return str(condition) if _is_simple(condition) else f"({condition})"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_RESULTS_KEPT)
 def _exclude(one: Condition, other: Condition) -> bool:
     return not (one & other).can_hold()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_RESULTS_KEPT)
 def _can_hold(condition: Condition) -> bool:
     """Tries both values of one test after another, until a case comes out true or none is left."""
     pending = [condition]
@@ -204,7 +214,7 @@ def _test_assuming(other: Condition, test: Condition, value: Condition) -> Condi
     return other if asked.meets(known) else NEVER
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_RESULTS_KEPT)
 def _range_of(test: str, *, holds: bool) -> _Range | None:
     """What the outcome of a test says about an integer. The preprocessor takes a macro that is not defined as 0."""
     if not holds and (defined := re.fullmatch(r"defined\((\w+)\)", test)):

@@ -7,6 +7,7 @@ import operator
 import re
 import zlib
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
@@ -40,6 +41,8 @@ _MOST_TESTS = 24
 # The same goes for a test that is longer, or that takes more steps to read.
 _MOST_WORDS = 300
 _MOST_STEPS = 120
+# A header's tests are worked out again for each file that includes it.
+_RESULTS_KEPT = 4096
 
 
 class Replacement(NamedTuple):
@@ -60,6 +63,7 @@ class Meanings:
         return []
 
 
+@lru_cache(maxsize=_RESULTS_KEPT)
 def words_of(text: str) -> Words:
     return tuple(_SYNONYMS.get(word, word) for word in _WORD.findall(text))
 
@@ -76,11 +80,13 @@ def both(first: Condition, second: Condition) -> Condition:
     return bounded(first & second)
 
 
+@lru_cache(maxsize=_RESULTS_KEPT)
 def either(first: Condition, second: Condition) -> Condition:
     joined = bounded(first | second)
     return joined if (~joined).can_hold() else ALWAYS
 
 
+@lru_cache(maxsize=_RESULTS_KEPT)
 def bounded(condition: Condition) -> Condition:
     if condition == ALWAYS:
         return ALWAYS
@@ -157,6 +163,8 @@ class _TestReader:
 
 def _outermost(words: Words, wanted: Collection[str]) -> list[int]:
     """Where the wanted words stand outside all brackets."""
+    if set(wanted).isdisjoint(words):
+        return []
     places = []
     depth = 0
     for index, word in enumerate(words):
@@ -185,12 +193,14 @@ def _without_brackets(words: Words) -> Words:
     return words
 
 
+@lru_cache(maxsize=_RESULTS_KEPT)
 def _show(words: Words) -> str:
     text = re.sub(r" ?(::|->|\.) ?", r"\1", " ".join(words))
     text = re.sub(r"(?<=[\w>]) \(", "(", text)
     return re.sub(r" (?=[),])|(?<=[(!]) ", "", text)
 
 
+@lru_cache(maxsize=_RESULTS_KEPT)
 def _integer(words: Words) -> int | None:
     """The value of plain arithmetic on integers, which Python reads as C++ does."""
     python_words = []

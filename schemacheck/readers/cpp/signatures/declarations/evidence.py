@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.tokens import WORD
@@ -19,6 +21,17 @@ from schemacheck.readers.cpp.signatures.declarations.translation import Site, Tr
 _PIECE = re.compile(r"\w+|\S")
 _UP_TO_VALUE = re.compile(r'[^.;"]*?[={]')
 _RESULT_IS_WRITTEN = re.compile(r"(?!.*\bauto\b)[^=]*\(", re.DOTALL)
+# The bindings of one library lead to much the same declarations.
+_SUMMARIES_KEPT = 4096
+
+
+class _Summary(NamedTuple):
+    """What the search needs of one declaration."""
+
+    without_layout: str
+    words: tuple[str, ...]
+    # A signature's words include its parameters' names, and a function of such a name has no part in it.
+    follows_functions: bool
 
 
 def declarations_behind(words: Iterable[str], translation: Translation, path: str, offset: int) -> list[str]:
@@ -29,13 +42,17 @@ def declarations_behind(words: Iterable[str], translation: Translation, path: st
         search.want(word, with_functions=True)
     while search.pending:
         site = search.pending.pop()
-        for text in search.texts(site):
-            texts.add(" ".join(_PIECE.findall(text)))
-            # A signature's words include its parameters' names, and a function of such a name has no part in it.
-            follows_functions = _RESULT_IS_WRITTEN.match(text) is None
-            for word in WORD.findall(text):
-                search.want(word, with_functions=follows_functions)
+        for summary in map(_summarise, search.texts(site)):
+            texts.add(summary.without_layout)
+            for word in summary.words:
+                search.want(word, with_functions=summary.follows_functions)
     return sorted(texts)
+
+
+@lru_cache(maxsize=_SUMMARIES_KEPT)
+def _summarise(text: str) -> _Summary:
+    words = tuple(dict.fromkeys(WORD.findall(text)))
+    return _Summary(" ".join(_PIECE.findall(text)), words, follows_functions=not _RESULT_IS_WRITTEN.match(text))
 
 
 def headings_anywhere(name: str, project: Project) -> list[str]:
@@ -51,7 +68,8 @@ class _Search:
     def __init__(self, translation: Translation, path: str, offset: int) -> None:
         self._translation = translation
         self._wanted: dict[str, bool] = {}
-        self._classes: list[Site] = []
+        # The classes that have been met, under each word that means one of their members.
+        self._classes: dict[str, list[Site]] = {}
         self._seen: set[Site] = set()
         self.pending: list[Site] = []
         self._scope = None
@@ -65,7 +83,7 @@ class _Search:
         sites = self._translation.sites_named(word) or self._translation.generated_sites_named(word)
         for site in [*sites, *self._local_sites(word)]:
             self._add(site, word)
-        for owner in list(self._classes):
+        for owner in list(self._classes.get(word, ())):
             self._add_members(owner, word)
 
     def texts(self, site: Site) -> list[str]:
@@ -90,9 +108,14 @@ class _Search:
         self._seen.add(site)
         self.pending.append(site)
         if statement.kind == kinds.CLASS and site.has_body:
-            self._classes.append(site)
-            for wanted in list(self._wanted):
-                self._add_members(site, wanted)
+            self._add_class(site)
+
+    def _add_class(self, owner: Site) -> None:
+        words = {*owner.inclusion.file.inside(owner.statement.body).by_name, *owner.statement.names}
+        for word in words:
+            self._classes.setdefault(word, []).append(owner)
+        for wanted in list(filter(words.__contains__, self._wanted)):
+            self._add_members(owner, wanted)
 
     def _add_members(self, owner: Site, word: str) -> None:
         members = owner.inclusion.file.inside(owner.statement.body).by_name

@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
+from schemacheck.readers.cpp.language.masking import mask
 from schemacheck.readers.cpp.signatures.declarations import syntax
 from schemacheck.readers.cpp.signatures.declarations.syntax import (
     AUTO,
@@ -31,7 +32,8 @@ from schemacheck.readers.cpp.signatures.declarations.syntax import (
 _SNIPPETS_KEPT = 16384
 _PLAIN_NAME = re.compile(r"(&?)((?:::)?[A-Za-z_]\w*+(?:::\w++)*+)")
 _TEMPLATE_NAME = re.compile(r"(&?)\s*+([\w\s:]++<.*[\w>])", re.DOTALL)
-_PLAIN_HEADING = re.compile(r"([^(){};=]*[\s&*])(\w++)\s*+\(([^(){};\"']*+)\)([\w\s]*+);")
+_VISIBILITY = r'__attribute__\(\(visibility\("\w++"\)\)\)'
+_PLAIN_HEADING = re.compile(rf"((?:{_VISIBILITY})?[^(){{}};=]*[\s&*])(\w++)\s*+\(([^(){{}};\"']*+)\)([\w\s]*+);")
 # Where template arguments that have commas nest more deeply than this, the pieces do not parse.
 _PARAMETER_PIECE = re.compile(r"\s*+((?:[^,<]++|<(?:[^<>]++|<[^<>]*+>)*+>|<)++)")
 _TYPE_WORD = r"(?:const|volatile|int|long|short|char|double)\b"
@@ -143,6 +145,9 @@ def _parser() -> Parser:
 
 
 def _parse(text: str) -> Node | None:
+    # A template's tags never parse, and the parser is slow to give up on them.
+    if "{%" in text and mask(text).template_tags:
+        return None
     if "*" in text:
         text = _MEMBER_POINTER.sub("(*", text)
     root = _parser().parse(text.encode(errors="replace")).root_node
