@@ -8,8 +8,10 @@ reading asked about is unchanged.
 from __future__ import annotations
 
 import gc
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import accumulate
 from typing import TypeVar
 
 import attrs
@@ -21,6 +23,11 @@ from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.knowledge import Failure, Findings, Knowledge, Sighting
 from schemacheck.readers.python.search import Search
+
+# A round with this many files to read is shared with a second process.
+_FILES_TO_SHARE = 24
+# Reading any file costs about as much as this many bytes of it do.
+_BYTES_OF_OVERHEAD = 16 * 1024
 
 SightingT = TypeVar("SightingT", bound=Sighting)
 
@@ -47,7 +54,7 @@ class Survey:
             if self.kind.reads_as_earlier:
                 waiting = self._learn(self._read_with_one_interpreter(search, paths))
             else:
-                waiting = self._learn({path: self._findings_of(path) for path in paths})
+                waiting = self._learn(self._read_round(paths))
         for path in self.taken:
             self.project.forget_large_tree(path)
 
@@ -83,19 +90,40 @@ class Survey:
             search.machine.source(path).mark_relevant(self.taken[path])
         return {path: FileReading(search).read(path, search.new_methods) for path in paths}
 
-    def _findings_of(self, path: str) -> Findings:
-        words = tuple(sorted(self.taken[path] | self.known.methods))
-        # The facts of an earlier round tell the rounds apart, so that each has room for its own values.
-        key = self._settings, path, words, tuple(sorted(self.known.methods)), path in self.known.files
-        findings: Findings | None = self._shelf.find(key, self._still_holds)
-        if findings is None:
-            findings = FileReading(self._new_search()).read(path, words)
-            self._shelf.keep(key, findings)
-            # An interpreter's values refer to each other, so only the collector frees them.
-            gc.collect(0)
-            # A file that takes one wrapper may be read again for the next.
-            if not self.taken[path]:
-                self.project.forget_large_tree(path)
+    def _read_round(self, paths: Sequence[str]) -> dict[str, Findings]:
+        findings = {path: kept for path in paths if (kept := self._kept(path))}
+        unread = [path for path in paths if path not in findings]
+        if len(unread) >= _FILES_TO_SHARE:
+            ours, theirs = self._halves(unread)
+            with self.project.cache.filled_meanwhile(lambda: list(map(self._read, theirs))):
+                findings.update({path: self._read(path) for path in ours})
+        return {path: findings.get(path) or self._kept(path) or self._read(path) for path in paths}
+
+    def _halves(self, paths: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+        """Two runs of about equal size. Neighbours stay together, since they import the same files."""
+        sizes = list(accumulate(len(self.project.text(path).data) + _BYTES_OF_OVERHEAD for path in paths))
+        middle = bisect(sizes, sizes[-1] // 2)
+        return paths[:middle], paths[middle:]
+
+    def _words_for(self, path: str) -> list[str]:
+        return sorted(self.taken[path] | self.known.methods)
+
+    def _key(self, path: str) -> object:
+        # The last part tells a file's rounds apart, so that each has room for its own values.
+        return self._settings, path, self._words_for(path), sorted(self.known.methods), path in self.known.files
+
+    def _kept(self, path: str) -> Findings | None:
+        findings: Findings | None = self._shelf.find(self._key(path), self._still_holds)
+        return findings
+
+    def _read(self, path: str) -> Findings:
+        findings = FileReading(self._new_search()).read(path, self._words_for(path))
+        self._shelf.keep(self._key(path), findings)
+        # An interpreter's values refer to each other, so only the collector frees them.
+        gc.collect(0)
+        # A file that takes one wrapper may be read again for the next.
+        if not self.taken[path]:
+            self.project.forget_large_tree(path)
         return findings
 
     def _still_holds(self, findings: Findings) -> bool:

@@ -17,9 +17,7 @@ from schemacheck.readers.python.torch_api.declarations.search import EarlierDecl
 from schemacheck.readers.python.torch_api.kernels.results import kernels_in, unread_files
 from schemacheck.readers.python.torch_api.kernels.search import DeclarationAndKernelSearch
 from schemacheck.readers.reading import Reading, Request
-
-# With fewer files than this, starting a second process costs more than it saves.
-_FILES_WORTH_A_PROCESS = 100
+from schemacheck.trees.cache import FILES_WORTH_A_PROCESS
 
 
 def read_side(request: Request, project: Project) -> Reading:
@@ -46,7 +44,7 @@ def _calls(request: Request, project: Project) -> list[Use]:
 
 def _calls_meanwhile(request: Request, project: Project) -> AbstractContextManager[None]:
     """Have a second process fill the cache with the calls, if nothing is known of them yet."""
-    if not request.wants_uses or len(request.selected) < _FILES_WORTH_A_PROCESS:
+    if not request.wants_uses or len(request.selected) < FILES_WORTH_A_PROCESS:
         return nullcontext()
     shelf = request.cache.shelf(CALLS_SHELF)
     if not shelf.is_cold or shelf.added:

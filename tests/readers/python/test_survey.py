@@ -66,3 +66,31 @@ def test_what_earlier_snapshots_hold_can_still_be_told():
     assert reading.misread_earlier == {"m::a() -> ()"}
     # This is the text that release 0.1.0 made its digest of.
     assert [gap.spelling for gap in reading.earlier_gaps] == ["('m', call(outside, def() -> ))"]
+
+
+def test_a_round_that_is_shared_with_a_second_process_gives_the_same():
+    files = FILES | {f"pkg/op{n}.py": f"from pkg.util import add\nadd('op{n}() -> ()')" for n in range(30)}
+    reading = read_files(files, cache=Cache(may_fork=True))
+    assert len(reading.schemas) == 32
+    assert reading == read_files(files)
+
+
+def test_each_of_many_modules_of_one_name_is_found_by_its_neighbour():
+    files = {}
+    for n in range(120):
+        files[f"d{n}/utils.py"] = f"N = {n}"
+        files[f"d{n}/ops.py"] = HEAD + "from utils import N\nlib.define(f'a{N}() -> ()')"
+    assert texts(read_files(files)) == sorted(f"m::a{n}() -> ()" for n in range(120))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def go():\n  add = lib.define\n  add('a() -> ()')",
+        "def go():\n  def inner():\n    lib.define(s)\n  s = 'a() -> ()'\n  return inner",
+        "def make():\n  add = lib.define\n  return add\nmake()('a() -> ()')",
+        "def go():\n  op = torch.library.custom_op('m::a', mutates_args=())\n  @op\n  def a() -> None: ...",
+    ],
+)
+def test_what_follows_a_functions_last_relevant_line_is_run_where_it_matters(code):
+    assert texts(read_code(code)) == ["m::a() -> ()"]

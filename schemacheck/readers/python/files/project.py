@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 # Looking up an answer for each file would cost nearly as much as searching it, so answers are kept for whole shards.
 _SHARDS = 64
+# With more modules of one name than this, only those in the folders around the importer are considered.
+_MOST_NAMESAKES = 100
 # Searching a file for each name is fastest for a few names. Past this many, listing its words pays.
 _NAMES_BEFORE_LISTING = 40
 # The syntax tree of a larger file is not kept once the file has been read.
@@ -138,10 +140,12 @@ class Project:
         return places
 
     @cached_property
-    def _places_by_last_name(self) -> dict[str, list[str]]:
+    def _places_by_ending(self) -> dict[str, list[str]]:
+        """Each place under its last name, and under its last two."""
         index = defaultdict(list)
         for place in sorted(self._places):
-            index[posixpath.basename(place)].append(place)
+            for ending in {place.rpartition("/")[2], _ending(place)}:
+                index[ending].append(place)
         return index
 
     def file_of(self, place: str) -> str | None:
@@ -181,7 +185,7 @@ class Project:
         if parts[0] in sys.stdlib_module_names:
             return []
         tail = "/".join(parts)
-        roots = self._roots_holding(tail, importer)
+        roots = self._roots_holding(tail, importer, sys_path_words)
         # Inside a package a folder is an import root only for the scripts in it, or once it is put on `sys.path`.
         likely = [root + tail for root in roots if not self._is_package(root) or importer.startswith(root)]
         if not likely:
@@ -195,9 +199,14 @@ class Project:
         remaining = [root + tail for root in roots]
         return list(dict.fromkeys([*on_sys_path, *likely, *remaining]))
 
-    def _roots_holding(self, tail: str, importer: str) -> list[str]:
+    def _roots_holding(self, tail: str, importer: str, sys_path_words: frozenset[str]) -> list[str]:
         """The folders, each with its last `/`, that hold `tail`. Those nearest to the importer come first."""
-        named = self._places_by_last_name.get(posixpath.basename(tail), [])
+        named = self._places_by_ending.get(_ending(tail), [])
+        if len(named) > _MOST_NAMESAKES and not sys_path_words:
+            # Sorting them all for each importer would take quadratic time, and the nearest is the one that is meant.
+            folders = importer.split("/")[:-1]
+            around = ["/".join([*folders[:count], tail]) for count in range(len(folders) + 1)]
+            named = [place for place in around if place in self._places] or named
         roots = [place[: -len(tail)] for place in named if f"/{place}".endswith(f"/{tail}")]
         return sorted(roots, key=lambda root: (self._is_package(root), -_shared_folders(root + tail, importer)))
 
@@ -211,6 +220,10 @@ def _shards(paths: Iterable[str]) -> list[list[str]]:
     for path in sorted(paths):
         shards[zlib.crc32(path.encode(errors="replace")) % _SHARDS].append(path)
     return list(shards.values())
+
+
+def _ending(place: str) -> str:
+    return "/".join(place.split("/")[-2:])
 
 
 def _place_of(path: str) -> str:

@@ -69,7 +69,7 @@ class Text:
             start = data.find(word, end)
 
     def offsets_in_code(self, word: str) -> list[int]:
-        """The same, less the places where the word is surely in a comment, a sentence or a plain string."""
+        """The same, less the places where the word is surely in a comment, a sentence, a path or a plain string."""
         starts = self.offsets(word)
         if not starts:
             return []
@@ -80,6 +80,8 @@ class Text:
         if before.endswith(_QUOTES) and self.data.startswith(_QUOTES, end):
             # A string that is only this word is code if it names an attribute, or a key of `**options`.
             return b"attr(" not in before and not self.data.startswith((b":", b"]"), end + 1)
+        if before.endswith(b"/") and self.data.startswith((b"/", b".py"), end):
+            return True
         return bool(_COMMENT.match(before) or _NEXT_WORD_OF_SENTENCE.match(self.data, end))
 
     def takes(self, name: str) -> bool:

@@ -6,7 +6,7 @@ import ast
 from functools import partial
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN
-from schemacheck.readers.python.interpreter.machine import Machine, site_of
+from schemacheck.readers.python.interpreter.machine import Flow, Machine, site_of
 from schemacheck.readers.python.interpreter.operations import numeric
 from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
@@ -19,10 +19,12 @@ from schemacheck.readers.python.interpreter.values import (
     FunctionNode,
     Instance,
     Items,
+    Partial,
     Scope,
     Table,
     Unknown,
     Value,
+    held_by,
     items,
     mapped,
     one_of,
@@ -111,13 +113,36 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
     try:
         if isinstance(function.node, ast.Lambda):
             return expressions.evaluate(machine, scope, function.node.body)
-        statements.run(machine, scope, function.node.body)
+        if scope.is_entry and not machine.is_isolated and not machine.reads_as_earlier:
+            _run_while_it_matters(machine, scope, function.node.body)
+        else:
+            statements.run(machine, scope, function.node.body)
     finally:
         machine.running = outer
         machine.guard, machine.callers_guard = guards
     if scope.yielded.values or scope.yielded.rest:
         return scope.yielded
     return one_of(scope.returned) if scope.returned else None
+
+
+def _run_while_it_matters(machine: Machine, scope: Scope, body: list[ast.stmt]) -> None:
+    """Run a function that has no caller. What follows its last relevant line is mostly of no use, and is skipped."""
+    relevant = [index for index, statement in enumerate(body) if shapes.is_relevant_with_decorators(scope, statement)]
+    end = relevant[-1] + 1 if relevant else 0
+    functions_before = len(machine.relevant_functions)
+    if statements.run(machine, scope, body[:end]) is not Flow.NEXT:
+        return
+    has_closure = len(machine.relevant_functions) > functions_before
+    has_alias = any(map(partial(_may_be_an_alias, machine), scope.names.values()))
+    # What a method leaves in `self` is there for the class's other methods.
+    is_method = scope.function is not None and scope.function.owner is not None
+    if has_closure or has_alias or scope.outer_homes or (is_method and shapes.sets_an_attribute(body[end:])):
+        statements.run(machine, scope, body[end:])
+
+
+def _may_be_an_alias(machine: Machine, value: Value) -> bool:
+    """Whether a local name may stand for the API, as after `add = lib.define`."""
+    return any(isinstance(one, Partial) or machine.host.leads_to_api(one) for one in held_by(value))
 
 
 def follow(machine: Machine, function: Function, arguments: Arguments) -> Value:

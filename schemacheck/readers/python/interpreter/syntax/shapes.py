@@ -100,3 +100,14 @@ def fits(pattern: ast.pattern, subject: Value) -> bool | None:
     if isinstance(pattern, ast.MatchAs) and not pattern.pattern:
         return True
     return None
+
+
+def is_relevant_with_decorators(scope: Scope, statement: ast.stmt) -> bool:
+    """A definition's own first line is that of its `def` or `class`."""
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return scope.source.has_relevant_line(first, statement.end_lineno or first)
+
+
+def sets_an_attribute(body: Sequence[ast.stmt]) -> bool:
+    nodes = (node for statement in body for node in ast.walk(statement))
+    return any(isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) for node in nodes)
