@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TypeGuard
 
 import attrs
@@ -73,6 +73,7 @@ class FileReading:
     def _run_until_settled(self, source: Source, syntax: ast.Module) -> set[str]:
         """Run a file again for as long as that shows new wrappers in it."""
         search = self._search
+        names_so_far: set[str] = set()
         while True:
             wrappers_before = search.own_wrappers()
             search.start_run()
@@ -80,9 +81,25 @@ class FileReading:
             local = self._run_functions(source)
             exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}
             exported -= {"_", *search.signs}
-            if not source.mark_relevant(local | exported) and search.own_wrappers() == wrappers_before:
+            new_names = (local | exported) - names_so_far
+            names_so_far |= new_names
+            has_news = source.mark_relevant(local | exported) or search.own_wrappers() != wrappers_before
+            if not has_news or self._were_followed_already(source, new_names, module.names):
                 search.note_exports({name: module.names[name] for name in sorted(exported)})
                 return exported
+
+    def _were_followed_already(self, source: Source, wrapper_names: set[str], top_level_names: Container[str]) -> bool:
+        """Whether these wrappers are only called at the file's margin. Such a call is followed on the first run."""
+        if self._machine.reads_as_earlier or not wrapper_names:
+            return False
+        for name in wrapper_names:
+            for start in self._search.find_word(source.text, name):
+                before = source.text.line_up_to(start).decode(errors="replace")
+                # A closure is defined and returned inside the function that has been run for it.
+                is_closure = before.strip() == "return" and name not in top_level_names
+                if before not in ("", "@") and before.strip() != "def" and not is_closure:
+                    return False
+        return True
 
     def _run_functions(self, source: Source) -> set[str]:
         """Run each of the file's relevant functions with no caller, and give the names of those that are wrappers."""

@@ -88,6 +88,7 @@ def test_each_of_many_modules_of_one_name_is_found_by_its_neighbour():
     [
         "def go():\n  add = lib.define\n  add('a() -> ()')",
         "def go():\n  def inner():\n    lib.define(s)\n  s = 'a() -> ()'\n  return inner",
+        "def add(s):\n  lib.define(s)\ndef get():\n  return add\ndef go():\n  get()('a() -> ()')",
         "def make():\n  add = lib.define\n  return add\nmake()('a() -> ()')",
         "def go():\n  op = torch.library.custom_op('m::a', mutates_args=())\n  @op\n  def a() -> None: ...",
     ],

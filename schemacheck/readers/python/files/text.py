@@ -75,8 +75,12 @@ class Text:
             return []
         return [start for start in starts if not self._is_prose(start, start + len(word.encode()))]
 
+    def line_up_to(self, offset: int) -> bytes:
+        """Of a very long line, only the end."""
+        return self.data[max(0, offset - 2 * _LONGEST_NAME) : offset].rpartition(b"\n")[2]
+
     def _is_prose(self, start: int, end: int) -> bool:
-        before = self.data[max(0, start - 2 * _LONGEST_NAME) : start].rpartition(b"\n")[2]
+        before = self.line_up_to(start)
         if before.endswith(_QUOTES) and self.data.startswith(_QUOTES, end):
             # A string that is only this word is code if it names an attribute, or a key of `**options`.
             return b"attr(" not in before and not self.data.startswith((b":", b"]"), end + 1)

@@ -57,7 +57,9 @@ class TorchSearch(Search):
         self.libraries_made = 0
 
     def skips(self, path: str) -> bool:
-        return path in names.OWN_FILES
+        # The tree may be the folder of the installed package.
+        is_in_torch = not self.reads_as_earlier and self.machine.project.file_of("_library/custom_ops") is not None
+        return path in names.OWN_FILES or (is_in_torch and f"torch/{path}" in names.OWN_FILES)
 
     def is_modelled(self, value: Value) -> bool:
         return names.is_modelled(value)
