@@ -10,6 +10,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
 
@@ -57,6 +58,7 @@ class IfTests:
     """
 
     def __init__(self, module: ast.Module) -> None:
+        self._texts: dict[ast.expr, str] = {}
         self._imports: dict[str, str] = {}
         self._definitions: dict[str, ast.expr] = {}
         assignments: Counter[str] = Counter()
@@ -72,11 +74,11 @@ class IfTests:
         return self._condition(test, is_local, _DEEPEST_NAME)
 
     def tests_torch_version(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
-        return bool(_TORCH_VERSION.search(f"{ast.unparse(test)} {self._spelt(test, is_local, _DEEPEST_NAME)}"))
+        return _holds(_TORCH_VERSION, f"{self._text(test)} {self._spelt(test, is_local, _DEEPEST_NAME)}")
 
     def looks_for_operator(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test asks if an operator is registered, as `hasattr(torch.ops.ns, "f")` does."""
-        return bool(_OPERATOR_LOOKUP.search(self._spelt(test, is_local, _DEEPEST_NAME)))
+        return _holds(_OPERATOR_LOOKUP, self._spelt(test, is_local, _DEEPEST_NAME))
 
     def is_steady(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test gives the same answer wherever the module repeats it."""
@@ -143,10 +145,26 @@ class IfTests:
                 return definition if len(definition) <= _LONGEST_DEFINITION else name
             return self._imports.get(name, name)
 
-        text = ast.unparse(node)
+        text = self._text(node)
         if len(text) > _LONGEST_DEFINITION:
             return text
         return _NAME_OR_STRING.sub(in_full, text)
+
+    def _text(self, node: ast.expr) -> str:
+        """`ast.unparse` is slow, and each test is asked about several times. Most are plain names."""
+        if isinstance(node, ast.Name):
+            return node.id
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            return f"{node.value.id}.{node.attr}"
+        if node not in self._texts:
+            self._texts[node] = ast.unparse(node)
+        return self._texts[node]
+
+
+@lru_cache(maxsize=1024)
+def _holds(pattern: re.Pattern[str], text: str) -> bool:
+    """A project repeats a few tests many times."""
+    return pattern.search(text) is not None
 
 
 def catches_missing_operator(node: ast.Try | ast.TryStar) -> bool:

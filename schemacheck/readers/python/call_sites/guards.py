@@ -27,6 +27,8 @@ class Guard(NamedTuple):
     tests_version: bool = False
 
     def joined(self, other: Guard) -> Guard:
+        if other == NO_GUARD:
+            return self
         tests_version = self.tests_version or other.tests_version
         found_names = self.found_names | other.found_names
         if self.excuses_any or other.excuses_any or len(found_names) > _MOST_FOUND_NAMES:
@@ -62,7 +64,9 @@ class Guards:
     def of(self, contexts: Iterable[Context]) -> Guard:
         guard = NO_GUARD
         for context in contexts:
-            guard = guard.joined(self._under(context.test).guard).joined(Guard(excuses_any=context.is_tried))
+            guard = guard.joined(self._under(context.test).guard)
+            if context.is_tried:
+                guard = guard.joined(Guard(excuses_any=True))
         return guard
 
     def _under(self, innermost: Test | None) -> _Surroundings:
@@ -74,14 +78,14 @@ class Guards:
             test = test.outer
         for test in reversed(unread):
             outer = self._surroundings[test.outer]
-            condition = outer.condition & self._condition_of(test)
+            condition = outer.condition
+            # A test of local values says nothing about the build.
+            if test.encloses and self._if_tests.is_steady(test.node, test.scope.is_local):
+                condition &= self._condition_of(test)
             self._surroundings[test] = _Surroundings(condition, outer.guard.joined(self._read(test)))
         return self._surroundings[innermost]
 
     def _condition_of(self, test: Test) -> Condition:
-        # A test of local values says nothing about the build.
-        if not test.encloses or not self._if_tests.is_steady(test.node, test.scope.is_local):
-            return ALWAYS
         condition = self._if_tests.condition(test.node)
         return condition if test.outcome else ~condition
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import occurrences
@@ -45,9 +46,10 @@ class Wanted(NamedTuple):
     modules: frozenset[str]
 
     def includes(self, taking: Taking) -> bool:
-        if taking.name != STAR and taking.name not in self.names:
-            return False
-        return taking.module.rpartition(".")[2] in self.last_words or ANY_MODULE in self.last_words
+        return (taking.name == STAR or taking.name in self.names) and self.may_be_in(taking.module)
+
+    def may_be_in(self, module: str) -> bool:
+        return module.rpartition(".")[2] in self.last_words or ANY_MODULE in self.last_words
 
 
 class _Import(NamedTuple):
@@ -72,9 +74,10 @@ class Imports:
         return word in self._words or any(word in module.decode().split(".") for module, _ in self._found)
 
     def takings(self, wanted: Wanted) -> list[Taking]:
-        takings = [one for word in wanted.modules & self._words for one in self._through_module(word)]
+        takings = [one for word in wanted.modules & self._words for one in self._through_module(word, wanted)]
         if STAR in self._words or not wanted.names.isdisjoint(self._words):
-            takings += [Taking(one.module, one.name, one.name) for one in _imports_in(self._found) if one.module]
+            likely = [(module, names) for module, names in self._found if module and wanted.may_be_in(module.decode())]
+            takings += [Taking(one.module, one.name, one.name) for one in _imports_in(likely)]
         takings = [taking for taking in takings if wanted.includes(taking)]
         starred = [taking.module for taking in takings if taking.name == STAR]
         if starred:
@@ -82,13 +85,14 @@ class Imports:
             takings += [Taking(module, name, name) for module in starred for name in spelt]
         return takings
 
-    def _through_module(self, word: str) -> Iterator[Taking]:
+    def _through_module(self, word: str, wanted: Wanted) -> Iterator[Taking]:
         """What it takes with a dot from a module that it imports, and whose name has this word."""
         encoded = word.encode(errors="replace")
         imports = _imports_in([(module, names) for module, names in self._found if encoded in names])
         for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
             for attributes in self._attributes_after(spelling):
-                yield from _takings_along(spelling, module, attributes)
+                names = attributes.decode().split(".")[1:][:_DEEPEST_MODULE]
+                yield from _takings_along(spelling, module, names, wanted)
 
     def _attributes_after(self, spelling: str) -> set[bytes]:
         chains = (_ATTRIBUTES.match(self._data, span.end) for span in occurrences(spelling, self._data))
@@ -114,12 +118,11 @@ def _as_module(one: _Import, word: str) -> tuple[str, str]:
     return module, module
 
 
-def _takings_along(spelling: str, module: str, attributes: bytes) -> Iterator[Taking]:
+def _takings_along(spelling: str, module: str, names: list[str], wanted: Wanted) -> Iterator[Taking]:
     """In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`."""
-    for name in attributes.decode().split(".")[1:][:_DEEPEST_MODULE]:
-        spelling += f".{name}"
-        yield Taking(module, name, spelling)
-        module = _inside(module, name)
+    for count, name in enumerate(names):
+        if name in wanted.names:
+            yield Taking(reduce(_inside, names[:count], module), name, ".".join([spelling, *names[: count + 1]]))
 
 
 def _inside(module: str, name: str) -> str:

@@ -40,6 +40,8 @@ class Leads:
         self.offered = {path: clues.exported for path, clues in self.clues.items() if clues.exported}
         # The leads that each file gets from others, as it spells them.
         self._imported: dict[str, frozenset[str]] = {}
+        # Each round asks about them again.
+        self._imports: dict[Text, Imports] = {}
 
         offers = dict(self.offered)
         for _ in range(MOST_IMPORTS):
@@ -94,7 +96,12 @@ class Leads:
             modules=frozenset(word for path in offers for word in self._modules_that_hold(path)),
         )
         question = "takings", [" ".join(sorted(words)) for words in wanted]
-        return self._project.ask_each(question, lambda text: Imports(text.data).takings(wanted))
+        return self._project.ask_each(question, lambda text: self._imports_of(text).takings(wanted))
+
+    def _imports_of(self, text: Text) -> Imports:
+        if text not in self._imports:
+            self._imports[text] = Imports(text.data)
+        return self._imports[text]
 
     def _modules_that_hold(self, path: str) -> Iterator[str]:
         """The file's own module, and each package around it that imports the one before, as `pkg.mod.f` needs."""
@@ -109,7 +116,7 @@ class Leads:
         if path not in self._project.paths:
             return False
         key = "mentions", self._project.content_id(path), word
-        return self._shelf.remember(key, lambda: Imports(self._project.text(path).data).mentions(word))
+        return self._shelf.remember(key, lambda: self._imports_of(self._project.text(path)).mentions(word))
 
 
 def _joined(one: frozenset[str], other: frozenset[str]) -> frozenset[str]:

@@ -5,33 +5,48 @@ from __future__ import annotations
 import ast
 import bisect
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from schemacheck.readers.python.files.parsing import parse
 
-# A `def`, and then each line that is indented further, is blank or a comment, or closes the parameters.
-_FUNCTION = re.compile(rb"\n([ \t]*+)def (\w++).*+(?:\n(?:\1[ \t)].*+|[ \t]*+(?:#.*+)?$))*+", re.MULTILINE)
+# Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
+_REST = rb".*+(?:\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
+# The limit keeps a long run of lines that start with `@` from taking quadratic time.
+_DECORATORS = rb"(?:@%s\n(?P=indent)){0,16}+" % _REST
+_DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
 
 
 def parse_around(data: bytes, offsets: Sequence[int]) -> ast.Module:
-    """The file's tree, in which the functions that hold none of the sorted `offsets` are empty.
+    """The file's tree, in which the functions and classes that hold none of the sorted `offsets` are empty.
 
     Lines keep their numbers. Raises SyntaxError if the whole file does not parse either.
     """
     try:
-        return parse(_without_other_functions(data, offsets))
+        return parse(b"".join(_pieces(data, 0, len(data), offsets)))
     except SyntaxError:
         # Indentation misleads where a string or a bracket goes on at the left margin.
         return parse(data)
 
 
-def _without_other_functions(data: bytes, offsets: Sequence[int]) -> bytes:
-    def emptied(function: re.Match[bytes]) -> bytes:
-        text = function[0]
-        holds_offset = bisect.bisect(offsets, function.start()) < bisect.bisect(offsets, function.end())
-        ends_midway = text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\")
-        if holds_offset or ends_midway:
-            return text
-        return b"\n%sdef %s(): pass" % (function[1], function[2]) + b"\n" * (text.count(b"\n") - 1)
+def _pieces(data: bytes, start: int, end: int, offsets: Sequence[int]) -> Iterator[bytes]:
+    """The text from `start` to `end`, less what need not be parsed."""
+    for definition in _DEFINITION.finditer(data, start, end):
+        holds_offset = bisect.bisect(offsets, definition.start()) < bisect.bisect(offsets, definition.end())
+        if not holds_offset and not _ends_midway(definition[0]):
+            yield data[start : definition.start()]
+            yield _emptied(definition)
+            start = definition.end()
+        elif definition["head"].startswith(b"class"):
+            yield data[start : definition.end("head")]
+            yield from _pieces(data, definition.end("head"), definition.end(), offsets)
+            start = definition.end()
+    yield data[start:end]
 
-    return _FUNCTION.sub(emptied, data)
+
+def _ends_midway(text: bytes) -> bool:
+    return bool(text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\"))
+
+
+def _emptied(definition: re.Match[bytes]) -> bytes:
+    other_lines = b"\n" * (definition[0].count(b"\n") - 1)
+    return b"\n%s%s(): pass%s" % (definition["indent"], definition["head"], other_lines)

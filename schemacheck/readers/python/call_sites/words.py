@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 _WORD = re.compile(rb"\w+")
+_WORD_BYTES = frozenset(f"{string.ascii_letters}{string.digits}_".encode())
 # Searching for each word is fastest for a few words. Past this many, one pass that notes every word pays.
 _SEARCHES_BEFORE_INDEX = 100
 
@@ -24,8 +26,9 @@ def occurrences(word: str, data: bytes) -> Iterator[Span]:
     start = data.find(text)
     while start >= 0:
         end = start + len(text)
-        continues_left = start > 0 and _WORD.match(data, start - 1, start)
-        if not continues_left and not _WORD.match(data, end, end + 1):
+        continues_left = start > 0 and data[start - 1] in _WORD_BYTES
+        continues_right = end < len(data) and data[end] in _WORD_BYTES
+        if not continues_left and not continues_right:
             yield Span(start, end)
         start = data.find(text, end)
 

@@ -41,6 +41,7 @@ class Project:
         self._text_cache = texts
         self._texts: dict[str, Text] = {}
         self._places_found: dict[tuple[str, str, frozenset[str]], list[str]] = {}
+        self._sys_path_words: dict[str, frozenset[str]] = {}
 
     def text(self, path: str) -> Text:
         if path not in self._texts:
@@ -164,11 +165,10 @@ class Project:
 
         The import roots are not known, so any folder may be one.
         """
-        return self.places_with(module, importer, self._sys_path_words.get(importer, frozenset()))
-
-    @cached_property
-    def _sys_path_words(self) -> dict[str, frozenset[str]]:
-        return self.ask_each("sys.path", lambda text: text.sys_path_words)
+        if importer not in self._sys_path_words:
+            words = self._remember("sys.path", [importer], lambda _: self.text(importer).sys_path_words)
+            self._sys_path_words[importer] = words
+        return self.places_with(module, importer, self._sys_path_words[importer])
 
     def places_with(self, module: str, importer: str, sys_path_words: frozenset[str]) -> list[str]:
         """The same, for a caller that knows with which words the importer extends `sys.path`."""
