@@ -19,7 +19,11 @@ from schemacheck.readers.python.call_sites.words import Span, WordFinder
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
 
-_CHAIN = rb"(?:\s*+\.\s*+\w++)*+"
+# A long chain may be broken at any dot, with a few comments between its lines.
+_GAP = rb"[\s\\]*+(?:#.*+\s*+){0,8}+"
+_DOT = _GAP + rb"\." + _GAP
+_CHAIN = rb"(?:%s\w++)*+" % _DOT
+_DOT_OPS = re.compile(rb"\.[\s\\]*+ops\b")
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(_CHAIN + rb"(?:\s*+\))?[ \t]*+\(")
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
@@ -94,14 +98,12 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
     return Clues(frozenset(leads), frozenset(exported), tuple(uses), tuple(assignments))
 
 
-def _spellings_of_torch_ops(data: bytes) -> list[str]:
-    if b".ops" not in data:
-        return []
-    modules = ["torch"]
-    if b"torch as " in data:
-        modules += [name.decode() for name in _TORCH_RENAMED.findall(data)]
-    spellings = [f"{module}{inner}.{OPS}" for module in modules for inner in ("", "._ops")]
-    return [spelling for spelling in spellings if spelling.encode() in data]
+def _spellings_of_torch_ops(data: bytes) -> set[str]:
+    if not _DOT_OPS.search(data):
+        return set()
+    modules = b"|".join(sorted({b"torch", *_TORCH_RENAMED.findall(data)}))
+    spellings = re.findall(rb"(?:%s)%s(?:_ops%s)?ops" % (modules, _DOT, _DOT), data)
+    return {spelling.decode(errors="replace") for spelling in set(spellings)}
 
 
 def _imports_ops(data: bytes) -> bool:

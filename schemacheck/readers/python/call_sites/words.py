@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 _WORD = re.compile(rb"\w+")
+_NO_WORD = re.compile(rb"\W")
 _WORD_BYTES = frozenset(f"{string.ascii_letters}{string.digits}_".encode())
 # Searching for each word is fastest for a few words. Past this many, one pass that notes every word pays.
 _SEARCHES_BEFORE_INDEX = 100
@@ -46,7 +47,7 @@ class WordFinder:
             yield from occurrences(word, self._data)
             return
         text = word.encode()
-        for end in self._ends.get(text.rpartition(b".")[2], ()):
+        for end in self._ends.get(_NO_WORD.split(text)[-1], ()):
             if self._data.endswith(text, 0, end):
                 yield Span(end - len(text), end)
 
