@@ -49,11 +49,13 @@ class IncludeGraph:
         namesakes = self._by_name.get(spelt[1:-1].rpartition("/")[2])
         if not namesakes:
             return ()
-        folder = includer.rpartition("/")[0]
+        # An include in angle brackets means the same in every folder.
+        is_quoted = spelt.startswith('"')
+        folder = includer.rpartition("/")[0] if is_quoted else ""
         if (spelt, folder) not in self._resolved:
             name = posixpath.normpath(spelt[1:-1])
             beside = posixpath.normpath(posixpath.join(folder, name))
-            if spelt.startswith('"') and beside in self._paths:
+            if is_quoted and beside in self._paths:
                 self._resolved[spelt, folder] = [beside]
             else:
                 self._resolved[spelt, folder] = self._ending_in(name.rpartition("../")[2]) or self._at_root(name)
