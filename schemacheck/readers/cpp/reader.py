@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
-from schemacheck.readers.cpp.watched_tree import WatchedTree, digest_of
+from schemacheck.readers.cpp.watched_tree import WatchedTree, digest_of, listing_digest
 from schemacheck.readers.reading import Reading, Request
 from schemacheck.trees import plain_data
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class _KeptSide(NamedTuple):
+    # It is not in the key, or each new file of a work tree would leave one more side in the cache.
+    listing: bytes
     # The files that were asked about, and `digest_of` them. One string is quicker to restore, so each ends in NUL.
     paths: str
     digest: bytes
@@ -35,8 +37,7 @@ class CppReader:
     def read(self, request: Request) -> Reading:
         self._has_read_kernels |= request.wants_uses
         shelf = request.cache.shelf("cpp-sides")
-        # A new file of any kind can change what an include means.
-        key = list(request.tree.paths()), list(request.selected), request.wants_earlier_gaps
+        key = list(request.selected), request.wants_earlier_gaps
         kept: _KeptSide | None = shelf.find(key, _test_for(request))
         if kept is None:
             kept = self._read_anew(request)
@@ -52,6 +53,7 @@ class CppReader:
         side = self._side_reader.read(attrs.evolve(request, tree=tree, wants_uses=self._has_read_kernels))
         paths = sorted(tree.asked_about)
         return _KeptSide(
+            listing=listing_digest(request.tree),
             paths="".join(f"{path}\0" for path in paths),
             digest=digest_of(paths, request.tree),
             declarations=plain_data.encode(side.declarations),
@@ -73,6 +75,7 @@ class CppReader:
 
 def _test_for(request: Request) -> Callable[[_KeptSide], bool]:
     """Tells whether a side that was kept under the request's key is the answer to it."""
+    listing = listing_digest(request.tree)
 
     # The states of one project mostly depend on the same files.
     @cache
@@ -82,6 +85,7 @@ def _test_for(request: Request) -> Callable[[_KeptSide], bool]:
     def answers(kept: _KeptSide) -> bool:
         if request.wants_uses and kept.kernels is None:
             return False
-        return kept.digest == digest_today(kept.paths)
+        # The listing comes first, since a file that is gone has no id.
+        return kept.listing == listing and kept.digest == digest_today(kept.paths)
 
     return answers

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import BinaryIO
 
 from schemacheck.library.places import Location
@@ -39,7 +39,15 @@ class WatchedTree:
         return self._tree.locate(path)
 
 
+def listing_digest(tree: Tree) -> bytes:
+    """Changes when a file of any kind comes or goes, which can change what an include means."""
+    return _digest(tree.paths())
+
+
 def digest_of(paths: Sequence[str], tree: Tree) -> bytes:
     """Changes when the contents or the build macros of any of the files do."""
-    listing = "\0".join([*map(tree.content_id, paths), repr(list(map(tree.defines, paths)))])
-    return hashlib.blake2b(listing.encode(errors="surrogatepass"), digest_size=20).digest()
+    return _digest([*map(tree.content_id, paths), repr(list(map(tree.defines, paths)))])
+
+
+def _digest(texts: Iterable[str]) -> bytes:
+    return hashlib.blake2b("\0".join(texts).encode(errors="surrogatepass"), digest_size=20).digest()

@@ -14,6 +14,7 @@ FILES = {
     "cpu.cpp": '#include "ops.h"\nTORCH_LIBRARY_IMPL(NS, CPU, m) { m.impl("g", &f); }',
 }
 SOURCES = ("ops.cpp", "cpu.cpp")
+WITHOUT_HEADER = {path: FILES[path] for path in SOURCES}
 
 
 def read(cache, files=FILES, selected=SOURCES, defines=None, **wants):
@@ -49,10 +50,10 @@ def test_a_reading_without_uses_does_not_serve_a_request_for_them():
     assert read(cache).uses == read(Cache()).uses != []
 
 
-def test_a_new_header_is_seen_though_nothing_selects_it():
+@pytest.mark.parametrize(("before", "after"), [(FILES, WITHOUT_HEADER), (WITHOUT_HEADER, FILES)])
+def test_a_header_that_comes_or_goes_is_seen_though_nothing_selects_it(before, after):
     cache = Cache()
-    assert read(cache, {path: FILES[path] for path in SOURCES}).names
-    assert read(cache) == read(Cache())
+    assert read(cache, before) != read(cache, after) == read(Cache(), after)
 
 
 def test_a_side_of_no_files_can_be_read_twice():
