@@ -72,9 +72,18 @@ def find_config(place: Path) -> ConfigFile | None:
     if found is None:
         return None
     try:
-        return ConfigFile(found.path, read_values(found.table, found.path.parent))
+        values = read_values(found.table, found.path.parent)
+        _require_wrapper_namespaces(values)
     except Error as error:
         raise Error(f"{files.shown(found.path)}: {error}") from None
+    return ConfigFile(found.path, values)
+
+
+def _require_wrapper_namespaces(values: Values) -> None:
+    """Only today's file is held to this. If a revision's were, no change could mend it."""
+    for wrapper in values.get("wrappers", ()):
+        if wrapper.namespace and not wrapper.namespace.isidentifier():
+            raise Error(f"'namespace' in [[wrappers]] must be a name such as 'mylib', not {wrapper.namespace!r}")
 
 
 def report_paths(place: Path) -> list[Path]:

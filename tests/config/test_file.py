@@ -37,6 +37,7 @@ def test_the_nearest_file_counts_and_its_paths_are_relative_to_it(project, monke
         ("against = [3]", "'against' must be some text"),
         ("[paths]\nglob = 'x'", "headed [[paths]]"),
         ("[[paths]]\nglob = 'x'\ndefine = {}\nexclude = []", "'exclude' in [[paths]]. If it is for the whole run"),
+        ("[[wrappers]]\nfunction = 'f'\nnamespace = 'my-lib'", "'namespace' in [[wrappers]] must be a name"),
         ("report = { pdf = 'x' }", "not 'pdf'"),
     ],
 )
@@ -88,3 +89,9 @@ def test_operator_patterns(pattern, matched, missed):
 def test_file_globs(pattern, matched, missed):
     glob, paths = Glob(Path("/top/here"), pattern), matched.split() + missed.split()
     assert [path for path in paths if glob.matches(f"/top/here/{path}", path)] == matched.split()
+
+
+def test_a_change_can_mend_the_namespace_of_a_wrapper(project):
+    wrong = "[[wrappers]]\nfunction = 'f'\nnamespace = 'my-lib'"
+    project.commit({"a.cpp": cpp("f() -> int"), "schemacheck.toml": wrong})
+    assert project.write({"schemacheck.toml": wrong.replace("-", "_")}).broken("check --against git:HEAD") == set()
