@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Collection
 
 _EXPECTS_EXCEPTION = re.compile(r"raises|assert_?Raises\w*|assertExpectedRaises\w*", re.IGNORECASE)
 _EXPECTS_FAILURE = re.compile(r"xfail\w*|expectedFailure\w*")
@@ -24,9 +25,13 @@ def last_name(node: ast.AST) -> str:
     return ""
 
 
-def expects_exception(node: ast.expr) -> bool:
-    """As in `pytest.raises(...)` and `self.assertRaisesRegex(...)`."""
-    return isinstance(node, ast.Call) and bool(_EXPECTS_EXCEPTION.fullmatch(last_name(node)))
+def names_expectation(name: str) -> bool:
+    return bool(_EXPECTS_EXCEPTION.fullmatch(name))
+
+
+def expects_exception(node: ast.expr, other_names: Collection[str]) -> bool:
+    """As in `pytest.raises(...)` and `self.assertRaisesRegex(...)`, or one that was imported under another name."""
+    return isinstance(node, ast.Call) and (names_expectation(last_name(node)) or last_name(node) in other_names)
 
 
 def expects_failure(decorator: ast.expr) -> bool:

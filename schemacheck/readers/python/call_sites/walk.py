@@ -41,6 +41,8 @@ class Walk:
         self.calls: list[Site] = []
         self.references: list[Site] = []
         self.star_imports: list[str] = []
+        # As in `from pytest import raises as fails`.
+        self._renamed_expectations: set[str] = set()
         self._block(module.body, Context(self.scope))
 
     def _matters(self, node: ast.expr | ast.stmt) -> bool:
@@ -130,6 +132,8 @@ class Walk:
                 _bind(alias.asname or module, Binding(Reference(module), context, end_of(node)))
                 continue
             module = "." * node.level + (node.module or "")
+            if alias.asname and expectations.names_expectation(alias.name):
+                self._renamed_expectations.add(alias.asname)
             if alias.name == "*":
                 self.star_imports.append(module)
             else:
@@ -181,7 +185,7 @@ class Walk:
             self._expression(item.context_expr, context)
             if item.optional_vars is not None:
                 self._assign(item.optional_vars, None, context, end_of(item.optional_vars))
-            if expectations.expects_exception(item.context_expr):
+            if expectations.expects_exception(item.context_expr, self._renamed_expectations):
                 inside = _inside(node.body, _expecting_exception(inside))
             elif expectations.suppresses_missing_operator(item.context_expr):
                 inside = _inside(node.body, inside._replace(is_tried=True))
@@ -252,7 +256,7 @@ class Walk:
 
     def _call(self, node: ast.Call, context: Context) -> None:
         self.calls.append(Site(node, node.func, context))
-        if expectations.expects_exception(node):
+        if expectations.expects_exception(node, self._renamed_expectations):
             context = _expecting_exception(context)
         for part in (_before_dots(node.func), *node.args, *(keyword.value for keyword in node.keywords)):
             self._expression(part, context)

@@ -230,6 +230,7 @@ def test_tests_of_torchs_version(source, is_tested):
     ("source", "is_judged"),
     [
         ("with pytest.raises(RuntimeError):\n  CALL", False),
+        ("from pytest import raises as fails\nwith fails(RuntimeError):\n  CALL", False),
         ("with a, self.assertRaisesRegex(RuntimeError, 'x'):\n  CALL", False),
         ("self.assertRaises(RuntimeError, lambda: CALL)", False),
         ("@unittest.expectedFailure\ndef test():\n  CALL", False),
