@@ -105,7 +105,7 @@ def _invalid(declaration: Declaration) -> Iterator[Fault]:
 def _flaws(declaration: Declaration) -> Sequence[Flaw]:
     refusal = declaration.details.refusal
     if refusal is not None:
-        fix = "Change the declaration so that torch takes it, or write the schema out."
+        fix = "Change the declaration so that torch takes it."
         return [Flaw(refusal, refusal.rstrip("."), fix)]
     if declaration.text is None or declaration.parse_error() is not None:
         return []

@@ -130,3 +130,16 @@ def test_two_files_that_are_never_in_one_build_may_differ(project):
 def test_a_missing_write_mark(project, wrong, right):
     assert verdicts(project, library(wrong)) == ["warning write-mark-missing"]
     assert verdicts(project, library(right)) == []
+
+
+@pytest.mark.parametrize(
+    ("block", "options", "expected"),
+    [
+        ("other", "", ["Torch refuses this schema: it names the namespace `m`, and stands in a block for `other`."]),
+        ("m", "", []),
+        ("TORCH_EXTENSION_NAME", "", []),
+        ("TORCH_EXTENSION_NAME", "--define TORCH_EXTENSION_NAME=_C", []),
+    ],
+)
+def test_a_schema_may_name_only_the_namespace_of_its_block(project, block, options, expected):
+    assert messages(project, {"ops.cpp": cpp(f"m::{F}", namespace=block)}, options) == expected

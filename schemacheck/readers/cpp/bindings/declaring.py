@@ -164,6 +164,7 @@ def add_operators(
             tags_known=tags.are_known,
             name_macros=name_macros,
             in_jit_table=in_jit_table,
+            refusal=_foreign_namespace(handle, case, name),
         )
         found = Found(text, case.at.path, case.at.line, tags.names, details)
         if "(" not in text:
@@ -172,6 +173,17 @@ def add_operators(
         frame.findings.add_schema(found, call.name)
         if not in_jit_table and _may_give_function(call):
             _add_kernel(frame, handle, call, case)
+
+
+def _foreign_namespace(handle: Handle, case: _Case, name: str) -> str | None:
+    """Torch aborts when a schema names another namespace than its block does."""
+    # A macro from the build may have another value than we were told, and a handle with no block is a guess.
+    if not handle.block or any(text.unset_macros or text.build_macros for text in (case.prefix, case.argument)):
+        return None
+    named = name.partition("::")[0].strip()
+    if not case.prefix.value or named == case.prefix.value:
+        return None
+    return f"it names the namespace `{named}`, and stands in a block for `{case.prefix.value}`"
 
 
 def _macros_behind(name: str, texts: Sequence[Text]) -> tuple[str, ...]:
