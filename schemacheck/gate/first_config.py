@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
 import attrs
@@ -17,9 +18,13 @@ from schemacheck.readers.loader import Loader
 from schemacheck.readers.specs import GIT, is_path
 from schemacheck.rules.findings import OPEN, Finding
 from schemacheck.rules.problems.faults import Problem
+from schemacheck.trees.folders import Revision
 from schemacheck.wording import format_first_few
 
 _OPERATORS_NAMED = 3
+# The files that the change which adopts the gate usually edits.
+_SETTINGS_AND_PROSE = (".toml", ".md", ".rst")
+_CI_SETTINGS = (".github/workflows/", ".gitlab-ci.yml", ".pre-commit-config.yaml")
 
 
 class _Objection(NamedTuple):
@@ -40,28 +45,48 @@ def loosenings_that_hide(settings: Settings, loader: Loader, start: str) -> list
     # Standard input and the live registry are not read a second time.
     if not found or not all(is_path(source) or source.startswith(GIT) for source in settings.sources):
         return found
+    if _changes_only_settings(settings, loader.revision_of(start)):
+        return []
     settings = attrs.evolve(settings, against=(start,), strict=False, allow_empty=True)
     keys = {loosening.key for loosening in found}
     try:
-        every_objection = _objections(settings, loader, without=keys)
-        if not every_objection:
-            return []
-        hidden_by = {key: every_objection - _objections(settings, loader, without=keys - {key}) for key in keys}
+        # A loader chooses its files once, so reading the excluded ones takes a second loader.
+        with closing(make_loader(attrs.evolve(settings, exclude=()))) as wider_loader:
+            wider_loader.share_caches_of(loader)
+
+            def objections(without: Collection[str]) -> set[_Objection]:
+                return _objections(settings, wider_loader if "exclude" in without else loader, without)
+
+            every_objection = objections(without=keys)
+            if not every_objection:
+                return []
+            hidden_by = {key: every_objection - objections(without=keys - {key}) for key in keys}
     except Error:
         # What cannot be checked without the configuration may well hide something.
         return found
     return [_naming(loosening, hidden_by[loosening.key]) for loosening in found if hidden_by[loosening.key]]
 
 
+def _changes_only_settings(settings: Settings, start: Revision) -> bool:
+    """Whether the work tree differs only in files that hold no operator and no use, as it does right after `init`."""
+    if not all(map(is_path, settings.sources)):
+        return False
+    now = start.work_tree
+    # A source that git does not list, such as a submodule or an ignored folder, may have changed unseen.
+    if not all(start.has(start.relative(Path(source)) or "") for source in settings.sources):
+        return False
+    for path in {*start.paths, *now.paths}:
+        if start.is_file(path) and start.is_same_in(now, path):
+            continue
+        if not path.endswith(_SETTINGS_AND_PROSE) and not path.startswith(_CI_SETTINGS):
+            return False
+    return True
+
+
 def _objections(settings: Settings, loader: Loader, without: Collection[str]) -> set[_Objection]:
     defaults = Settings(settings.today)
     settings = attrs.evolve(settings, **{key: getattr(defaults, key) for key in without})
-    if "exclude" in without:
-        # A loader chooses its files once.
-        with closing(make_loader(settings)) as wider_loader:
-            comparison = compare(settings, wider_loader)
-    else:
-        comparison = compare(settings, loader)
+    comparison = compare(settings, loader)
     everything: list[Finding | Problem] = [verdict.finding for verdict in comparison.verdicts]
     everything += comparison.search.problems
     return {_Objection(one.op, one.rule, one.level) for one in everything if one.status == OPEN}

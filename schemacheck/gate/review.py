@@ -18,6 +18,7 @@ from schemacheck.errors import Error
 from schemacheck.gate.comparison import Comparison
 from schemacheck.gate.first_config import loosenings_that_hide
 from schemacheck.gate.new_ignores import new_ignores
+from schemacheck.gate.new_macros import macros_that_switch_off
 from schemacheck.gate.problem_search import NamedSide
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location
@@ -36,6 +37,7 @@ def review(comparison: Comparison, entries: Sequence[Entry], loader: Loader, sta
     if settings.config_file is None or revision.relative(settings.config_file) is not None:
         if earlier is not None:
             found = loosenings(earlier.values, settings.configured)
+            found += macros_that_switch_off(settings, loader, start)
             yield from _loosened(found, settings.config_file or earlier.path)
         elif settings.config_file is not None:
             yield from _loosened(loosenings_that_hide(settings, loader, start.specs[0]), settings.config_file)

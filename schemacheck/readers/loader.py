@@ -71,6 +71,10 @@ class Loader:
     def each_tag(self, spec: str) -> list[str]:
         return self.finder.each_tag(spec)
 
+    def share_caches_of(self, other: Loader) -> None:
+        """Spare this loader the work that another has done in the same run. Call it before any side is read."""
+        self._caches = other._caches
+
     def close(self) -> None:
         self.finder.close()
         for project_cache in self._caches.values():

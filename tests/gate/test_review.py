@@ -1,5 +1,7 @@
 import pytest
 
+from schemacheck.gate import first_config
+from schemacheck.gate.comparison import compare
 from tests.support.project import cpp
 
 HEAD = "check --against git:HEAD"
@@ -65,6 +67,24 @@ def test_a_first_configuration_is_a_loosening_only_where_it_hides_a_finding(proj
     project.commit({"a.cpp": cpp("f() -> int"), "lab/a.cpp": cpp("_p() -> int")})
     assert loosenings(project.write({"schemacheck.toml": f"forward = 'off'\n{config}"})) == []
     assert loosenings(project.write({"lab/a.cpp": ""})) == [f"{edit}, which hides what it does to m::_p"]
+
+
+def test_a_change_that_only_adopts_the_gate_is_not_compared_again(project, monkeypatch):
+    compared = []
+    monkeypatch.setattr(first_config, "compare", lambda *arguments: compared.append(1) or compare(*arguments))
+    project.commit(LIBRARY).write({"schemacheck.toml": "exclude = 'tests/'", ".github/workflows/schemas.yml": "a: b"})
+    assert (loosenings(project), compared) == ([], [])
+    assert (loosenings(project.write({"src/list.def": ""})), compared) == ([], [1])
+
+
+@pytest.mark.parametrize("config", ["define.OFF = '1'", "[[paths]]\nglob = '*.cpp'\ndefine.OFF = '1'"])
+def test_a_new_macro_is_a_loosening_if_it_switches_an_operator_off(project, config):
+    code = cpp("f() -> int") + f"#ifndef OFF\n{cpp('g() -> int')}#endif\n" + cpp("h() -> int", namespace="NS")
+    project.commit({"a.cpp": code, "schemacheck.toml": ""})
+    assert loosenings(project.write({"schemacheck.toml": "define.NS = 'ext'"})) == []
+    assert loosenings(project.write({"schemacheck.toml": config})) == [
+        "gives a macro its first value, which leaves m::g out of the check"
+    ]
 
 
 def test_two_loosenings_cannot_hide_each_other(project):
