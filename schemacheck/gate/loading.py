@@ -182,7 +182,12 @@ def load_used_by(settings: Settings, loader: Loader, specs: Sequence[str]) -> Si
         used_by = tuple(dict.fromkeys([*_value_at(revision, "used_by", settings), *used_by]))
     if not used_by:
         return Side("used-by")
-    return loader.read(loader.finder.find_users(used_by, specs, revision), wants_uses=True)
+    try:
+        inputs = loader.finder.find_users(used_by, specs, revision)
+    except Error as error:
+        # The path usually stands in the configuration, where the user is not looking.
+        raise Error(f"used-by: {error}") from None
+    return loader.read(inputs, wants_uses=True)
 
 
 def load_dependencies(settings: Settings, loader: Loader, specs: Sequence[str] = ()) -> Side:

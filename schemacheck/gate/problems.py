@@ -10,6 +10,7 @@ from schemacheck.allowlist.patterns import scope
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
 from schemacheck.gate.golden_models import GoldenModels
+from schemacheck.gate.guards import refuse_under_strict
 from schemacheck.gate.loading import load_dependencies, load_used_by
 from schemacheck.gate.overrides import Overrides
 from schemacheck.gate.problem_search import NamedSide, ProblemSearch
@@ -19,7 +20,7 @@ from schemacheck.readers.loader import Loader
 from schemacheck.rules.levels import Levels
 from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.inheritance import inherited, stands_against
-from schemacheck.rules.problems.inspection import inspect
+from schemacheck.rules.problems.inspection import USES_UNREAD, inspect
 from schemacheck.rules.problems.results import Inspection
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import WARNING
@@ -47,12 +48,14 @@ class ProblemFinder:
         """Every problem, open only where this change brought it."""
         earlier = [named for named in (*baselines, base) if named is not None]
         search = self.find_all(checked, earlier)
-        faults = search.inspection.faults
-        if not faults or search.subject is None:
-            return search
         # The base decides alone. With none, any baseline that is source does, and snapshots are the last resort.
         deciders = baselines if base is None else [base]
         sources = [named for named in deciders if SOURCE in named.side.kinds]
+        if self._settings.strict:
+            self._refuse_newly_unread(search.inspection, sources, earlier)
+        faults = search.inspection.faults
+        if not faults or search.subject is None:
+            return search
         inherited_from: dict[Fault, str] = {}
         for named in sources or deciders:
             if sources:
@@ -62,6 +65,19 @@ class ProblemFinder:
             for fault in old:
                 inherited_from.setdefault(fault, named.side.label)
         return attrs.evolve(search, inherited_from=inherited_from, dated_by_snapshots=not sources)
+
+    def _refuse_newly_unread(
+        self, inspection: Inspection, sources: Sequence[NamedSide], earlier: Sequence[NamedSide]
+    ) -> None:
+        """A file of uses that could not be read before is no part of this change. Snapshots cannot tell."""
+        unread = _unread_uses(inspection)
+        if not unread or not sources:
+            return
+        for named in sources:
+            with_uses = NamedSide(named.specs, self._loader.with_uses(named.side))
+            for path in _unread_uses(self._inspect(self._subject(with_uses, earlier), lambda name: False)):
+                unread.pop(path, None)
+        refuse_under_strict(list(unread.values()))
 
     def _faults_of(self, named: NamedSide, earlier: Sequence[NamedSide], to_date: Sequence[Fault]) -> list[Fault]:
         """An earlier side's uses are read only now, since most changes leave no fault to date."""
@@ -91,6 +107,11 @@ class ProblemFinder:
         if self._settings.strict:
             raise Error(f"{message} --strict refuses to pass without it.")
         yield Notice("library-missing", message, level=WARNING)
+
+
+def _unread_uses(inspection: Inspection) -> dict[str, Notice]:
+    """The warnings about Python files whose uses could not be read, by path."""
+    return {one.location.path: one for one in inspection.notices if one.kind == USES_UNREAD and one.location}
 
 
 def _unread_files(subject: Subject) -> Iterator[Notice]:

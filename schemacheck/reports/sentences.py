@@ -82,6 +82,8 @@ def uses_of(finding: Finding, report: Report) -> str | None:
         return None
     if not uses.found:
         return "none found"
+    if not uses.misfitting:
+        return f"{uses.found:,} found, and none is known to fail"
     verb = "fits" if uses.misfitting == 1 else "fit"
     return f"{uses.found:,} found, of which {uses.misfitting:,} no longer {verb}"
 

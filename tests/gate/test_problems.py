@@ -92,3 +92,22 @@ def test_accepting_is_offered_only_for_breaks(project):
 def test_the_torch_profile_looks_at_no_use(project):
     report = project.commit(LIBRARY).write({"a.py": calls(BAD)}).report(f"{HEAD} --profile torch")
     assert (report["problems"], report["summary"]["uses"]) == ([], {"found": 0, "checked": 0})
+
+
+def test_strict_refuses_a_file_of_uses_only_if_the_change_made_it_unreadable(project):
+    unreadable = {"a.py": calls(GOOD, f"print {GOOD}")}
+    project.commit(LIBRARY | {"a.py": calls(GOOD)}).write(unreadable)
+    assert project.notices(HEAD) == ["uses-unread"]
+    assert "a.py:3: The uses in this file were not checked" in project.refusal(f"{HEAD} --strict")
+    assert project.commit({}).notices(f"{HEAD} --strict") == ["uses-unread"]
+
+
+def test_a_missing_path_is_blamed_on_used_by(project):
+    project.commit(LIBRARY | {"schemacheck.toml": "used-by = 'tests'"})
+    assert "used-by: tests: no such file or folder" in project.refusal(HEAD)
+
+
+def test_a_break_whose_uses_all_fit_says_so(project):
+    project.commit({"ops.cpp": cpp("f(Tensor x, int k=1) -> Tensor"), "a.py": calls(GOOD)})
+    out = project.write({"ops.cpp": cpp("f(Tensor x, int k=2) -> Tensor")}).run(HEAD).out
+    assert "uses: 1 found, and none is known to fail" in out

@@ -18,6 +18,8 @@ from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import ERROR, OFF, WARNING, Levels
 from schemacheck.schema.names import namespace_of
 
+USES_UNREAD = "uses-unread"
+
 
 def every_operator(name: str) -> bool:
     return True
@@ -60,8 +62,10 @@ class _Inspector:
     def inspect_uses(self, uses: Iterable[Use], side: Side, subject: Subject) -> None:
         for use in uses:
             if isinstance(use, UnreadFile):
-                message = f"The uses in this file were not checked. {use.unchecked}."
-                self.inspection.notices.append(Notice("uses-unread", message, use.location, WARNING))
+                message = f"The uses in this file were not checked. {use.unchecked}"
+                if not message.endswith((".", "?")):
+                    message += "."
+                self.inspection.notices.append(Notice(USES_UNREAD, message, use.location, WARNING))
             elif not use.op or not kind_of(use).names_operator or self._in_scope(use.op):
                 self._inspect_use(use, side, subject)
 
