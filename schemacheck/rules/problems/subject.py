@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 import attrs
 
 from schemacheck.errors import nearest
+from schemacheck.library.conditions import ALWAYS
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
 from schemacheck.readers.builtin import is_builtin
@@ -40,9 +41,17 @@ class Subject:
     @cached_property
     def declared(self) -> Overloads:
         """What the uses can reach."""
+        sides = (self.library, *self.dependencies)
         if self.sees_used_by and self.used_by is not None:
-            return Overloads((self.library, *self.dependencies, self.used_by))
-        return Overloads((self.library, *self.dependencies))
+            sides += (self.used_by,)
+        return Overloads(sides, is_hidden=self._is_replaced)
+
+    def _is_replaced(self, side: Side, name: str) -> bool:
+        """A dependency may hold an older build of the library itself, which every use left behind would still fit."""
+        own = self.library.operators.get(name)
+        if not own or side not in self.dependencies or namespace_of(name) in PYTORCH_NAMESPACES:
+            return False
+        return all(one.text is not None and one.details.condition == ALWAYS for one in own)
 
     @cached_property
     def declared_earlier(self) -> Overloads:
@@ -77,7 +86,7 @@ class Subject:
 class Overloads:
     """The declarations of some sides, found by an operator's name."""
 
-    def __init__(self, sides: tuple[Side, ...]) -> None:
+    def __init__(self, sides: tuple[Side, ...], is_hidden: Callable[[Side, str], bool] | None = None) -> None:
         self.sides = sides
         self._by_family: dict[str, list[Declaration]] = {}
         self._by_namespace: dict[str, list[Declaration]] = {}
@@ -85,6 +94,8 @@ class Overloads:
         self._suggestions: dict[str, str] = {}
         for side in sides:
             for name, declarations in side.operators.items():
+                if is_hidden is not None and is_hidden(side, name):
+                    continue
                 self._by_family.setdefault(family(name), []).extend(declarations)
                 self._by_namespace.setdefault(namespace_of(name), []).extend(declarations)
 

@@ -59,6 +59,13 @@ def test_what_used_by_declares_serves_only_its_own_uses(project):
     assert (problem["rule"], problem["location"]["path"]) == ("operator-undefined", "src/ops.py")
 
 
+def test_an_older_build_of_the_library_does_not_excuse_a_use(project):
+    files = {"built.txt": f"m::{F}", "ops.py": library("f(Tensor x, int k) -> Tensor", code="torch.ops.m.f(x)")}
+    assert verdicts(project, files, "--with built.txt") == ["error call-mismatch"]
+    files["ops.py"] = files["ops.py"].replace("lib.define", "if torch.version.hip: lib.define")
+    assert verdicts(project, files, "--with built.txt") == []
+
+
 def test_a_file_that_is_named_twice_counts_once(project):
     assert len(problems(project, library(F, code="torch.ops.m.f()"), "--used-by ops.py")) == 1
     assert uses_checked(project, "--used-by ops.py") == "1 of 1"
