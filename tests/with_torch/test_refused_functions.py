@@ -46,3 +46,8 @@ def test_against_torch(signature, mutates):
         assert (found.text, found.details.refusal) == (schema, None)
     elif "Generator" not in signature:
         assert found.details.refusal
+
+
+def test_torch_refuses_to_define_in_a_library_for_kernels():
+    with pytest.raises(RuntimeError, match="Cannot define an operator"):
+        torch.library.Library("refused", "IMPL").define("f() -> ()")

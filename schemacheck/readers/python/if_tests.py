@@ -57,16 +57,21 @@ class IfTests:
     whether a function hides a name of the module.
     """
 
-    def __init__(self, module: ast.Module) -> None:
+    def __init__(self, module: ast.Module, *, sees_functions: bool = False) -> None:
+        """With `sees_functions`, a function that only returns a test stands for it. The tree must have all bodies."""
         self._texts: dict[ast.expr, str] = {}
         self._imports: dict[str, str] = {}
         self._definitions: dict[str, ast.expr] = {}
+        # What each function returns that takes nothing and does nothing else.
+        self._results: dict[str, ast.expr] = {}
         assignments: Counter[str] = Counter()
         for statement in _module_level(module.body):
             self._note_imports(statement)
             assignments.update(_assigned_names(statement))
         for statement in module.body:
             self._note_definition(statement, assignments)
+            if sees_functions:
+                self._note_result(statement)
         self._reassigned = {name for name, count in assignments.items() if count > 1}
 
     def condition(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> Condition:
@@ -110,6 +115,13 @@ class IfTests:
         if isinstance(target, ast.Name) and assignments[target.id] == 1 and not may_change:
             self._definitions[target.id] = value
 
+    def _note_result(self, statement: ast.stmt) -> None:
+        if not isinstance(statement, ast.FunctionDef):
+            return
+        first = statement.body[-1] if ast.get_docstring(statement) and len(statement.body) == 2 else statement.body[0]
+        if isinstance(first, ast.Return) and first.value and not ast.unparse(statement.args):
+            self._results[statement.name] = first.value
+
     def _condition(self, test: ast.expr, is_local: IsLocal, depth: int) -> Condition:
         if isinstance(test, ast.Constant):
             return ALWAYS if test.value else NEVER
@@ -122,6 +134,9 @@ class IfTests:
             return self._comparison(test, is_local, depth)
         if isinstance(test, ast.Name) and test.id in self._definitions and depth and not is_local(test.id):
             return self._condition(self._definitions[test.id], _nothing_is_local, depth - 1)
+        called = test.func.id if isinstance(test, ast.Call) and isinstance(test.func, ast.Name) else ""
+        if called in self._results and depth and not is_local(called):
+            return self._condition(self._results[called], _nothing_is_local, depth - 1)
         text = self._spelt(test, is_local, depth)
         if text.rpartition(".")[2] == "TYPE_CHECKING":
             return NEVER

@@ -168,7 +168,7 @@ class Text:
     @cached_property
     def if_tests(self) -> IfTests:
         syntax = self.syntax
-        return IfTests(syntax if isinstance(syntax, ast.Module) else ast.Module([], []))
+        return IfTests(syntax if isinstance(syntax, ast.Module) else ast.Module([], []), sees_functions=True)
 
     def forget_syntax(self) -> None:
         """Free the tree. It is parsed again if it is needed again. That of an imported file will be, so it stays."""

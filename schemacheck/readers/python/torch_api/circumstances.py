@@ -31,6 +31,8 @@ class Circumstances(NamedTuple):
     under_version_test: bool = False
     # It is reached only if the dispatcher has, or lacks, some kernel.
     asks_for_kernel: bool = False
+    # The lines of the tests that call something, and so may give another answer each time.
+    calling_tests: tuple[int, ...] = ()
 
 
 class _Facts(NamedTuple):
@@ -40,6 +42,7 @@ class _Facts(NamedTuple):
     lets_operator_be_missing: bool = False
     tests_torch_version: bool = False
     asks_for_kernel: bool = False
+    calls: bool = False
 
 
 def circumstances_of(machine: Machine) -> Circumstances:
@@ -76,6 +79,7 @@ def circumstances_of(machine: Machine) -> Circumstances:
         may_be_missing=any(fact.lets_operator_be_missing for fact in facts),
         under_version_test=any(fact.tests_torch_version for fact in facts),
         asks_for_kernel=any(fact.asks_for_kernel for fact in facts),
+        calling_tests=tuple(fork.node.lineno for fork in forks if _facts_of(fork).calls),
     )
 
 
@@ -111,6 +115,7 @@ def _read_facts(fork: Fork) -> _Facts:
         lets_operator_be_missing=looks_for_operator,
         tests_torch_version=if_tests.tests_torch_version(test, fork.is_local),
         asks_for_kernel="has_kernel" in ast.unparse(test),
+        calls=any(isinstance(node, ast.Call) for node in ast.walk(test)),
     )
 
 

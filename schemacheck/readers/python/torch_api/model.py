@@ -131,6 +131,10 @@ class TorchSearch(Search):
         namespace = self.machine.force(arguments.get(0, "ns"))
         if not isinstance(namespace, str):
             return MISSING
+        if self.machine.force(arguments.get(1, "kind")) == names.IMPL_KIND and not self.reads_as_earlier:
+            library = self._new_library(namespace)
+            library.attributes["kind"] = names.IMPL_KIND
+            return library
         if namespace not in self._libraries:
             self._libraries[namespace] = self._new_library(namespace)
         return self._libraries[namespace]

@@ -10,6 +10,8 @@ LIBRARY_CLASSES = ("torch.library.Library", "torch.library._scoped_library")
 LIBRARY_INIT = Imported("torch.library", ("Library", "__init__"))
 LIBRARY_DEFINE = Imported("torch.library", ("Library", "define"))
 DEFINE = "torch.library.define"
+# A library of this kind only takes kernels.
+IMPL_KIND = "IMPL"
 CUSTOM_OPS = (
     "torch.library.custom_op",
     "torch.library.triton_op",

@@ -17,6 +17,8 @@ CONDITIONS = {
     "if": (f"if {HIP}:\n  {D}", HIP),
     "elif": (f"if a:\n  pass\nelif b and not c:\n  {D}", "not a and b and not c"),
     "a named test": (f"ROCM = {HIP}\nif not ROCM:\n  {D}", f"not {HIP}"),
+    "a test in a function": (f"def on():\n  return {HIP}\nif on():\n  {D}", HIP),
+    "a loop that may not run": (f"for _ in range(count()):\n  {D}", "range(count())"),
     "and": (f"{HIP} and {D}", HIP),
     "match": (f"match kind:\n  case 'a':\n    {D}", "kind == 'a'"),
     "an early return": (f"def go():\n  if {HIP}:\n    return\n  {D}", f"not {HIP}"),
@@ -75,6 +77,15 @@ def test_values_from_opposite_arms_are_not_combined():
     assert texts(read_code(code)) == ["m::a(int k=1) -> ()", "m::b(int k=2) -> ()"]
 
 
+def test_a_loop_that_never_runs_declares_nothing():
+    assert texts(read_code(f"while False:\n  {D}")) == []
+
+
+def test_a_library_for_kernels_cannot_define():
+    (found,) = read_code(f"lib = torch.library.Library('m', 'IMPL')\n{D}").schemas
+    assert "IMPL" in found.details.refusal
+
+
 def test_a_name_that_changes_between_two_tests_hides_nothing():
     code = f"x = one()\nif x:\n  x = other()\n  if not x:\n    {D}"
     assert texts(read_code(code)) == ["m::a() -> ()"]
@@ -99,6 +110,9 @@ OP = "@torch.library.custom_op('m::a', mutates_args=())\ndef a() -> None: ..."
         (f"{D}\ntry:\n  {D}\nexcept RuntimeError:\n  pass", False),
         (f"{D}\nif not hasattr(torch.ops.m, 'a'):\n  {D}", False),
         (f"{D}\nwith pytest.raises(RuntimeError):\n  {D}", False),
+        (f"if not has_a():\n  {D}\nif not has_a():\n  {D}", False),
+        (f"if not has_a():\n  {D}\n  {D}", True),
+        (f"match kind():\n  case 1:\n    {D}\n    {D}", True),
         (f"{OP}\n{OP}", False),
     ],
 )

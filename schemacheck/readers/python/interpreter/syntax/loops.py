@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from schemacheck.readers.python.interpreter.budget import IDLE_STEPS
-from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, all_guards
+from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, Guard, all_guards, both
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
 from schemacheck.readers.python.interpreter.operations import containers
 from schemacheck.readers.python.interpreter.syntax import expressions, shapes, statements
@@ -47,7 +47,9 @@ def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
         expressions.evaluate(machine, scope, node.test)
         return statements.run(machine, scope, node.body)
 
-    _any_number_of_times(machine, scope, node, body)
+    never_runs = isinstance(node.test, ast.Constant) and not node.test.value
+    if not never_runs or machine.reads_as_earlier:
+        _any_number_of_times(machine, scope, node, body)
     return statements.run(machine, scope, node.orelse)
 
 
@@ -152,7 +154,7 @@ def _repeat(
     return Flow.NEXT
 
 
-def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Callable[[], Flow]) -> None:
+def _any_number_of_times(machine: Machine, scope: Scope, node: ast.stmt | ast.expr, body: Callable[[], Flow]) -> None:
     """One turn stands for all, so what a turn carries over to the next is forgotten first."""
     if node not in machine.assigned_in_loop:
         stored = [part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
@@ -165,7 +167,10 @@ def _any_number_of_times(machine: Machine, scope: Scope, node: ast.AST, body: Ca
             forgotten = unknown("loop", before)
             forgotten.code = (Code(node, scope),)
             machine.store(scope.names, name, forgotten)
-    _perhaps(machine, scope, UNSURE, body)
+    guard = UNSURE
+    if scope.source.is_relevant(node) and (test := shapes.entry_test_of(node)):
+        guard = both(UNSURE, Fork(test, scope.source, scope.is_local).went(True))
+    _perhaps(machine, scope, guard, body)
 
 
 def _perhaps(machine: Machine, scope: Scope, guard: Guard, body: Callable[[], Flow]) -> None:

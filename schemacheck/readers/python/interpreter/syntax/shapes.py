@@ -91,7 +91,8 @@ def as_test(subject: ast.expr, case: ast.match_case) -> ast.expr:
     """The test of an `if` that would do what a `case` does, as far as its spelling goes."""
     pattern = ast.Name(ast.unparse(case.pattern), ast.Load())
     test = ast.Compare(subject, [ast.Eq()], [pattern])
-    return ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
+    whole: ast.expr = ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
+    return ast.copy_location(whole, case.pattern)
 
 
 def fits(pattern: ast.pattern, subject: Value) -> bool | None:
@@ -111,3 +112,13 @@ def is_relevant_with_decorators(scope: Scope, statement: ast.stmt) -> bool:
 def sets_an_attribute(body: Sequence[ast.stmt]) -> bool:
     nodes = (node for statement in body for node in ast.walk(statement))
     return any(isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) for node in nodes)
+
+
+def entry_test_of(loop: ast.stmt | ast.expr) -> ast.expr | None:
+    """What decides whether a loop runs at all, if it acts as an `if` does: its turns do not depend on its variable."""
+    if isinstance(loop, ast.While):
+        return loop.test
+    if not isinstance(loop, ast.For):
+        return None
+    used = {node.id for statement in loop.body for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    return loop.iter if used.isdisjoint(names_in(loop.target)) else None

@@ -56,7 +56,7 @@ class Declarations(TorchSearch):
 
     def __init__(self, project: Project, known: Knowledge, wrappers: Sequence[Wrapper]) -> None:
         super().__init__(project, known, wrappers)
-        # Why torch refuses to infer each of these schemas, until the declaration that has it is recorded.
+        # Why torch refuses each of these schemas, until the declaration that has it is recorded.
         self.refusals: dict[Value, str] = {}
         # Whether the declaration in hand may replace an earlier one, as `custom_op` does.
         self.may_replace = False
@@ -112,7 +112,7 @@ def _record(search: Declarations, sighting: DeclarationSighting) -> None:
     if not circumstances.is_exact or _may_be_meant_to_fail(machine):
         sighting.refusal = None
     elif not search.may_replace:
-        sighting.block = _block(search)
+        sighting.block = f"{_block(search)}:{circumstances.calling_tests}"
     search.record(sighting)
 
 

@@ -71,12 +71,12 @@ class DeclarationSearch(recording.Declarations):
             return self._old_custom_op(Imported(name), arguments)
         if name in names.INFER_SCHEMA:
             schema = inference.call_infer_schema(self.machine, arguments)
-            self._note_refusal(schema, arguments.get(0), arguments.get_or_unknown(1, "mutates_args", MISSING))
+            mutates = arguments.get_or_unknown(1, "mutates_args", MISSING)
+            self._note_refusal(schema, inference.refusal(self.machine, arguments.get(0), mutates))
             return schema
         return MISSING
 
-    def _note_refusal(self, schema: Value, function: Value, mutates: Value) -> None:
-        reason = inference.refusal(self.machine, function, mutates)
+    def _note_refusal(self, schema: Value, reason: str | None) -> None:
         for option in options(self.machine.force(schema)):
             key = option[option.find("(") :] if isinstance(option, str) else option
             self.refusals.pop(key, None)
@@ -84,8 +84,11 @@ class DeclarationSearch(recording.Declarations):
                 self.refusals[key] = reason
 
     def _library_define(self, arguments: Arguments) -> Value:
-        namespace = self.machine.attribute(arguments.get_or_unknown(0, "self"), "ns")
+        library = arguments.get_or_unknown(0, "self")
+        namespace = self.machine.attribute(library, "ns")
         schema = arguments.get_or_unknown(1, "schema")
+        if isinstance(library, Instance) and library.attributes.get("kind") == names.IMPL_KIND:
+            self._note_refusal(schema, 'a `Library` of the kind "IMPL" cannot define operators')
         recording.declare(self, namespace, schema, arguments.get_or_unknown(None, "tags"))
         return for_each_option(self.machine, names.name_in_schema, schema)
 
@@ -115,7 +118,7 @@ class DeclarationSearch(recording.Declarations):
         for schema in self.machine.each_option(arguments.get_or_unknown(None, "schema")):
             if schema is None:
                 schema = inference.infer(self.machine, function, mutates, tags)
-                self._note_refusal(schema, function, mutates)
+                self._note_refusal(schema, inference.refusal(self.machine, function, mutates))
             recording.declare_named(self, None, name, schema, tags)
         return function
 
