@@ -48,6 +48,27 @@ def test_against_torch(signature, mutates):
         assert found.details.refusal
 
 
-def test_torch_refuses_to_define_in_a_library_for_kernels():
-    with pytest.raises(RuntimeError, match="Cannot define an operator"):
-        torch.library.Library("refused", "IMPL").define("f() -> ()")
+OP = "@torch.library.custom_op('NS::f', mutates_args=%s)\ndef f(x: Tensor, %s) -> Tensor: ..."
+DECLARATIONS = [
+    "torch.library.Library('NS', 'IMPL').define('f() -> ()')",
+    "torch.library.Library('NS', 'DEF').define('other::f() -> ()')",
+    "torch.library.Library('NS', 'DEF').define('f() -> ()')",
+    "torch.library.define('NS::f', '() -> ()')",
+    OP % ("()", "*, y: Tensor"),
+    OP % ("()", "*, k: int, y: list[Tensor]"),
+    OP % ("()", "*, y: Tensor | None = None"),
+    OP % ("()", "y: Tensor, *, k: int = 1"),
+    OP % ("['y'], tags=torch.Tag.out", "*, y: Tensor"),
+]
+
+
+@pytest.mark.parametrize("index", range(len(DECLARATIONS)), ids=DECLARATIONS)
+def test_whole_declarations_against_torch(index):
+    code = "import torch\nfrom torch import Tensor\n" + DECLARATIONS[index].replace("NS", f"refused{index}")
+    (found,) = read_files({"ops.py": code}).schemas
+    try:
+        exec(code, {})
+    except (RuntimeError, NotImplementedError):
+        assert found.details.refusal
+    else:
+        assert found.details.refusal is None

@@ -1,12 +1,14 @@
-"""Why `infer_schema` certainly raises for a function. Where it may or may not, nothing is said."""
+"""Why torch certainly raises for a declaration in Python. Where it may or may not, nothing is said."""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Collection
 
 from schemacheck.readers.python.interpreter.machine import Machine
-from schemacheck.readers.python.interpreter.values import Container, Function, Imported, Unknown, Value
+from schemacheck.readers.python.interpreter.values import Container, Function, Imported, Instance, Unknown, Value
+from schemacheck.readers.python.torch_api import names as torch_names
 from schemacheck.readers.python.torch_api.declarations import hints
 
 _PARAMETER_TYPES = {
@@ -25,10 +27,29 @@ _NEVER_TYPES = {
 _SEQUENCES = ("typing.Sequence", "collections.abc.Sequence")
 # These need the type of their members.
 _NEVER_BARE = {"builtins.list", "builtins.tuple", "typing.List", "typing.Sequence"}
+_NAMESPACE = re.compile(r"\s*(\w+)::")
+_KEYWORD_ONLY_TENSOR = re.compile(r"""[(,]\s*\*\s*(?:,[^"'>]*)?,\s*Tensor\b""")
+
+
+def refusal_by_library(library: Value, schema: Value) -> str | None:
+    """Why `library.define(schema)` raises."""
+    if not isinstance(library, Instance):
+        return None
+    if library.attributes.get("kind") == torch_names.IMPL_KIND:
+        return 'a `Library` of the kind "IMPL" cannot define operators'
+    namespace = library.attributes.get("ns")
+    written = _NAMESPACE.match(schema) if isinstance(schema, str) else None
+    if written and isinstance(namespace, str) and written[1] != namespace:
+        return f"its namespace is `{written[1]}`, and that of its `Library` is `{namespace}`"
+    return None
+
+
+def has_keyword_only_tensor(schema: Value) -> bool:
+    return isinstance(schema, str) and bool(_KEYWORD_ONLY_TENSOR.search(schema))
 
 
 def refusal(machine: Machine, function: Function, mutated: Collection[Value]) -> str | None:
-    """`mutated` are the names in `mutates_args`."""
+    """Why `infer_schema` raises. `mutated` are the names in `mutates_args`."""
     signature = function.node.args
     if signature.posonlyargs or signature.vararg or signature.kwarg:
         return "`infer_schema` takes no positional-only parameters, `*args` or `**kwargs`"

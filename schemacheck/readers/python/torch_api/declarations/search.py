@@ -20,7 +20,7 @@ from schemacheck.readers.python.interpreter.values import (
 )
 from schemacheck.readers.python.knowledge import Sighting
 from schemacheck.readers.python.torch_api import configured, names
-from schemacheck.readers.python.torch_api.declarations import inference, recording, suspects
+from schemacheck.readers.python.torch_api.declarations import inference, recording, refusals, suspects
 from schemacheck.readers.python.torch_api.declarations.recording import DeclarationSighting
 
 # A file that declares an operator without a project's wrapper has one of these words.
@@ -87,8 +87,8 @@ class DeclarationSearch(recording.Declarations):
         library = arguments.get_or_unknown(0, "self")
         namespace = self.machine.attribute(library, "ns")
         schema = arguments.get_or_unknown(1, "schema")
-        if isinstance(library, Instance) and library.attributes.get("kind") == names.IMPL_KIND:
-            self._note_refusal(schema, 'a `Library` of the kind "IMPL" cannot define operators')
+        if reason := refusals.refusal_by_library(library, self.machine.force(schema)):
+            self._note_refusal(schema, reason)
         recording.declare(self, namespace, schema, arguments.get_or_unknown(None, "tags"))
         return for_each_option(self.machine, names.name_in_schema, schema)
 
@@ -119,6 +119,10 @@ class DeclarationSearch(recording.Declarations):
             if schema is None:
                 schema = inference.infer(self.machine, function, mutates, tags)
                 self._note_refusal(schema, inference.refusal(self.machine, function, mutates))
+            known_tags = inference.read_tags(self.machine, tags)
+            may_be_out = not known_tags.are_known or "out" in known_tags.names
+            if not may_be_out and refusals.has_keyword_only_tensor(schema):
+                self._note_refusal(schema, "a `custom_op` takes no keyword-only tensor, unless it has the tag `out`")
             recording.declare_named(self, None, name, schema, tags)
         return function
 
