@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import attrs
 
 from schemacheck.config.settings import Settings
@@ -21,8 +23,7 @@ from schemacheck.rules.levels import Levels, make_levels
 from schemacheck.rules.verdicts import Verdict
 
 
-@attrs.frozen(kw_only=True)
-class Comparison:
+class Comparison(NamedTuple):
     settings: Settings
     levels: Levels
     # The sides hold only what is in scope.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from schemacheck.rules.problems.subject import Subject
 
 
-@attrs.frozen
-class NamedSide:
+class NamedSide(NamedTuple):
     """A side with all its operators, and the sources that named it."""
 
     specs: Sequence[str]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import attrs
 
@@ -51,8 +52,7 @@ class Result:
     problems: tuple[Problem, ...] = ()
 
 
-@attrs.frozen
-class OperatorUses:
+class OperatorUses(NamedTuple):
     found: int
     misfitting: int
 

@@ -33,7 +33,8 @@ class Details:
 NO_DETAILS = Details()
 
 
-@attrs.frozen(eq=False)
+# Nothing changes a declaration. It is not frozen because a snapshot has thousands, and frozen ones are slow to make.
+@attrs.define(eq=False)
 class Declaration:
     """One place that declares an operator. `text` is the schema as written, or None if only the name is known."""
 

@@ -83,10 +83,11 @@ class Side:
 
     def count(self) -> int:
         """The number of distinct schemas, and of operators that have only a name."""
-        total = 0
+        total = len(self.operators)
         for group in self.operators.values():
-            schemas = {declaration.text for declaration in group if declaration.text}
-            total += max(len(schemas), 1)
+            if len(group) > 1:
+                schemas = {declaration.text for declaration in group if declaration.text}
+                total += max(len(schemas), 1) - 1
         return total
 
     def within(self, in_scope: Callable[[str], bool]) -> Side:

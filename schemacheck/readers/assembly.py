@@ -18,7 +18,7 @@ from schemacheck.readers.reading import Found, Gap, Reading
 from schemacheck.readers.table import EARLIER_SUFFIXES
 from schemacheck.readers.views import SourceTree
 from schemacheck.schema.parser import parse
-from schemacheck.schema.printer import one_line
+from schemacheck.schema.readable import one_line
 from schemacheck.schema.values import operator_name
 from schemacheck.trees.cache import Cache
 

@@ -181,7 +181,7 @@ def _read_records(comments: Lines, path: str, revision: str | None) -> Records:
         if not comment.isascii():
             # A web page or an editor may have turned blanks into no-break spaces.
             comment = re.sub(r"\s", " ", comment)
-        if header := _HEADER_LINE.fullmatch(comment):
+        if HEADER in comment and (header := _HEADER_LINE.fullmatch(comment)):
             if header[1] != str(FORMAT):
                 raise Error(
                     f"{Location(path, number, revision)}: the snapshot has format {header[1]}, "

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from schemacheck.library.side import Side
 from schemacheck.readers.snapshot import END, FORMAT, HEADER, READING
-from schemacheck.schema.printer import one_line
-from schemacheck.schema.readable import readable_by_torch
+from schemacheck.schema.readable import one_line, readable_by_torch
 from schemacheck.schema.spelling import Spelling
 
 

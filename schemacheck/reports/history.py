@@ -56,7 +56,7 @@ def _text_lines(event: Event, label: str, terminal: Terminal) -> Iterator[str]:
     if schema := _new_schema(event.difference):
         if event.difference.change != CHANGED:
             # Each later schema is folded around what is new in it, so the first must be whole.
-            terminal = attrs.evolve(terminal, fold=False)
+            terminal = terminal._replace(fold=False)
         about = [field.argument for field in event.difference.fields if field.argument]
         yield from terminal.schema(schema, " " * (len(label) + 2), about)
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.schema.defaults import as_registered
-from schemacheck.schema.printer import show_argument, show_returns
-from schemacheck.schema.values import Argument, Signature, full_name
+from schemacheck.schema.printer import show_argument
+from schemacheck.schema.values import Argument, Signature, full_name, show_returns
 
 
 class Stretch(NamedTuple):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-import attrs
 import click
 
 from schemacheck.reports.safety import printable
@@ -16,8 +16,7 @@ _SIGN_COLOURS = {REMOVED: "red", ADDED: "green", UNCHANGED: None}
 _SIGN_WIDTH = 4
 
 
-@attrs.frozen(kw_only=True)
-class Terminal:
+class Terminal(NamedTuple):
     """Each method makes the text that it is given safe to print."""
 
     colour: bool

@@ -52,6 +52,7 @@ def is_method(name: str) -> bool:
     return "." in split_name(name).namespace
 
 
+@lru_cache(maxsize=1 << 17)
 def family(name: str) -> str:
     """The name less its overload."""
     dot = name.find(".", name.rfind(":") + 1)

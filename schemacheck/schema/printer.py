@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from schemacheck.schema.defaults import items, repeated
 from schemacheck.schema.parts import LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
@@ -111,11 +110,3 @@ def _show_complex(value: complex) -> str:
         text = f"{value.real!r}{value.imag:+}j"
     # The grammar has no `infj`, but a number that overflows reads back as infinity.
     return text.replace("inf", "1e999")
-
-
-def one_line(text: str) -> str:
-    return str(__import__("schemacheck.schema.readable", fromlist=["one_line"]).one_line(text))
-
-
-def show_returns(signature: Any, show: Callable[[Argument], str]) -> str:
-    return join_returns(signature.returns, show, ends_in_dots=signature.more_returns)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from schemacheck import cache_files
-from schemacheck.trees import plain_data, second_process
+from schemacheck.trees import plain_data
 
 T = TypeVar("T")
 # For each digest of a key, its encoded values, the newest first.
@@ -106,6 +106,8 @@ class Cache:
         That is all that comes back. The caller still does the work after the block, and finds its answers waiting.
         So it changes no result if there is no second core, or if the other process fails.
         """
+        from schemacheck.trees import second_process
+
         if not (self._may_fork and second_process.is_worth_starting()):
             yield
             return

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import NamedTuple
 
 import attrs
 
@@ -11,8 +12,7 @@ from schemacheck.library.uses.use import Use
 from schemacheck.rules.problems.faults import Fault
 
 
-@attrs.frozen
-class UncheckedUse:
+class UncheckedUse(NamedTuple):
     use: Use
     # As in "call".
     noun: str
