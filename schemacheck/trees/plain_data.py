@@ -12,14 +12,15 @@ from __future__ import annotations
 import enum
 import marshal
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
+from itertools import chain, repeat
 from typing import Any
 
 import attrs
 
 _PACKAGE = "schemacheck."
-_SIMPLE = (type(None), bool, int, float, complex, str, bytes)
+_SIMPLE = frozenset({type(None), bool, int, float, complex, str, bytes})
 _CONTAINERS: dict[str, Callable[[list[Any]], object]] = {
     "tuple": tuple,
     "list": list,
@@ -54,20 +55,23 @@ class _Table:
         self.classes: dict[str, int] = {}
         self.rows: list[tuple[int, tuple[int, ...]]] = []
         # By the object's id. Each object is held too, so that its id cannot be given to another.
-        self._seen: dict[int, tuple[int, object]] = {}
+        self._numbers: dict[int, int] = {}
+        self._held: list[object] = []
 
     def number_of(self, value: object) -> int:
-        if seen := self._seen.get(id(value)):
-            return seen[0]
+        identity = id(value)
+        if identity in self._numbers:
+            return self._numbers[identity]
         kind: Any = type(value)
         if kind in _SIMPLE:
             self.simple.append(value)
             number = -len(self.simple)
         else:
             class_number = self.classes.setdefault(_class_name(kind), len(self.classes))
-            self.rows.append((class_number, tuple(map(self.number_of, _parts(value)))))
+            self.rows.append((class_number, tuple(map(self.number_of, _splitter(kind)(value)))))
+            self._held.append(value)
             number = len(self.rows) - 1
-        self._seen[id(value)] = (number, value)
+        self._numbers[identity] = number
         return number
 
 
@@ -80,14 +84,17 @@ def _class_name(kind: type) -> str:
     return name
 
 
-def _parts(value: Any) -> Iterable[object]:
-    if isinstance(value, enum.Enum):
-        return [value.name]
-    if isinstance(value, dict):
-        return [part for item in value.items() for part in item]
-    if isinstance(value, tuple | list | set | frozenset):
-        return value
-    return [getattr(value, field.name) for field in attrs.fields(type(value))]
+@cache
+def _splitter(kind: Any) -> Callable[[Any], Iterable[object]]:
+    """What gives the parts of a value of the class."""
+    if issubclass(kind, enum.Enum):
+        return lambda value: [value.name]
+    if kind is dict:
+        return lambda value: chain.from_iterable(value.items())
+    if issubclass(kind, tuple | list | set | frozenset):
+        return iter
+    names = [field.name for field in attrs.fields(kind)]
+    return lambda value: map(getattr, repeat(value), names)
 
 
 @cache
@@ -107,8 +114,10 @@ def _record_maker(kind: Any) -> Callable[[list[Any]], Any]:
     if issubclass(kind, enum.Enum):
         return lambda parts: kind[parts[0]]
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
-        return lambda parts: tuple.__new__(kind, parts)
+        return partial(tuple.__new__, kind)
     if attrs.has(kind) and all(field.init for field in attrs.fields(kind)):
+        if not any(field.kw_only for field in attrs.fields(kind)):
+            return lambda parts: kind(*parts)
         names = [field.alias for field in attrs.fields(kind)]
         return lambda parts: kind(**dict(zip(names, parts, strict=True)))
     raise TypeError(f"{kind.__qualname__} is not plain data")
