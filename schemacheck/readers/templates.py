@@ -14,11 +14,16 @@ _SIGN_OF_A_DECLARATION = re.compile(
 
 class TemplateReader:
     def read(self, request: Request) -> Reading:
-        reading = Reading()
-        for path in request.selected:
-            text = request.tree.read(path)
-            if sign := _SIGN_OF_A_DECLARATION.search(text):
-                line = text.count(b"\n", 0, sign.start()) + 1
-                spelling = " ".join(text.decode("utf-8", "backslashreplace").split())
-                reading.gaps.append(Gap(path, line, "it stands in a template, which the build fills in", spelling))
-        return reading
+        key = [(path, request.tree.content_id(path)) for path in request.selected]
+        return request.cache.shelf("templates").remember(key, lambda: _read_files(request))
+
+
+def _read_files(request: Request) -> Reading:
+    reading = Reading()
+    for path in request.selected:
+        text = request.tree.read(path)
+        if sign := _SIGN_OF_A_DECLARATION.search(text):
+            line = text.count(b"\n", 0, sign.start()) + 1
+            spelling = " ".join(text.decode("utf-8", "backslashreplace").split())
+            reading.gaps.append(Gap(path, line, "it stands in a template, which the build fills in", spelling))
+    return reading

@@ -19,7 +19,7 @@ from schemacheck import cache_files
 from schemacheck.trees import plain_data
 
 T = TypeVar("T")
-# For each digest of a key, its encoded values, the newest first.
+# For each digest of a key, its encoded values, the last used first.
 Entries = dict[bytes, list[bytes]]
 
 # With fewer files to read than this, a second process costs more than it saves.
@@ -44,12 +44,12 @@ class Shelf:
         self.added: Entries = {}
 
     def find(self, key: object, still_holds: Callable[[Any], bool] | None = None) -> Any:
-        """The newest value under the key that passes the test, or None. Each call gives a copy of its own."""
+        """A value under the key that passes the test, or None. Each call gives a copy of its own."""
         digest = _digest(key)
         for encoded in self._entries.get(digest, ()):
             value = plain_data.decode(encoded)
             if still_holds is None or still_holds(value):
-                self._used.add(digest)
+                self._put_first(digest, encoded)
                 return value
         return None
 
@@ -69,9 +69,13 @@ class Shelf:
         return value
 
     def add(self, digest: bytes, encoded: bytes) -> None:
+        self._put_first(digest, encoded)
+        self.added.setdefault(digest, []).append(encoded)
+
+    def _put_first(self, digest: bytes, encoded: bytes) -> None:
+        """A baseline's value is used in every run, so a series of edits never pushes it out."""
         older = [other for other in self._entries.get(digest, ()) if other != encoded]
         self._entries[digest] = [encoded, *older][:_VALUES_OF_A_KEY]
-        self.added.setdefault(digest, []).append(encoded)
         self._used.add(digest)
 
     def worth_storing(self) -> Entries:

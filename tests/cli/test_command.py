@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -34,12 +35,14 @@ def test_colour_is_for_terminals_that_want_it(project):
 def test_a_long_scan_shows_progress_on_a_terminal_only(project, monkeypatch):
     project.write({f"src/{number}.cpp": cpp(f"f{number}() -> ()") for number in range(60)})
     monkeypatch.setattr(streams.Progress, "DELAY", 0)
+    monkeypatch.setenv("SCHEMACHECK_NO_CACHE", "1")
     assert project.run("check src --against src").err == ""
     leader, follower = pty.openpty()
     with open(follower, "w") as terminal, open(leader, "rb", buffering=0) as screen:
         monkeypatch.setattr(sys, "stderr", terminal)
         monkeypatch.setenv("TERM", "xterm")
         project.run("check src --against src")
+        assert select.select([screen], [], [], 5)[0], "nothing was shown"
         assert b"Reading src: C++, 1 of 60 files" in screen.read(4096)
 
 
@@ -114,7 +117,7 @@ def test_a_check_of_snapshots_imports_nothing_slow():
         [sys.executable, "-X", "importtime", *COMMAND[1:], *words], cwd=ROOT, capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 1 and "lark" in imported
+    assert done.returncode == 1 and "click" in imported
     assert not imported & {"deepdiff", "yaml", "tomlkit", "torch", "subprocess"}
 
 

@@ -101,3 +101,11 @@ def test_a_second_process_that_fails_leaves_the_work_to_the_first(fail, capfd):
         pass
     assert kept.shelf("test").remember("who", os.getpid) == os.getpid()
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_value_that_is_in_use_outlasts_newer_ones():
+    shelf = Cache().shelf("test")
+    shelf.keep("key", "baseline")
+    for edit in range(10):
+        shelf.keep("key", edit)
+        assert shelf.find("key", lambda value: value == "baseline") == "baseline"
