@@ -13,10 +13,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from schemacheck import cache_files
 from schemacheck.trees import plain_data
+
+if TYPE_CHECKING:
+    from schemacheck.trees.second_process import SecondProcess
 
 T = TypeVar("T")
 # For each digest of a key, its encoded values, the last used first.
@@ -96,6 +99,7 @@ class Cache:
     def __init__(self, project: Path | None = None, *, may_fork: bool = False) -> None:
         self._project = project
         self._may_fork = may_fork
+        self._running: list[SecondProcess] = []
         self._shelves: dict[str, Shelf] = {}
 
     def shelf(self, name: str) -> Shelf:
@@ -104,19 +108,26 @@ class Cache:
         return self._shelves[name]
 
     @contextmanager
-    def filled_meanwhile(self, work: Callable[[], object]) -> Iterator[None]:
+    def filled_meanwhile(self, work: Callable[[], object], *, needs_idle_core: bool = False) -> Iterator[None]:
         """Do `work` in a second process while the block runs, and take over what it puts on the shelves.
 
         That is all that comes back. The caller still does the work after the block, and finds its answers waiting.
         So it changes no result if there is no second core, or if the other process fails.
+
+        With `needs_idle_core`, no process is started while earlier ones keep the other cores busy.
         """
         from schemacheck.trees import second_process
 
-        if not (self._may_fork and second_process.is_worth_starting()):
+        beside = self._running if needs_idle_core else []
+        if not (self._may_fork and second_process.is_worth_starting(beside)):
             yield
             return
         with second_process.running(lambda: self._additions_by(work)) as process:
-            yield
+            self._running.append(process)
+            try:
+                yield
+            finally:
+                self._running.remove(process)
             additions = process.result()
         if additions is None:
             return

@@ -51,7 +51,7 @@ def test_a_run_in_several_processes_agrees_with_a_run_in_one(project, monkeypatc
     monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
     runs = []
     for has_second_core in (False, True):
-        monkeypatch.setattr(second_process, "is_worth_starting", lambda answer=has_second_core: answer)
+        monkeypatch.setattr(second_process, "is_worth_starting", lambda beside, answer=has_second_core: answer)
         runs.append(project.run(COMMANDS[0]))
         assert bool(forks) == has_second_core
     assert runs[0] == runs[1] and runs[0].status == 1

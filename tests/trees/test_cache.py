@@ -1,4 +1,5 @@
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,12 @@ def test_a_value_that_is_in_use_outlasts_newer_ones():
     for edit in range(10):
         shelf.keep("key", edit)
         assert shelf.find("key", lambda value: value == "baseline") == "baseline"
+
+
+@needs_two_cores
+def test_a_second_process_ends_without_waiting_to_be_asked():
+    with second_process.running(lambda: bytes(1_000_000)) as process:
+        deadline = time.monotonic() + 30
+        while process.is_busy() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert not process.is_busy() and len(process.result()) == 1_000_000

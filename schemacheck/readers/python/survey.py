@@ -25,7 +25,7 @@ from schemacheck.readers.python.knowledge import Failure, Findings, Knowledge, S
 from schemacheck.readers.python.search import Search
 
 # A round with this many files to read is shared with a second process.
-_FILES_TO_SHARE = 24
+_FILES_TO_SHARE = 10
 # Reading any file costs about as much as this many bytes of it do.
 _BYTES_OF_OVERHEAD = 16 * 1024
 
@@ -95,7 +95,7 @@ class Survey:
         unread = [path for path in paths if path not in findings]
         if len(unread) >= _FILES_TO_SHARE:
             ours, theirs = self._halves(unread)
-            with self.project.cache.filled_meanwhile(lambda: list(map(self._read, theirs))):
+            with self.project.cache.filled_meanwhile(lambda: list(map(self._read, theirs)), needs_idle_core=True):
                 findings.update({path: self._read(path) for path in ours})
         return {path: findings.get(path) or self._kept(path) or self._read(path) for path in paths}
 
