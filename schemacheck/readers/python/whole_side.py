@@ -74,12 +74,18 @@ def _no_garbage_collection() -> Iterator[None]:
     """Syntax trees are many small objects that all stay alive, and walking them again and again doubles the time."""
     was_enabled = gc.isenabled()
     gc.disable()
+    # The survey collects the youngest generation after each file. What is older than the survey need not be walked.
+    _make_all_objects_old()
     try:
         yield
     finally:
         if was_enabled:
-            if not gc.get_freeze_count():
-                # This moves them to the oldest generation without a walk.
-                gc.freeze()
-                gc.unfreeze()
+            _make_all_objects_old()
             gc.enable()
+
+
+def _make_all_objects_old() -> None:
+    """Moves them to the oldest generation without a walk. A program that has frozen its own objects is left alone."""
+    if not gc.get_freeze_count():
+        gc.freeze()
+        gc.unfreeze()
