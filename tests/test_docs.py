@@ -67,13 +67,26 @@ def test_a_toml_example_is_valid(text):
     assert parse_entries(text, "example") if "[[allow]]" in text else read_values(tomllib.loads(text), ROOT)
 
 
-def test_every_option_and_kind_of_notice_is_documented():
+def test_every_option_is_documented():
     options = {option for command in commands() for parameter in command.params for option in parameter.opts}
+    long_options = {option for option in options if option.startswith("--")}
+    assert [option for option in long_options if not re.search(rf"`[^`\n]*{option}\b", MANUAL)] == []
+
+
+def kinds_of_notice():
+    """The first argument of each `Notice(...)` in the package. It must be a string, or a constant that holds one."""
     source = "".join(path.read_text() for path in (ROOT / "schemacheck").rglob("*.py"))
-    words = {option for option in options if option.startswith("--")} | set(
-        re.findall(r'Notice\(\s*"([\w-]+)"', source)
-    )
-    assert [word for word in words if not re.search(rf"`[^`\n]*{word}\b", MANUAL)] == []
+    constants = dict(re.findall(r'(?m)^([A-Z_]+) = "([\w-]+)"$', source))
+    for argument in re.findall(r"\bNotice\(\s*(?:kind=)?([^,]+),", source):
+        if argument.startswith('"'):
+            yield argument.strip('"')
+        else:
+            yield constants[argument]
+
+
+def test_the_table_of_notices():
+    table = PAGES["commands.md"].partition("### Notices")[2].partition("\n## ")[0]
+    assert sorted(re.findall(r"(?m)^\| `([\w-]+)` \|", table)) == sorted(set(kinds_of_notice()))
 
 
 def test_the_table_of_limits():
