@@ -63,7 +63,7 @@ _OPTIONS = {
     "exclude": _repeatable("GLOB", "Source files to leave out."),
     "define": _repeatable("NAME=VALUE", "A build macro, such as TORCH_EXTENSION_NAME=_C."),
     "allow-empty": _switch("Let a side have no operators."),
-    "strict": _switch("Exit 2 if a declaration that cannot be resolved was added, changed or removed."),
+    "strict": _switch("Exit 2 if a declaration, a file or a model could not be checked."),
     "config": _single("The configuration to read. [default: the nearest]", metavar="FILE", type=PATH),
     "no-config": _switch("Read no configuration."),
     "python": _single("For torch:, the interpreter that has torch.", type=PATH),

@@ -14,7 +14,8 @@ from schemacheck.reports.formats.json import dumps
 from schemacheck.reports.markup import code, prose
 from schemacheck.reports.safety import plain_lines
 from schemacheck.reports.terminal import Terminal
-from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED
+from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED, Difference
+from schemacheck.rules.rule import BACKWARD, WARNING
 
 _SIGNS = {REMOVED: "-", CHANGED: "~", ADDED: "+"}
 _DETAIL_MARGIN = " " * 15
@@ -49,8 +50,7 @@ def _text_section(title: str, changes: Sequence[ListedChange], terminal: Termina
 
 def _text_lines(change: ListedChange, terminal: Terminal) -> Iterator[str]:
     difference = change.difference
-    verdict = "BREAKING" if difference.breaking else "safe"
-    label = f"  {verdict:8} {_SIGNS[difference.change]} "
+    label = f"  {_verdict(difference):8} {_SIGNS[difference.change]} "
     schema = difference.new or difference.old
     if difference.change == CHANGED or schema is None:
         yield label + difference.op
@@ -67,6 +67,15 @@ def _text_lines(change: ListedChange, terminal: Terminal) -> Iterator[str]:
         yield from terminal.prose(remark, _DETAIL_MARGIN)
     for reason in change.reasons:
         yield from terminal.prose(reason, f"{_DETAIL_MARGIN}Reason: ")
+
+
+def _verdict(difference: Difference) -> str:
+    """What may hurt old callers is not called safe, though it is no error."""
+    if difference.breaking:
+        return "BREAKING"
+    if any(finding.direction == BACKWARD and finding.level == WARNING for finding in difference.findings):
+        return "warning"
+    return "safe"
 
 
 def _remarks(change: ListedChange) -> list[str]:
@@ -97,7 +106,7 @@ def _markdown_lists(changes: Sequence[ListedChange]) -> dict[str, list[str]]:
     lists = defaultdict(list)
     for change in changes:
         difference = change.difference
-        title = "Breaking" if difference.breaking else f"{difference.change.capitalize()} (safe)"
+        title = "Breaking" if difference.breaking else f"{difference.change.capitalize()} ({_verdict(difference)})"
         lists[title].append(_bullet(change))
         lists[title] += [f"  - Reason: {prose(reason)}" for reason in change.reasons]
     return lists

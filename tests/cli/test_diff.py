@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.project import entry, ours
+from tests.support.project import cpp, entry, ours
 
 DIFF = "diff old.txt new.txt"
 
@@ -98,3 +98,9 @@ def test_a_change_has_the_reasons_of_its_entries_and_is_breaking_all_the_same(pr
 def test_release_notes_drop_the_indentation_inside_a_schema(project):
     project.sides("m::a() -> ()", "m::a() -> ()\nm::b(int k,       str s='x  y')    -> ()")
     assert "- `m::b(int k, str s='x  y') -> ()`" in project.run(f"{DIFF} --format markdown").out
+
+
+def test_an_operator_that_some_builds_lose_is_not_called_safe(project):
+    project.write({"old/a.cpp": cpp("f() -> ()"), "new/a.cpp": f"#ifdef CUDA\n{cpp('f() -> ()')}#endif\n"})
+    assert "  warning  ~ m::f\n" in project.run("diff old new").out
+    assert "#### Changed (warning)" in project.run("diff old new --format markdown").out
