@@ -8,8 +8,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from schemacheck.errors import Error
-from schemacheck.files import write_atomically
+from schemacheck.files import write_disposable
 
 MOST_FILE_BYTES = 32 * 1024 * 1024
 MOST_FOLDER_BYTES = 128 * 1024 * 1024
@@ -57,8 +56,8 @@ def store(name: str, key: bytes, payload: bytes) -> None:
     body = _heading(key) + payload
     if path is None or len(body) + _CHECKSUM_BYTES > MOST_FILE_BYTES:
         return
-    with suppress(Error, OSError):
-        write_atomically(path, body + _checksum(body), private=True)
+    with suppress(OSError):
+        write_disposable(path, body + _checksum(body))
         _remove_oldest(path.parent)
 
 

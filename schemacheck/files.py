@@ -167,12 +167,15 @@ def _descriptor_of(path: Path) -> int | None:
     return None
 
 
-def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
-    """Replace a file in one step, keeping its mode and any symlink to it. A `private` file is ours alone."""
+def write_disposable(path: Path, data: bytes) -> None:
+    """Replace in one step a file that is ours alone, and that a power cut may spoil. Raises OSError."""
+    _replace(path, data, mode=0o600, waits_for_disk=False)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file in one step, keeping its mode and any symlink to it."""
     try:
-        if private:
-            _replace(path, data, mode=0o600)
-        elif (descriptor := _descriptor_of(path)) is not None:
+        if (descriptor := _descriptor_of(path)) is not None:
             # Opened again by its name, the log behind `/dev/stdout` would lose what earlier steps wrote.
             with open(descriptor, "wb", closefd=False) as stream:
                 stream.write(data)
@@ -187,7 +190,7 @@ def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
         raise Error(f"{shown(path)}: cannot write it: {error.strerror}") from None
 
 
-def _replace(path: Path, data: bytes, mode: int | None) -> None:
+def _replace(path: Path, data: bytes, mode: int | None, *, waits_for_disk: bool = True) -> None:
     """With no `mode`, the file gets the one that any new file would."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".schemacheck-{os.urandom(6).hex()}.tmp")
@@ -195,8 +198,9 @@ def _replace(path: Path, data: bytes, mode: int | None) -> None:
     try:
         with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if waits_for_disk:
+                file.flush()
+                os.fsync(file.fileno())
         if mode is not None:
             scratch.chmod(mode)
         scratch.replace(path)
