@@ -111,3 +111,10 @@ def test_a_break_whose_uses_all_fit_says_so(project):
     project.commit({"ops.cpp": cpp("f(Tensor x, int k=1) -> Tensor"), "a.py": calls(GOOD)})
     out = project.write({"ops.cpp": cpp("f(Tensor x, int k=2) -> Tensor")}).run(HEAD).out
     assert "uses: 1 found, and none is known to fail" in out
+
+
+@pytest.mark.parametrize(("pinned", "status"), [("Tensor x", "allowed"), ("Tensor y", "open")])
+def test_a_pinned_entry_excuses_a_problem_only_while_the_schema_stands(project, pinned, status):
+    pins = ["was = 'm::f(Tensor x, int k) -> Tensor'", f"becomes = 'm::f({pinned}) -> Tensor'"]
+    project.write(LIBRARY | {"a.py": calls(BAD), "a.toml": entry("m::f", "rules = ['call-mismatch']", *pins)})
+    assert problems(project, "lint --allowlist a.toml") == [f"{status} a.py:2"]

@@ -62,3 +62,11 @@ def test_a_name_in_an_earlier_snapshot_matches_whatever_schemas_are_read_now():
     snapshot.add([attrs.evolve(declared("m::f"), origin=Origin("snapshot.txt"))])
     hip = unknown_test("torch.version.hip")
     assert fired(snapshot, source(X)) == fired(snapshot, source(declared(X, hip), declared(Y, ~hip))) == ""
+
+
+def test_a_removal_does_not_hide_the_operators_after_it():
+    found = findings(source("m::a() -> ()", X), source(Y))
+    assert [(finding.op, finding.rule) for finding in found] == [
+        ("m::a", "operator-removed"),
+        ("m::f", "argument-renamed"),
+    ]
