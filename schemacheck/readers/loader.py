@@ -133,9 +133,11 @@ class Loader:
                 read(slow[1])
         for kind in by_kind:
             assembly.add(read(kind))
-        # For a few YAML files, opening the project's cache would take longer than searching them.
-        has_many_files = any(kind.has_uses for kind in by_kind)
-        assembly.add_ignores(project_cache if has_many_files else Cache())
+        if any(kind.has_uses for kind in by_kind):
+            assembly.add_ignores(project_cache)
+        else:
+            # For a few YAML files, opening the project's cache would take longer than searching them.
+            assembly.add_ignores(Cache())
 
     def _reading(
         self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool
@@ -182,7 +184,10 @@ class Loader:
 
 
 def _slow_kinds(by_kind: Mapping[table.Kind, Sequence[str]], project_cache: Cache) -> list[table.Kind]:
-    """The kinds that have many files, and are about to be read in this project for the first time."""
+    """The kinds that have many files, and are about to be read in this project for the first time.
+
+    Asking marks them as read, so a later side or run gets none.
+    """
     slow = []
     for kind, selected in by_kind.items():
         if len(selected) >= FILES_WORTH_A_PROCESS:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -41,10 +41,12 @@ class Shelf:
 
     def __init__(self, stored: Entries) -> None:
         self._entries = stored
-        # It held nothing when the run began.
-        self.is_cold = not stored
         self._used: set[bytes] = set()
         self.added: Entries = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._entries
 
     def find(self, key: object, still_holds: Callable[[Any], bool] | None = None) -> Any:
         """A value under the key that passes the test, or None. Each call gives a copy of its own."""
@@ -163,16 +165,25 @@ class Cache:
         return _own_code() + os.fsencode(str(self._project))
 
 
-def _digest(key: object) -> bytes:
+def digest_of_texts(texts: Iterable[str]) -> bytes:
+    """Stands for many paths or content ids in an entry. None of them may hold a NUL."""
+    return _digest_of_bytes("\0".join(texts).encode(errors="surrogatepass"))
+
+
+def _digest_of_bytes(data: bytes) -> bytes:
     # Imported late, since a run on snapshots has no use for it.
     import hashlib
 
+    return hashlib.blake2b(data, digest_size=20).digest()
+
+
+def _digest(key: object) -> bytes:
     try:
         data = marshal.dumps(key, _MARSHAL_FOR_KEYS)  # type: ignore[arg-type]
     except ValueError:
         # It holds a record.
         data = b"record" + plain_data.encode(key)
-    return hashlib.blake2b(data, digest_size=20).digest()
+    return _digest_of_bytes(data)
 
 
 @cache

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import BinaryIO
 
 from schemacheck.library.places import Location
 from schemacheck.readers.reading import Tree
+from schemacheck.trees.cache import digest_of_texts
 
 
 class WatchedTree:
@@ -41,13 +41,9 @@ class WatchedTree:
 
 def listing_digest(tree: Tree) -> bytes:
     """Changes when a file of any kind comes or goes, which can change what an include means."""
-    return _digest(tree.paths())
+    return digest_of_texts(tree.paths())
 
 
 def digest_of(paths: Sequence[str], tree: Tree) -> bytes:
     """Changes when the contents or the build macros of any of the files do."""
-    return _digest([*map(tree.content_id, paths), repr(list(map(tree.defines, paths)))])
-
-
-def _digest(texts: Iterable[str]) -> bytes:
-    return hashlib.blake2b("\0".join(texts).encode(errors="surrogatepass"), digest_size=20).digest()
+    return digest_of_texts([*map(tree.content_id, paths), repr(list(map(tree.defines, paths)))])

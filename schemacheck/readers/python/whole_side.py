@@ -46,10 +46,9 @@ def _calls_meanwhile(request: Request, project: Project) -> AbstractContextManag
     """Have a second process fill the cache with the calls, if nothing is known of them yet."""
     if not request.wants_uses or len(request.selected) < FILES_WORTH_A_PROCESS:
         return nullcontext()
-    shelf = request.cache.shelf(CALLS_SHELF)
-    if not shelf.is_cold or shelf.added:
+    if not request.cache.shelf(CALLS_SHELF).is_empty:
         return nullcontext()
-    # Both need the text of each file, and only this process may ask git for it.
+    # Both processes need the text of each file, so it is read once, before they part.
     for path in project.reach:
         project.text(path)
     return request.cache.filled_meanwhile(lambda: _calls(request, project))

@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
 from schemacheck.readers.reading import Tree
-from schemacheck.trees.cache import Cache
+from schemacheck.trees.cache import Cache, digest_of_texts
 
 T = TypeVar("T")
 
@@ -57,8 +57,7 @@ class Project:
 
     def digest_of(self, paths: Sequence[str]) -> bytes:
         """Changes when the name or the contents of any of the files does."""
-        listing = "\0".join([*paths, *map(self.content_id, paths)])
-        return hashlib.blake2b(listing.encode(errors="surrogatepass"), digest_size=20).digest()
+        return digest_of_texts([*paths, *map(self.content_id, paths)])
 
     def forget_large_tree(self, path: str) -> None:
         text = self._texts.get(path)
