@@ -7,13 +7,12 @@ import copy
 import json
 import random
 import re
-import sys
-import time
 import zipfile
 from functools import cache
 
 from schemacheck.errors import Error
 from schemacheck.readers import builtin
+from tests.fuzz.running import fuzz_until_deadline
 from tests.support import models
 from tests.support.project import ROOT
 
@@ -131,10 +130,4 @@ def fuzz(seed, rounds):
 
 
 if __name__ == "__main__":
-    deadline, seed = time.monotonic() + float(sys.argv[1] if sys.argv[1:] else 180), time.time_ns()
-    print(f"Seeds from {seed}")
-    batches = 0
-    while time.monotonic() < deadline:
-        fuzz(seed + batches, 2_000)
-        batches += 1
-    print(f"{2_000 * batches:,} mutants, no failure")
+    fuzz_until_deadline(fuzz, 2_000)

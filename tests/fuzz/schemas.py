@@ -2,8 +2,6 @@
 
 import random
 import re
-import sys
-import time
 from functools import cache
 
 from schemacheck import SchemaError, compare, parse
@@ -11,6 +9,7 @@ from schemacheck.reports.schema_layout import lay_out_change
 from schemacheck.schema.names import outline
 from schemacheck.schema.parser import parse_by_pieces, parse_whole
 from schemacheck.schema.values import operator_name
+from tests.fuzz.running import fuzz_until_deadline
 from tests.support.project import ROOT
 
 SPICE = [
@@ -70,10 +69,4 @@ def fuzz(seed, rounds):
 
 
 if __name__ == "__main__":
-    deadline, seed = time.monotonic() + float(sys.argv[1] if sys.argv[1:] else 180), time.time_ns()
-    print(f"Seeds from {seed}")
-    batches = 0
-    while time.monotonic() < deadline:
-        fuzz(seed + batches, 20_000)
-        batches += 1
-    print(f"{20_000 * batches:,} mutants, no failure")
+    fuzz_until_deadline(fuzz, 20_000)
