@@ -14,13 +14,16 @@ from schemacheck.readers import table
 from schemacheck.readers.inputs import Document, Finder, Inputs
 from schemacheck.readers.reading import Reader, Reading, RegistryOptions, Request
 from schemacheck.readers.views import SourceTree
-from schemacheck.trees.cache import FILES_WORTH_A_PROCESS, Cache
+from schemacheck.trees.cache import Cache
 from schemacheck.trees.selection import Selection
 
 if TYPE_CHECKING:
     from schemacheck.library.uses.use import Use
     from schemacheck.trees.checkouts import Checkouts
     from schemacheck.trees.folders import Revision
+
+# With fewer files of a kind than this, a second process costs more than it saves.
+FILES_WORTH_A_PROCESS = 100
 
 
 class Loader:
@@ -129,8 +132,12 @@ class Loader:
         project_cache = self._cache_of(tree.folder.root)
         slow = _slow_kinds(by_kind, project_cache)
         if len(slow) > 1:
-            with project_cache.filled_meanwhile(lambda: read(slow[0])):
-                read(slow[1])
+            from schemacheck.trees.sharing import filled_meanwhile
+
+            # The kind with the most files stays here, where a later side can use what has been parsed.
+            ours, theirs, *_ = sorted(slow, key=lambda kind: -len(by_kind[kind]))
+            with filled_meanwhile(project_cache, lambda: read(theirs)):
+                read(ours)
         for kind in by_kind:
             assembly.add(read(kind))
         if any(kind.has_uses for kind in by_kind):

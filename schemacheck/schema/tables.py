@@ -6,7 +6,6 @@ import marshal
 import sys
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import lark
 from lark.grammar import Rule
@@ -14,18 +13,10 @@ from lark.lexer import TerminalDef
 
 from schemacheck import cache_files
 from schemacheck.schema.builder import Builder
+from schemacheck.schema.grammar import read_grammar
 
 _CACHE_NAME = "tables"
 _STARTS = ["schema", "parameter", "returns"]
-
-
-def read_grammar() -> str:
-    """The wheel carries the grammar beside this file; a checkout has it in `grammar/`."""
-    here = Path(__file__).parent
-    packaged = here / "schema.lark"
-    if packaged.exists():
-        return packaged.read_text("utf-8")
-    return (here.parent.parent / "grammar" / "schema.lark").read_text("utf-8")
 
 
 @cache

@@ -9,24 +9,19 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from schemacheck import cache_files
+from schemacheck.schema.grammar import read_grammar
 from schemacheck.trees import plain_data
-
-if TYPE_CHECKING:
-    from schemacheck.trees.second_process import SecondProcess
 
 T = TypeVar("T")
 # For each digest of a key, its encoded values, the last used first.
 Entries = dict[bytes, list[bytes]]
 
-# With fewer files to read than this, a second process costs more than it saves.
-FILES_WORTH_A_PROCESS = 100
 # A key has a value for each state of the files that it depends on: the work tree's, the base's, a release's.
 _VALUES_OF_A_KEY = 4
 _MOST_SHELF_BYTES = cache_files.MOST_FILE_BYTES // 2
@@ -42,11 +37,8 @@ class Shelf:
     def __init__(self, stored: Entries) -> None:
         self._entries = stored
         self._used: set[bytes] = set()
-        self.added: Entries = {}
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._entries
+        # Each digest and value that is new in this run.
+        self.added: list[tuple[bytes, bytes]] = []
 
     def find(self, key: object, still_holds: Callable[[Any], bool] | None = None) -> Any:
         """A value under the key that passes the test, or None. Each call gives a copy of its own."""
@@ -75,7 +67,7 @@ class Shelf:
 
     def add(self, digest: bytes, encoded: bytes) -> None:
         self._put_first(digest, encoded)
-        self.added.setdefault(digest, []).append(encoded)
+        self.added.append((digest, encoded))
 
     def _put_first(self, digest: bytes, encoded: bytes) -> None:
         """A baseline's value is used in every run, so a series of edits never pushes it out."""
@@ -100,8 +92,8 @@ class Cache:
 
     def __init__(self, project: Path | None = None, *, may_fork: bool = False) -> None:
         self._project = project
-        self._may_fork = may_fork
-        self._running: list[SecondProcess] = []
+        # Whether `sharing` may fill it from other processes.
+        self.may_fork = may_fork
         self._shelves: dict[str, Shelf] = {}
 
     def shelf(self, name: str) -> Shelf:
@@ -109,40 +101,22 @@ class Cache:
             self._shelves[name] = Shelf(self._load(name))
         return self._shelves[name]
 
-    @contextmanager
-    def filled_meanwhile(self, work: Callable[[], object], *, needs_idle_core: bool = False) -> Iterator[None]:
-        """Do `work` in a second process while the block runs, and take over what it puts on the shelves.
-
-        That is all that comes back. The caller still does the work after the block, and finds its answers waiting.
-        So it changes no result if there is no second core, or if the other process fails.
-
-        With `needs_idle_core`, no process is started while earlier ones keep the other cores busy.
-        """
-        from schemacheck.trees import second_process
-
-        beside = self._running if needs_idle_core else []
-        if not (self._may_fork and second_process.is_worth_starting(beside)):
-            yield
-            return
-        with second_process.running(lambda: self._additions_by(work)) as process:
-            self._running.append(process)
-            try:
-                yield
-            finally:
-                self._running.remove(process)
-            additions = process.result()
-        if additions is None:
-            return
-        for name, entries in marshal.loads(additions).items():
-            for digest, values in entries.items():
-                for encoded in values:
-                    self.shelf(name).add(digest, encoded)
-
-    def _additions_by(self, work: Callable[[], object]) -> bytes:
+    def added_by(self, work: Callable[[], object]) -> bytes:
+        """Do the work, and give what it puts on the shelves. It is for a fork, which never saves."""
         for shelf in self._shelves.values():
             shelf.added.clear()
         work()
         return marshal.dumps({name: shelf.added for name, shelf in self._shelves.items()})
+
+    def take_over(self, added: bytes) -> None:
+        for name, entries in marshal.loads(added).items():
+            for entry in entries:
+                self.shelf(name).add(*entry)
+
+    @property
+    def additions(self) -> int:
+        """It grows whenever an answer had to be worked out."""
+        return sum([len(shelf.added) for shelf in self._shelves.values()])
 
     def save(self) -> None:
         if self._project is None:
@@ -190,8 +164,6 @@ def _digest(key: object) -> bytes:
 def _own_code() -> bytes:
     """A digest of this package's files, of Python's version and of the parsers that are installed."""
     import hashlib
-
-    from schemacheck.schema.tables import read_grammar
 
     digest = hashlib.sha256(f"{sys.version}{read_grammar()}".encode())
     for folder, subfolders, names in os.walk(Path(__file__).parent.parent):

@@ -27,15 +27,19 @@ _OPERATORS: dict[type[ast.cmpop], str] = {
     ast.NotIn: "not in",
 }
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# A name that is about torch's version, such as `TORCH_VERSION_AT_LEAST_2_5` or `is_torch_greater`.
+_VERSION_NAME = r"torch_?(?:ver(?!sion\.)|(?:is_)?(?:at_least|greater|equal|less|newer|older|min|[gl][te]_|v?\d))"
 _TORCH_VERSION = re.compile(
-    r"torch\.(?:version\.)?__version__|version\(['\"]torch['\"]\)|torch_?ver(?!sion\.)|torch\.torch_version"
-    r"|torch_?(?:is_)?(?:at_least|greater|equal|less|newer|older|min|[gl][te]_|v?\d)",
-    re.IGNORECASE,
+    rf"torch\.(?:version\.)?__version__|version\(['\"]torch['\"]\)|torch\.torch_version|{_VERSION_NAME}", re.IGNORECASE
 )
+_REGISTRY_FUNCTIONS = ("_dispatch_has_kernel", "_jit_get_operation", "_dispatch_find_schema")
 _OPERATOR_LOOKUP = re.compile(
     r"\b(?:hasattr|getattr|dir)\((?:getattr\()?torch\.ops\b|\btorch\.library\._(?:defs|impls)\b"
-    r"|\b_dispatch_has_kernel|\b_jit_get_operation\b|\b_dispatch_find_schema"
+    rf"|\b(?:{'|'.join(_REGISTRY_FUNCTIONS)})"
 )
+# What a file in lower case must hold for a test to match either pattern, under whatever names it imports things.
+_SIGNS_OF_ASKING = re.compile(rf"torch_version|torch['\"][\s,]*\)|{_VERSION_NAME}".encode())
+_PRIVATE_SIGNS = re.compile(rf"__version__|_(?<!\w_)(?:defs|impls)\b|{'|'.join(_REGISTRY_FUNCTIONS)}".encode())
 _MISSING_OPERATOR_ERRORS = {"AttributeError", "RuntimeError", "Exception", "BaseException"}
 # Names are replaced by their definitions this many levels deep, and only while the text stays this short.
 _DEEPEST_NAME = 4
@@ -180,6 +184,12 @@ class IfTests:
 def _holds(pattern: re.Pattern[str], text: str) -> bool:
     """A project repeats a few tests many times."""
     return pattern.search(text) is not None
+
+
+def may_ask_torch(data: bytes) -> bool:
+    """Whether a test in a file may ask torch for its version or its registry. Lookups by attribute are not counted."""
+    lower = data.lower()
+    return bool(_SIGNS_OF_ASKING.search(lower) or _PRIVATE_SIGNS.search(lower))
 
 
 def catches_missing_operator(node: ast.Try | ast.TryStar) -> bool:

@@ -8,10 +8,8 @@ reading asked about is unchanged.
 from __future__ import annotations
 
 import gc
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import accumulate
 from typing import TypeVar
 
 import attrs
@@ -23,11 +21,7 @@ from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.knowledge import Failure, Findings, Knowledge, Sighting
 from schemacheck.readers.python.search import Search
-
-# A round with this many files to read is shared with a second process.
-_FILES_TO_SHARE = 10
-# Reading any file costs about as much as this many bytes of it do.
-_BYTES_OF_OVERHEAD = 16 * 1024
+from schemacheck.trees.sharing import map_shared
 
 SightingT = TypeVar("SightingT", bound=Sighting)
 
@@ -91,19 +85,8 @@ class Survey:
         return {path: FileReading(search).read(path, search.new_methods) for path in paths}
 
     def _read_round(self, paths: Sequence[str]) -> dict[str, Findings]:
-        findings = {path: kept for path in paths if (kept := self._kept(path))}
-        unread = [path for path in paths if path not in findings]
-        if len(unread) >= _FILES_TO_SHARE:
-            ours, theirs = self._halves(unread)
-            with self.project.cache.filled_meanwhile(lambda: list(map(self._read, theirs)), needs_idle_core=True):
-                findings.update({path: self._read(path) for path in ours})
-        return {path: findings.get(path) or self._kept(path) or self._read(path) for path in paths}
-
-    def _halves(self, paths: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
-        """Two runs of about equal size. Neighbours stay together, since they import the same files."""
-        sizes = list(accumulate(len(self.project.text(path).data) + _BYTES_OF_OVERHEAD for path in paths))
-        middle = bisect(sizes, sizes[-1] // 2)
-        return paths[:middle], paths[middle:]
+        findings = map_shared(self.project.cache, lambda path: self._kept(path) or self._read(path), paths)
+        return dict(zip(paths, findings, strict=True))
 
     def _words_for(self, path: str) -> list[str]:
         return sorted(self.taken[path] | self.known.methods)

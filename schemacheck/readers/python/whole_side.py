@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
 from schemacheck.library.uses.calls import UnreadFile
-from schemacheck.library.uses.use import Use
-from schemacheck.readers.python.call_sites.reader import SHELF as CALLS_SHELF
 from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.survey import Survey
@@ -17,7 +15,6 @@ from schemacheck.readers.python.torch_api.declarations.search import EarlierDecl
 from schemacheck.readers.python.torch_api.kernels.results import kernels_in, unread_files
 from schemacheck.readers.python.torch_api.kernels.search import DeclarationAndKernelSearch
 from schemacheck.readers.reading import Reading, Request
-from schemacheck.trees.cache import FILES_WORTH_A_PROCESS
 
 
 def read_side(request: Request, project: Project) -> Reading:
@@ -25,33 +22,16 @@ def read_side(request: Request, project: Project) -> Reading:
     # Kernels are looked for even if they are not wanted, so that declarations are always read in one way.
     survey = Survey(project, DeclarationAndKernelSearch, request.wrappers)
     with _no_garbage_collection():
-        with _calls_meanwhile(request, project):
-            survey.run()
+        survey.run()
         reading = declarations_in(survey, paths)
         if request.wants_earlier_gaps:
             _add_earlier_reading(reading, Survey(project, EarlierDeclarationSearch, request.wrappers), paths)
         if request.wants_uses:
-            calls = _calls(request, project)
+            calls = read_calls(project, request.selected, with_references=request.wants_references)
             listed = {use.location.path for use in calls if isinstance(use, UnreadFile)}
             unread = unread_files(survey, [path for path in paths if path not in listed])
             reading.uses = [*kernels_in(survey, paths), *calls, *unread]
     return reading
-
-
-def _calls(request: Request, project: Project) -> list[Use]:
-    return read_calls(project, request.selected, with_references=request.wants_references)
-
-
-def _calls_meanwhile(request: Request, project: Project) -> AbstractContextManager[None]:
-    """Have a second process fill the cache with the calls, if nothing is known of them yet."""
-    if not request.wants_uses or len(request.selected) < FILES_WORTH_A_PROCESS:
-        return nullcontext()
-    if not request.cache.shelf(CALLS_SHELF).is_empty:
-        return nullcontext()
-    # Both processes need the text of each file, so it is read once, before they part.
-    for path in project.reach:
-        project.text(path)
-    return request.cache.filled_meanwhile(lambda: _calls(request, project))
 
 
 def _add_earlier_reading(reading: Reading, survey: Survey, paths: list[str]) -> None:

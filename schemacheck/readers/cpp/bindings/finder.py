@@ -25,6 +25,7 @@ from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.tokens import shortened
 from schemacheck.readers.reading import Gap
+from schemacheck.trees.sharing import map_shared
 
 
 class _Offers(NamedTuple):
@@ -54,9 +55,10 @@ def find_bindings(project: Project, selected: Sequence[str], *, wants_kernels: b
     settings = Settings(declarations.macros, kernels.macros, wants_kernels, not project.weighs_conditions)
     finder = _Finder(Units(project, settings, declarations.files))
     chosen = set(selected)
-    for file in project.files:
-        if file.path in chosen and (file in declarations.files or file in kernels.files):
-            finder.add_findings_of(file)
+    registering = declarations.files | kernels.files
+    files = [file for file in project.files if file.path in chosen and file in registering]
+    for findings in map_shared(project.cache, finder.findings_of, files):
+        finder.findings.absorb(findings)
     finder.findings.settle_strays()
     return finder.findings
 
@@ -96,9 +98,9 @@ class _Finder:
             return _Offers()
         return _Offers(tuple(dict.fromkeys(helper.name.text for helper in unit.helpers)), tuple(unit.fragments))
 
-    def add_findings_of(self, file: File) -> None:
+    def findings_of(self, file: File) -> Findings:
         key = ("findings", self._key(file), self._helper_names_digest)
-        entry = self._shelf.find(key, lambda entry: entry.answers == self._answers(entry.questions))
+        entry: _Entry | None = self._shelf.find(key, lambda entry: entry.answers == self._answers(entry.questions))
         if entry is None:
             self._project.words_asked.clear()
             self._helpers.names_asked.clear()
@@ -106,7 +108,7 @@ class _Finder:
             questions = _Questions(tuple(self._helpers.names_asked), tuple(self._project.words_asked))
             entry = _Entry(questions, self._answers(questions), findings)
             self._shelf.keep(key, entry)
-        self.findings.absorb(entry.findings)
+        return entry.findings
 
     def _answers(self, questions: _Questions) -> bytes:
         definitions = [self._key_of_all(self._helpers.files_defining(name)) for name in questions.helper_names]

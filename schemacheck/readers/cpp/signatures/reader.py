@@ -15,6 +15,7 @@ from schemacheck.readers.cpp.signatures.declarations.types import CppType
 from schemacheck.readers.reading import Reading
 from schemacheck.trees import plain_data
 from schemacheck.trees.cache import Shelf
+from schemacheck.trees.sharing import map_shared
 
 if TYPE_CHECKING:
     from schemacheck.readers.cpp.signatures.compiled_files import CompiledFiles
@@ -39,14 +40,13 @@ def read_signatures(project: Project, bindings: Bindings) -> Signatures:
     # A function may take a class that another file binds, so the classes come first.
     class_names = _class_names(pair for path, own in by_file.items() for pair in reader.classes(path, own.classes))
     total, kernels = Reading(), []
-    for path, own in by_file.items():
-        if own.named or own.kernels:
-            kept = reader.read(path, own, class_names)
-            total.schemas += kept.declarations.schemas
-            total.names += kept.declarations.names
-            total.gaps += kept.declarations.gaps
-            total.misread_earlier |= kept.declarations.misread_earlier
-            kernels.append(kept.kernels)
+    paths = [path for path, own in by_file.items() if own.named or own.kernels]
+    for kept in map_shared(project.cache, lambda path: reader.read(path, by_file[path], class_names), paths):
+        total.schemas += kept.declarations.schemas
+        total.names += kept.declarations.names
+        total.gaps += kept.declarations.gaps
+        total.misread_earlier |= kept.declarations.misread_earlier
+        kernels.append(kept.kernels)
     return Signatures(total, kernels)
 
 

@@ -38,6 +38,10 @@ def expects_failure(decorator: ast.expr) -> bool:
     return bool(_EXPECTS_FAILURE.fullmatch(last_name(decorator)))
 
 
+def may_expect_failure(decorators: bytes) -> bool:
+    return _EXPECTS_FAILURE.search(decorators.decode(errors="replace")) is not None
+
+
 def suppresses_missing_operator(node: ast.expr) -> bool:
     if not isinstance(node, ast.Call) or last_name(node) != "suppress":
         return False

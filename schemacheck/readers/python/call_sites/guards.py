@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -11,12 +12,18 @@ from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.expectations import last_name
 from schemacheck.readers.python.call_sites.scopes import MOST_BINDINGS, Context, Test, bindings_reaching
-from schemacheck.readers.python.if_tests import IfTests
+from schemacheck.readers.python.call_sites.words import occurrences
+from schemacheck.readers.python.if_tests import IfTests, may_ask_torch
 
 # A flag such as `HAS_F = hasattr(...)` is followed to its definition through at most this many names.
 _DEEPEST_FLAG = 3
 # Code that looks for more operators than this is taken to look for all, which keeps the work linear.
 _MOST_FOUND_NAMES = 32
+_LOOKUPS = ("hasattr", "getattr", "dir")
+# The first argument of a lookup, unless it has nested brackets, a string or a comment.
+_OWNER = re.compile(rb"""\s*+\((?:[^,()\[{"'#]++|\([^()"'#]*+\)|\[[^\[\]#]*+\])*+[,)]""")
+_LONGEST_OWNER = 400
+_WORD = re.compile(r"\w+")
 
 
 class Guard(NamedTuple):
@@ -39,6 +46,19 @@ class Guard(NamedTuple):
 NO_GUARD = Guard()
 
 
+def may_have_guards(data: bytes, leads: frozenset[str]) -> bool:
+    """Whether a test in the file may look for an operator or at torch's version. In most files none does."""
+    for word in _LOOKUPS:
+        for found in occurrences(word, data):
+            owner = _OWNER.match(data, found.end, found.end + _LONGEST_OWNER)
+            if owner is None:
+                if data.startswith(b"(", found.end):
+                    return True
+            elif not leads.isdisjoint(_WORD.findall(owner[0].decode(errors="replace"))):
+                return True
+    return may_ask_torch(data)
+
+
 class _Surroundings(NamedTuple):
     """What a test says, together with all the tests around it."""
 
@@ -49,8 +69,10 @@ class _Surroundings(NamedTuple):
 class Guards:
     """Reads the tests of one file. `leads` are the names that may stand for operators."""
 
-    def __init__(self, module: ast.Module, leads: frozenset[str]) -> None:
+    def __init__(self, module: ast.Module, leads: frozenset[str], *, are_possible: bool) -> None:
+        """`are_possible` is what `may_have_guards` says. Without it, tests give only conditions."""
         self._module = module
+        self._are_possible = are_possible
         self._leads = leads | {OPS}
         self._surroundings: dict[Test | None, _Surroundings] = {None: _Surroundings(ALWAYS, NO_GUARD)}
 
@@ -82,7 +104,8 @@ class Guards:
             # A test of local values says nothing about the build.
             if test.encloses and self._if_tests.is_steady(test.node, test.scope.is_local):
                 condition &= self._condition_of(test)
-            self._surroundings[test] = _Surroundings(condition, outer.guard.joined(self._read(test)))
+            guard = outer.guard.joined(self._read(test)) if self._are_possible else NO_GUARD
+            self._surroundings[test] = _Surroundings(condition, guard)
         return self._surroundings[innermost]
 
     def _condition_of(self, test: Test) -> Condition:

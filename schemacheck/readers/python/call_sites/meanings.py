@@ -96,7 +96,7 @@ class Meanings:
         owner = context.scope.nearest(ScopeKind.CLASS)
         if owner is None:
             return [ANYTHING]
-        assigned = self.of_bindings(owner.attributes.get(name, []) + owner.bindings.get(name, []))
+        assigned = self.of_bindings(owner.attribute_bindings(name) + owner.bindings_of(name))
         # A subclass, or any other code, may give the attribute another value.
         return [*assigned, ANYTHING]
 

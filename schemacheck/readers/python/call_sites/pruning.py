@@ -1,12 +1,16 @@
-"""Parses only the part of a file that matters. Parsing is most of the cost, and most functions call no operator."""
+"""Parses only the part of a file that matters. Parsing is most of the cost, and most code calls no operator."""
 
 from __future__ import annotations
 
 import ast
 import bisect
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from schemacheck.readers.python.call_sites.expectations import may_expect_failure
+from schemacheck.readers.python.call_sites.idle_statements import IdleStatement, idle_runs
+from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.parsing import parse
 
 # Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
@@ -14,39 +18,87 @@ _REST = rb".*+(?:\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
 # The limit keeps a long run of lines that start with `@` from taking quadratic time.
 _DECORATORS = rb"(?:@%s\n(?P=indent)){0,16}+" % _REST
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
+_INDENT = re.compile(rb"\n[ \t]*+")
 
 
-def parse_around(data: bytes, offsets: Sequence[int]) -> ast.Module:
+class PrunedTree(NamedTuple):
+    module: ast.Module
+    # The statements that a `pass` stands for, by the line of that `pass`.
+    idle: Mapping[int, Sequence[IdleStatement]]
+
+
+def parse_around(data: bytes, offsets: Sequence[int], *, may_have_guards: bool) -> PrunedTree:
     """The file's tree, in which the functions and classes that hold none of the sorted `offsets` are empty.
 
-    Lines keep their numbers. Raises SyntaxError if the whole file does not parse either.
+    Where no test can guard a call, the other functions lose their idle statements and decorators too. Lines keep
+    their numbers. Raises SyntaxError also where a string or a bracket that goes on at the left margin has misled it.
     """
-    try:
-        return parse(b"".join(_pieces(data, 0, len(data), offsets)))
-    except SyntaxError:
-        # Indentation misleads where a string or a bracket goes on at the left margin.
-        return parse(data)
+    pruner = _Pruner(data, offsets, prunes_functions=not may_have_guards)
+    pruner.prune(0, len(data))
+    return PrunedTree(parse(pruner.what_is_left()), pruner.idle)
 
 
-def _pieces(data: bytes, start: int, end: int, offsets: Sequence[int]) -> Iterator[bytes]:
-    """The text from `start` to `end`, less what need not be parsed."""
-    for definition in _DEFINITION.finditer(data, start, end):
-        holds_offset = bisect.bisect(offsets, definition.start()) < bisect.bisect(offsets, definition.end())
-        if not holds_offset and not _ends_midway(definition[0]):
-            yield data[start : definition.start()]
-            yield _emptied(definition)
-            start = definition.end()
-        elif definition["head"].startswith(b"class"):
-            yield data[start : definition.end("head")]
-            yield from _pieces(data, definition.end("head"), definition.end(), offsets)
-            start = definition.end()
-    yield data[start:end]
+class _Pruner:
+    def __init__(self, data: bytes, offsets: Sequence[int], *, prunes_functions: bool) -> None:
+        self._data = data
+        self._offsets = offsets
+        self._prunes_functions = prunes_functions
+        self.idle: dict[int, list[IdleStatement]] = {}
+        # What is left of the text before `_done`, which is on line `_line`.
+        self._pieces: list[bytes] = []
+        self._done = 0
+        self._line = 1
+
+    def what_is_left(self) -> bytes:
+        return b"".join([*self._pieces, self._data[self._done :]])
+
+    def prune(self, start: int, end: int) -> None:
+        for definition in _DEFINITION.finditer(self._data, start, end):
+            whole = Span(*definition.span())
+            if not self._matters(whole) and not _ends_midway(definition[0]):
+                self._replace(whole, b"\n%s%s(): pass" % (definition["indent"], definition["head"]))
+            elif definition["head"].startswith(b"class"):
+                self.prune(definition.end("head"), whole.end)
+            elif self._prunes_functions and _can_be_pruned(definition[0]):
+                self._prune_function(definition)
+
+    def _matters(self, span: Span) -> bool:
+        return bisect.bisect(self._offsets, span.start) < bisect.bisect(self._offsets, span.end)
+
+    def _prune_function(self, definition: re.Match[bytes]) -> None:
+        data = self._data
+        decorators = Span(definition.start(), data.rfind(b"\n", 0, definition.start("head")))
+        if not self._matters(decorators) and not may_expect_failure(data[decorators.start : decorators.end]):
+            self._replace(decorators, b"")
+        for run in idle_runs(data, Span(definition.start("head"), definition.end()), self._matters):
+            self._keep_up_to(run[0].start)
+            line = self._line + 1
+            statements = self.idle[line] = []
+            for span in run:
+                statements.append(IdleStatement(data[span.start : span.end], line))
+                line += statements[-1].text.count(b"\n")
+            indent = _INDENT.match(statements[0].text)
+            assert indent is not None
+            self._replace(Span(run[0].start, run[-1].end), indent[0] + b"pass")
+
+    def _keep_up_to(self, offset: int) -> None:
+        self._pieces.append(self._data[self._done : offset])
+        self._line += self._pieces[-1].count(b"\n")
+        self._done = offset
+
+    def _replace(self, span: Span, text: bytes) -> None:
+        """Blank lines make up for those that are lost."""
+        self._keep_up_to(span.start)
+        line_breaks = self._data.count(b"\n", span.start, span.end)
+        self._pieces.append(text + b"\n" * (line_breaks - text.count(b"\n")))
+        self._line += line_breaks
+        self._done = span.end
 
 
 def _ends_midway(text: bytes) -> bool:
     return bool(text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\"))
 
 
-def _emptied(definition: re.Match[bytes]) -> bytes:
-    other_lines = b"\n" * (definition[0].count(b"\n") - 1)
-    return b"\n%s%s(): pass%s" % (definition["indent"], definition["head"], other_lines)
+def _can_be_pruned(function: bytes) -> bool:
+    """With `global` or `nonlocal`, any statement may bind a name of another scope, which would not ask for it."""
+    return not _ends_midway(function) and b"global " not in function and b"nonlocal " not in function

@@ -12,22 +12,19 @@ from schemacheck.readers.python.call_sites.linking import Linker
 from schemacheck.readers.python.call_sites.summary import Summary, summarise
 from schemacheck.readers.python.files.project import Project
 from schemacheck.trees.cache import Shelf
-
-SHELF = "python-calls"
+from schemacheck.trees.sharing import map_shared
 
 
 def read_calls(project: Project, selected: Sequence[str], *, with_references: bool = False) -> list[Use]:
     """`with_references` adds each place that names an operator and does not call it. Far more files have those."""
     # Which file an import means is worked out anew each time, so no entry depends on another file or on any path.
-    shelf = project.cache.shelf(SHELF)
+    shelf = project.cache.shelf("python-calls")
     leads = Leads(project, shelf, with_references=with_references)
     summaries = _Summaries(project, leads, shelf, with_references=with_references)
     linker = Linker(project, summaries.if_it_offers)
     uses: list[Use] = []
-    for path in dict.fromkeys(selected):
-        if path not in leads.clues or not leads.clues[path].use_offsets:
-            continue
-        summary = summaries.of(path)
+    paths = [path for path in dict.fromkeys(selected) if path in leads.clues and leads.clues[path].use_offsets]
+    for path, summary in zip(paths, map_shared(project.cache, summaries.of, paths), strict=True):
         if summary.failure is not None:
             location = Location(path, summary.failure_line or 1)
             uses.append(UnreadFile(op="", location=location, unchecked=summary.failure))

@@ -5,9 +5,12 @@ from __future__ import annotations
 import ast
 import bisect
 import enum
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import attrs
+
+from schemacheck.readers.python.call_sites.idle_statements import IdleStatement
 
 # A line and a column.
 Position = tuple[int, int]
@@ -32,6 +35,25 @@ class ScopeKind(enum.Enum):
     COMPREHENSION = enum.auto()
 
 
+class Unread:
+    """Idle statements, and what reads them once they are needed."""
+
+    def __init__(self) -> None:
+        self._readers: dict[IdleStatement, Callable[[IdleStatement], None]] = {}
+        self._asked: set[str] = set()
+
+    def add(self, statements: Iterable[IdleStatement], read: Callable[[IdleStatement], None]) -> None:
+        self._readers.update(dict.fromkeys(statements, read))
+
+    def read_what_may_bind(self, name: str) -> None:
+        if not self._readers or name in self._asked:
+            return
+        self._asked.add(name)
+        spelt = name.encode()
+        for statement in [one for one in self._readers if spelt in one.text and one.may_bind(name)]:
+            self._readers.pop(statement)(statement)
+
+
 class Scope:
     def __init__(self, kind: ScopeKind, parent: Scope | None = None, name: str = "") -> None:
         self.kind = kind
@@ -48,12 +70,23 @@ class Scope:
         self.attributes: dict[str, list[Binding]] = {}
         # For a function, whether some of its code expects an exception.
         self.expects_exception = False
+        # The code that may add to `bindings` and to `attributes`, and is not parsed until a name is asked for.
+        self.unread = Unread()
+        self.unread_of_methods = Unread()
 
     def bind(self, name: str, binding: Binding) -> None:
         owner = self.handed_to.get(name, self)
         bisect.insort(owner.bindings.setdefault(name, []), binding, key=_position)
         if owner is not self:
             owner.bound_elsewhere.setdefault(name, []).append(binding)
+
+    def bindings_of(self, name: str) -> list[Binding]:
+        self.unread.read_what_may_bind(name)
+        return self.bindings.get(name, [])
+
+    def attribute_bindings(self, name: str) -> list[Binding]:
+        self.unread_of_methods.read_what_may_bind(name)
+        return sorted(self.attributes.get(name, []), key=_position)
 
     def outward(self) -> list[Scope]:
         """This scope and those around it, innermost first."""
@@ -67,7 +100,7 @@ class Scope:
 
     def is_local(self, name: str) -> bool:
         """Whether the name hides the module's."""
-        return any(name in scope.bindings for scope in self.outward()[:-1])
+        return any(name in scope.bindings or scope.bindings_of(name) for scope in self.outward()[:-1])
 
 
 @attrs.frozen(eq=False)
@@ -123,7 +156,7 @@ def bindings_reaching(name: ast.Name, context: Context) -> list[Binding]:
     for scope in context.scope.outward():
         if scope.handed_to.get(name.id) is scope.module:
             return scope.module.bindings.get(name.id, [])
-        bindings = scope.bindings.get(name.id, [])
+        bindings = scope.bindings_of(name.id)
         if scope.kind is ScopeKind.CLASS:
             # Only the class body itself sees these names, and only once it has assigned them.
             if scope is context.scope and bindings and bindings[0].position <= start_of(name):

@@ -5,18 +5,19 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from schemacheck.library.conditions import NEVER, Condition
 from schemacheck.readers.python.call_sites.arguments import read_arguments
 from schemacheck.readers.python.call_sites.clues import OPS, Clues
-from schemacheck.readers.python.call_sites.guards import Guard, Guards
+from schemacheck.readers.python.call_sites.guards import Guard, Guards, may_have_guards
 from schemacheck.readers.python.call_sites.meanings import Meaning, Meanings
-from schemacheck.readers.python.call_sites.pruning import parse_around
+from schemacheck.readers.python.call_sites.pruning import PrunedTree, parse_around
 from schemacheck.readers.python.call_sites.scopes import Context, Reference
 from schemacheck.readers.python.call_sites.walk import Site, Walk
 from schemacheck.readers.python.call_sites.words import occurrences
-from schemacheck.readers.python.files.parsing import complaint
+from schemacheck.readers.python.files.parsing import complaint, parse
 from schemacheck.readers.python.files.text import Text
 from schemacheck.schema.binding import Call
 
@@ -64,9 +65,19 @@ def summarise(text: Text, clues: Clues, *, with_references: bool) -> Summary:
     offsets += [found.start() for found in _WALRUS.finditer(data)]
     offsets.sort()
     names = frozenset({OPS, *(lead.rpartition(".")[2] for lead in clues.leads)})
+    has_guards = may_have_guards(data, names)
+
+    def summary_of(tree: PrunedTree) -> Summary:
+        summariser = _Summariser(tree, data, names, Guards(tree.module, names, are_possible=has_guards))
+        return summariser.summary(_lines_of(offsets, data), with_references=with_references)
+
     try:
-        module = text.syntax_if_parsed() or parse_around(data, offsets)
-        return _Summariser(module, data, names).summary(_lines_of(offsets, data), with_references=with_references)
+        whole = text.syntax_if_parsed()
+        if whole is None:
+            # Only the whole file can show whether the fault is its own, or was made by pruning it.
+            with suppress(SyntaxError):
+                return summary_of(parse_around(data, offsets, may_have_guards=has_guards))
+        return summary_of(PrunedTree(whole or parse(data), {}))
     except SyntaxError as error:
         return Summary((), {}, failure=complaint(error), failure_line=error.lineno)
     except RecursionError:
@@ -84,15 +95,15 @@ def _lines_of(offsets: list[int], data: bytes) -> list[int]:
 
 
 class _Summariser:
-    def __init__(self, module: ast.Module, data: bytes, leads: frozenset[str]) -> None:
-        self._module = module
+    def __init__(self, tree: PrunedTree, data: bytes, leads: frozenset[str], guards: Guards) -> None:
+        self._tree = tree
         self._source_lines = data.split(b"\n")
         self._leads = leads
         self._meanings = Meanings()
-        self._guards = Guards(module, leads)
+        self._guards = guards
 
     def summary(self, lines: list[int], *, with_references: bool) -> Summary:
-        walk = Walk(self._module, lines)
+        walk = Walk(self._tree, lines)
         sites = walk.calls + walk.references if with_references else walk.calls
         calls = [self._possible_call(site) for site in sites if self._goes_through_lead(site.callee)]
         names = {}

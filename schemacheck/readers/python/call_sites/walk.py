@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites import expectations
+from schemacheck.readers.python.call_sites.idle_statements import IdleStatement
+from schemacheck.readers.python.call_sites.pruning import PrunedTree
 from schemacheck.readers.python.call_sites.scopes import (
     Binding,
     Context,
@@ -35,7 +37,10 @@ class Site(NamedTuple):
 class Walk:
     """Expressions and functions are entered only if they hold one of the sorted `lines`."""
 
-    def __init__(self, module: ast.Module, lines: Sequence[int]) -> None:
+    def __init__(self, tree: PrunedTree, lines: Sequence[int]) -> None:
+        self._idle = tree.idle
+        # Blocks are known by their ids, so the trees must stay alive.
+        self._idle_trees: dict[IdleStatement, ast.stmt] = {}
         self._lines = lines
         self.scope = Scope(ScopeKind.MODULE)
         self.calls: list[Site] = []
@@ -43,7 +48,7 @@ class Walk:
         self.star_imports: list[str] = []
         # As in `from pytest import raises as fails`.
         self._renamed_expectations: set[str] = set()
-        self._block(module.body, Context(self.scope))
+        self._block(tree.module.body, Context(self.scope))
 
     def _matters(self, node: ast.expr | ast.stmt) -> bool:
         index = bisect.bisect_left(self._lines, node.lineno)
@@ -68,6 +73,8 @@ class Walk:
                 self._expression(node.value, context)
             case ast.Assign() | ast.AnnAssign():
                 self._assignment(node, context)
+            case ast.Pass():
+                self._put_off(self._idle.get(node.lineno, ()), context)
             case ast.Import() | ast.ImportFrom():
                 self._import(node, context)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -91,6 +98,16 @@ class Walk:
                 self._assign(node.target, None, context, end_of(node))
             case _ if self._matters(node):
                 self._expressions(node, context)
+
+    def _put_off(self, statements: Sequence[IdleStatement], context: Context) -> None:
+        def read(statement: IdleStatement) -> None:
+            if statement not in self._idle_trees:
+                self._idle_trees[statement] = statement.parsed()
+                self._statement(self._idle_trees[statement], context)
+
+        context.scope.unread.add(statements, read)
+        if owner := context.scope.nearest(ScopeKind.CLASS):
+            owner.unread_of_methods.add(statements, read)
 
     def _if(self, node: ast.If, context: Context) -> None:
         # A loop, because a chain of `elif` nests as deeply as it is long.
