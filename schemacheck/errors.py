@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from schemacheck import limits
 
+_LEAST_LIKENESS = 0.5
+
 
 class Error(Exception):
     """Input that schemacheck could not check. The message is written for the user."""
@@ -79,5 +81,17 @@ def nearest(word: str, known: Iterable[str]) -> str:
     """A suggestion to put after a message, or nothing."""
     import difflib
 
-    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
-    return f" Did you mean '{close[0]}'?" if close else ""
+    matcher = difflib.SequenceMatcher(b=word)
+
+    def at_best(candidate: str) -> float:
+        matcher.set_seq1(candidate)
+        return matcher.quick_ratio()
+
+    # The true likeness is slow to work out, so only those that can still win get it.
+    likeness, closest = _LEAST_LIKENESS, ""
+    for bound, candidate in sorted(((at_best(candidate), candidate) for candidate in known), reverse=True):
+        if bound < likeness:
+            break
+        matcher.set_seq1(candidate)
+        likeness, closest = max((likeness, closest), (matcher.ratio(), candidate))
+    return f" Did you mean '{closest}'?" if closest else ""

@@ -126,6 +126,7 @@ def _load_each(wanted: Sequence[Wanted], loader: Loader) -> list[Side]:
             inputs[index] = loader.finder.find(one.specs)
         except Error as error:
             errors[index] = error
+    loader.expect(inputs.values())
     sides: dict[int, Side] = {}
     # Snapshots come first, since the readers of source code must be told if one of them needs the earlier gaps.
     for index in sorted(inputs, key=lambda index: bool(inputs[index].code)):

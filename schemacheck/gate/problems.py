@@ -82,8 +82,12 @@ class ProblemFinder:
     def _faults_of(self, named: NamedSide, earlier: Sequence[NamedSide], to_date: Sequence[Fault]) -> list[Fault]:
         """An earlier side's uses are read only now, since most changes leave no fault to date."""
         families = {family(fault.op) for fault in to_date}
-        with_uses = NamedSide(named.specs, self._loader.with_uses(named.side))
-        return self._inspect(self._subject(with_uses, earlier), lambda name: family(name) in families).faults
+
+        def is_at_fault(name: str) -> bool:
+            return family(name) in families
+
+        with_uses = NamedSide(named.specs, self._loader.with_uses(named.side, of=is_at_fault))
+        return self._inspect(self._subject(with_uses, earlier), is_at_fault).faults
 
     def _inspect(self, subject: Subject, in_scope: Callable[[str], bool]) -> Inspection:
         overrides = Overrides(self._settings, self._levels, subject.library)

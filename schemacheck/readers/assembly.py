@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from schemacheck.errors import SchemaError, SchemaLimitError, placed
@@ -13,6 +13,7 @@ from schemacheck.library.declarations import Declaration, Unresolved
 from schemacheck.library.notices import Notice
 from schemacheck.library.places import Location, Origin
 from schemacheck.library.side import Side
+from schemacheck.library.uses.use import Use
 from schemacheck.readers.ignores import ignored_rules, lines_with_ignores
 from schemacheck.readers.reading import Found, Gap, Reading
 from schemacheck.readers.table import EARLIER_SUFFIXES
@@ -56,12 +57,12 @@ class Assembly:
             self._add_schema(found)
         for found in reading.stand_ins:
             self._add_stand_in(found)
-        self.add_uses(reading)
+        self.add_uses(reading.uses)
         self._side.misread_earlier.update(one_line(text.strip()) for text in reading.misread_earlier)
         self._add_earlier_gaps(reading.gaps if reading.earlier_gaps is None else reading.earlier_gaps)
 
-    def add_uses(self, reading: Reading) -> None:
-        self._side.uses += [use.relocated(self._relocated) for use in reading.uses]
+    def add_uses(self, uses: Iterable[Use]) -> None:
+        self._side.uses += [use.relocated(self._relocated) for use in uses]
 
     def add_ignores(self, cache: Cache) -> None:
         """The `schemacheck: ignore[...]` comments of every file that holds a use or a declaration."""
@@ -77,7 +78,10 @@ class Assembly:
 
     def _relocated(self, location: Location) -> Location:
         self._paths_with_uses.add(location.path)
-        return self._place(location.path, location.line)
+        file = self._tree.locate(location.path)
+        if file.path == location.path and file.revision == location.revision:
+            return location
+        return Location(file.path, location.line, file.revision)
 
     def _place(self, path: str, line: int | None) -> Location:
         file = self._tree.locate(path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,6 +49,7 @@ class Loader:
         self._readers: dict[table.Kind, Reader] = {}
         # What was read from the sources that are no files, so that torch is imported once.
         self._spelt: dict[str, Reading] = {}
+        self._expected: list[SourceTree] = []
         # Both are keyed by the label of a side.
         self._inputs: dict[str, Inputs] = {}
         self._uses_in_documents: dict[str, list[Use]] = {}
@@ -90,8 +91,11 @@ class Loader:
         """What a side was read from."""
         return self._inputs[side.label]
 
-    def with_uses(self, side: Side) -> Side:
-        """A side that was loaded without the uses in its source code, now with them."""
+    def with_uses(self, side: Side, of: Callable[[str], bool] | None = None) -> Side:
+        """A side that was loaded without the uses in its source code, now with them.
+
+        With `of`, the uses of other operators may be left out.
+        """
         from schemacheck.readers.assembly import Assembly
 
         uses = list(self._uses_in_documents[side.label])
@@ -100,9 +104,14 @@ class Loader:
             assembly = Assembly(found, tree)
             for kind, selected in table.sort_by_kind(tree.chosen).items():
                 if kind.has_uses:
-                    assembly.add_uses(self._reading(kind, tree, selected, found, wants_uses=True))
+                    uses = self._reading(kind, tree, selected, found, wants_uses=True).uses
+                    assembly.add_uses(use for use in uses if of is None or not use.op or of(use.op))
             assembly.add_ignores(self._cache_of(tree.folder.root))
         return attrs.evolve(side, uses=found.uses, ignores=found.ignores, ignored_lines=found.ignored_lines)
+
+    def expect(self, sides: Iterable[Inputs]) -> None:
+        """Name the sides that will be read, so that an idle core can start on the later ones."""
+        self._expected = [tree for inputs in sides for tree in inputs.code]
 
     def read(self, inputs: Inputs, *, wants_uses: bool = False, wants_earlier_gaps: bool = False) -> Side:
         self._inputs[inputs.label] = inputs
@@ -134,10 +143,17 @@ class Loader:
         if len(slow) > 1:
             from schemacheck.trees.sharing import filled_meanwhile
 
-            # The kind with the most files stays here, where a later side can use what has been parsed.
-            ours, theirs, *_ = sorted(slow, key=lambda kind: -len(by_kind[kind]))
-            with filled_meanwhile(project_cache, lambda: read(theirs)):
-                read(ours)
+            def read_on_all_sides(kind: table.Kind) -> None:
+                read(kind)
+                for other in self._expected:
+                    selected = table.sort_by_kind(other.chosen).get(kind)
+                    if selected and other is not tree and other.folder.root == tree.folder.root:
+                        self._reading(kind, other, selected, Side(side.label), wants_uses=False)
+
+            with filled_meanwhile(project_cache, lambda: read_on_all_sides(slow[0])):
+                for kind in by_kind:
+                    if kind != slow[0]:
+                        read(kind)
         for kind in by_kind:
             assembly.add(read(kind))
         if any(kind.has_uses for kind in by_kind):

@@ -13,7 +13,8 @@ from typing import Any
 from schemacheck import limits
 from schemacheck.errors import SchemaError, SchemaLimitError
 from schemacheck.schema.builder import BuildError, assemble
-from schemacheck.schema.plain_pieces import plain_argument, plain_returns
+from schemacheck.schema.layout import in_usual_layout
+from schemacheck.schema.plain_pieces import plain_argument, plain_returns, split_at_commas
 from schemacheck.schema.values import Argument, Signature
 
 _NAME = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)?", re.ASCII)
@@ -53,36 +54,16 @@ def parse_by_pieces(text: str) -> Signature | None:
 @lru_cache(maxsize=1 << 16)
 def _parse_after_name(text: str) -> Signature | None:
     """Many operators differ in their name alone. `text` is all that follows the first `(`."""
-    inside, arrow, returns = text.rpartition(") -> ")
+    inside, arrow, returns = in_usual_layout(text).rpartition(") -> ")
     if not arrow or "#" in text:
         return None
     # `Tensor(a!)` accounts for nearly every `!`, so this spares most schemas a search for bare ones.
     may_have_bare_marks = text.count("!") > text.count("Tensor(a!)")
     try:
-        parameters = list(map(_parse_parameter, _split_parameters(inside)))
+        parameters = list(map(_parse_parameter, split_at_commas(inside)))
         return assemble("_", parameters, _parse_piece(returns, "returns"), may_have_bare_marks=may_have_bare_marks)
     except (SchemaError, BuildError):
         return None
-
-
-def _split_parameters(inside: str) -> list[str]:
-    """Split at the commas that stand outside brackets."""
-    if not inside:
-        return []
-    fragments = inside.split(", ")
-    parameters = []
-    start = depth = 0
-    for end, fragment in enumerate(fragments, 1):
-        depth += _brackets_opened(fragment)
-        if depth == 0 or end == len(fragments):
-            parameters.append(", ".join(fragments[start:end]))
-            start = end
-    return parameters
-
-
-@lru_cache(maxsize=1 << 16)
-def _brackets_opened(fragment: str) -> int:
-    return fragment.count("(") + fragment.count("[") - fragment.count(")") - fragment.count("]")
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,6 +7,7 @@ builder that Lark would call. Any other text gives None, and the grammar decides
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from schemacheck.schema.builder import Builder, BuildError
 from schemacheck.schema.parts import WILDCARD, Argument, Default, Type
@@ -16,13 +17,13 @@ _SUFFIX = r"\?|\[[0-9]{0,2}\]"
 _INTEGER = r"-?[0-9]{1,18}"
 _PIECE = re.compile(
     rf"""(?x)
-    (?!(?:Dict|Union|Future|Await|RRef)\()
-    (?P<base> {_WORD} (?:\.{_WORD})* )
+    (?: (?P<holder>Dict)? \( (?P<members>[\w,\ ?\[\]()]+) \)
+      | (?!(?:Dict|Union|Future|Await|RRef)\() (?P<base> {_WORD} (?:\.{_WORD})* ) )
     (?: \( (?P<set>{_WORD}) (?P<bang>!)? (?P<escapes>\ ->\ \*)? \) | (?P<bare>!) )?
     (?P<suffixes> (?:{_SUFFIX}){{0,4}} )
     (?:\ (?P<name>{_WORD}) (?:=(?:
           (?P<word> {_WORD} )
-        | (?P<number> {_INTEGER} (?:\.[0-9]*)? (?:e-?[0-9]+)? )
+        | (?P<number> {_INTEGER} (?:\.[0-9]*)? (?:e-?[0-9]+)? | 0x[0-9a-fA-F]{{1,15}} )
         | (?P<string> "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' )
         | \[ (?P<list> (?: {_INTEGER} (?:,\ ?{_INTEGER})* )? ) \]
     ))?)?
@@ -30,6 +31,34 @@ _PIECE = re.compile(
     re.ASCII,
 )
 _builder = Builder()
+# Each level is matched again, so a type with more brackets than this is left to the grammar.
+_MOST_BRACKETS = 8
+
+
+class _NotPlain(Exception):
+    pass
+
+
+def split_at_commas(inside: str) -> list[str]:
+    """Split at the commas that stand outside brackets."""
+    if not inside:
+        return []
+    fragments = inside.split(", ")
+    if not any(map(_brackets_opened, fragments)):
+        return fragments
+    pieces = []
+    start = depth = 0
+    for end, fragment in enumerate(fragments, 1):
+        depth += _brackets_opened(fragment)
+        if depth == 0 or end == len(fragments):
+            pieces.append(", ".join(fragments[start:end]))
+            start = end
+    return pieces
+
+
+@lru_cache(maxsize=1 << 16)
+def _brackets_opened(fragment: str) -> int:
+    return fragment.count("(") + fragment.count("[") - fragment.count(")") - fragment.count("]")
 
 
 def plain_argument(text: str) -> Argument | None:
@@ -38,7 +67,7 @@ def plain_argument(text: str) -> Argument | None:
         return None
     try:
         return _builder.argument([_type(match), match["name"], _literal(match)])
-    except BuildError:
+    except (BuildError, _NotPlain):
         return None
 
 
@@ -48,13 +77,18 @@ def plain_returns(text: str) -> list[Argument] | None:
         return []
     pieces = [text]
     if text.startswith("(") and text.endswith(")"):
-        pieces = text[1:-1].split(", ")
+        pieces = split_at_commas(text[1:-1])
+    elif text.startswith("("):
+        return None
     results = []
     for piece in pieces:
         match = _PIECE.fullmatch(piece)
         if match is None or "=" in piece:
             return None
-        results.append(_builder.result([_type(match), match["name"]]))
+        try:
+            results.append(_builder.result([_type(match), match["name"]]))
+        except (BuildError, _NotPlain):
+            return None
     return results
 
 
@@ -72,7 +106,23 @@ def _type(match: re.Match[str]) -> Type:
             suffixes.append(_builder.optional_suffix([None]))
         else:
             suffixes.append(_builder.list_suffix([suffix[1:-1] or None, None]))
-    return _builder.suffixed([_builder.named([match["base"]]), mark, *suffixes])
+    return _builder.suffixed([_base(match), mark, *suffixes])
+
+
+def _base(match: re.Match[str]) -> Type:
+    if match["base"]:
+        return _builder.named([match["base"]])
+    if match["members"].count("(") > _MOST_BRACKETS:
+        raise _NotPlain
+    members = []
+    for text in split_at_commas(match["members"]):
+        member = _PIECE.fullmatch(text)
+        if member is None or member["name"]:
+            raise _NotPlain
+        members.append(_type(member))
+    if match["holder"]:
+        return _builder.generic([match["holder"], *members])
+    return _builder.tuple(members)
 
 
 def _literal(match: re.Match[str]) -> Default | None:

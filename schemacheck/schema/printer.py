@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from schemacheck.schema.defaults import items, repeated
 from schemacheck.schema.parts import LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
@@ -55,6 +56,7 @@ def show_argument(argument: Argument, *, bare: bool = True) -> str:
     return f"{text}={show_default(default)}"
 
 
+@lru_cache(maxsize=4096)
 def show_type(type_: Type, *, bare: bool = True) -> str:
     args = ", ".join(show_type(arg, bare=bare) for arg in type_.args)
     if type_.name == OPTIONAL:

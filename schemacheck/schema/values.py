@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import attrs
 
@@ -59,9 +59,15 @@ class Signature:
     more_returns: bool = False
 
     def __str__(self) -> str:
-        show = partial(show_argument, bare=can_print_bare_marks(all_types(self)))
+        marked_types = [part for item in self.arguments + self.returns for part in _marked_parts(item.type)]
+        show = partial(show_argument, bare=can_print_bare_marks(marked_types))
         parameters = join_parameters(self.arguments, show, ends_in_dots=self.more_arguments)
         return f"{full_name(self)}({parameters}) -> {show_returns(self, show)}"
+
+
+@lru_cache(maxsize=4096)
+def _marked_parts(type_: Type) -> tuple[Type, ...]:
+    return tuple(part for part in type_.walk() if part.alias is not None)
 
 
 def registers_alike(one: Signature, other: Signature) -> bool:

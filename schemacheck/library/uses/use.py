@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Self
 
 import attrs
@@ -32,10 +33,15 @@ class Use:
     def relocated(self, place: Callable[[Location], Location]) -> Self:
         """The use with each location changed. Readers give paths inside a tree, and reports need the user's."""
         moved: dict[str, Any] = {}
-        for field in attrs.fields(type(self)):
-            value = getattr(self, field.name)
-            if isinstance(value, Location) and (placed := place(value)) != value:
-                moved[field.name] = placed
+        for name in _location_fields(type(self)):
+            value = getattr(self, name)
+            if isinstance(value, Location) and (placed := place(value)) is not value:
+                moved[name] = placed
         if not moved:
             return self
         return attrs.evolve(self, **moved)
+
+
+@cache
+def _location_fields(kind: type[Use]) -> list[str]:
+    return [field.name for field in attrs.fields(kind) if Location.__name__ in str(field.type)]

@@ -2,45 +2,66 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import attrs
 
+from schemacheck.library.uses.use import Use
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
 from schemacheck.readers.reading import Reading, Request
 from schemacheck.trees import plain_data
 
 
-class _KeptReading(NamedTuple):
+class _KeptSide(NamedTuple):
     # The files that were asked about, joined by NUL, and `Project.digest_of` them.
     paths: str
     digest: bytes
-    # It is decoded only once the test has passed.
-    encoded: bytes
+    # These are decoded only once the test has passed.
+    declarations: bytes
+    uses: bytes | None
 
-    def holds_for(self, project: Project) -> bool:
+    def answers(self, request: Request, project: Project) -> bool:
+        if request.wants_uses and self.uses is None:
+            return False
         return project.digest_of(self.paths.split("\0")) == self.digest
 
 
 class PythonReader:
     def __init__(self) -> None:
         self._texts = TextCache()
+        self._has_read_uses = False
+        # Two sides often have the same Python.
+        self._decoded_uses: dict[bytes, list[Use]] = {}
 
     def read(self, request: Request) -> Reading:
+        self._has_read_uses |= request.wants_uses
         project = Project(request.tree, request.selected, self._texts, request.cache)
         shelf = request.cache.shelf("python-sides")
-        wants = request.wants_uses, request.wants_references, request.wants_earlier_gaps
-        settings = tuple(map(attrs.astuple, request.wrappers)), wants
+        settings = tuple(map(attrs.astuple, request.wrappers)), request.wants_references, request.wants_earlier_gaps
         key = settings, sorted(project.paths), list(request.selected)
-        kept = shelf.find(key, lambda kept: kept.holds_for(project))
-        if kept is not None:
-            return cast(Reading, plain_data.decode(kept.encoded))
+        kept: _KeptSide | None = shelf.find(key, lambda kept: kept.answers(request, project))
+        if kept is None:
+            kept = self._read_anew(request, project)
+            if kept.paths:
+                shelf.keep(key, kept)
+        reading: Reading = plain_data.decode(kept.declarations)
+        if request.wants_uses and kept.uses is not None:
+            if kept.uses not in self._decoded_uses:
+                self._decoded_uses[kept.uses] = plain_data.decode(kept.uses)
+            reading.uses = list(self._decoded_uses[kept.uses])
+        return reading
+
+    def _read_anew(self, request: Request, project: Project) -> _KeptSide:
         # Imported late, since a change that touches no Python needs none of the interpreter.
         from schemacheck.readers.python.whole_side import read_side
 
-        reading = read_side(request, project)
+        # Once one side has been read with its uses, those of another cost less now than in a second reading.
+        reading = read_side(attrs.evolve(request, wants_uses=self._has_read_uses), project)
+        uses = None
+        if self._has_read_uses:
+            uses = plain_data.encode(reading.uses)
+            self._decoded_uses[uses] = reading.uses
         paths = sorted(project.content_ids)
-        if paths:
-            shelf.keep(key, _KeptReading("\0".join(paths), project.digest_of(paths), plain_data.encode(reading)))
-        return reading
+        declarations = plain_data.encode(attrs.evolve(reading, uses=[]))
+        return _KeptSide("\0".join(paths), project.digest_of(paths), declarations, uses)

@@ -72,9 +72,10 @@ def is_judged(declaration: Declaration) -> bool:
 
 def declaration_faults(declarations: Sequence[Declaration]) -> Iterator[Fault]:
     """The faults of the declarations of one overload."""
-    for declaration in declarations:
-        yield from _invalid(declaration)
     whole = [one for one in declarations if one.text is not None and one.parse_error() is None]
+    for declaration in declarations:
+        if flaws := _flaws(declaration):
+            yield _invalid(declaration, flaws)
     unmarked = [one for one in whole if _lacks_write_mark(one.signature)]
     if unmarked:
         yield _write_mark_missing(unmarked[0])
@@ -83,14 +84,11 @@ def declaration_faults(declarations: Sequence[Declaration]) -> Iterator[Fault]:
         yield from _differing(whole)
 
 
-def _invalid(declaration: Declaration) -> Iterator[Fault]:
-    flaws = _flaws(declaration)
-    if not flaws:
-        return
+def _invalid(declaration: Declaration, flaws: Sequence[Flaw]) -> Fault:
     certain = [flaw for flaw in flaws if flaw.certain]
     shown = certain or flaws
     opening = "Torch refuses this schema" if certain else "Unless it is newer than we know, torch refuses this schema"
-    yield Fault(
+    return Fault(
         rule=SCHEMA_INVALID,
         op=declaration.name,
         message=f"{opening}: {'; '.join(flaw.reason for flaw in shown)}.",

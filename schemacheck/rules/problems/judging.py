@@ -3,37 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 import attrs
 
 from schemacheck.library.declarations import Declaration
-from schemacheck.library.uses.calls import CallSite, OperatorReference
-from schemacheck.library.uses.cpp_kernels import CppKernel
-from schemacheck.library.uses.python_kernels import PythonKernel
 from schemacheck.library.uses.use import Use
-from schemacheck.rules.problems.calls import CALL, REFERENCE
-from schemacheck.rules.problems.cpp_kernels import CPP_KERNEL
 from schemacheck.rules.problems.faults import Judgement
-from schemacheck.rules.problems.kernels import PYTHON_KERNEL
 from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.subject import Overloads, Subject
 from schemacheck.rules.problems.undefined import is_pytorch_operator, judge_missing
 
-_KINDS: dict[type[Use], UseKind] = {
-    CallSite: CALL,
-    OperatorReference: REFERENCE,
-    PythonKernel: PYTHON_KERNEL,
-    CppKernel: CPP_KERNEL,
-}
+
+@cache
+def _kind_of_class(use_class: type[Use]) -> UseKind:
+    # A run pays for importing only the checks that it needs. YAML has no uses, and most runs have no model.
+    from schemacheck.rules.problems.source_kinds import SOURCE_KINDS
+
+    if use_class in SOURCE_KINDS:
+        return SOURCE_KINDS[use_class]
+    from schemacheck.rules.problems.models.kinds import MODEL_KINDS
+
+    return MODEL_KINDS[use_class]
 
 
 def kind_of(use: Use) -> UseKind:
-    if type(use) in _KINDS:
-        return _KINDS[type(use)]
-    # Most runs have no model, and need not pay for importing their checks.
-    from schemacheck.rules.problems.models.kinds import MODEL_KINDS
-
-    return MODEL_KINDS[type(use)]
+    return _kind_of_class(type(use))
 
 
 def reachable(use: Use, overloads: Overloads) -> list[Declaration]:

@@ -63,7 +63,7 @@ class Flaw(NamedTuple):
 
 def type_flaws(signature: Signature) -> list[Flaw]:
     parts = signature.arguments + signature.returns
-    return list(dict.fromkeys(flaw for part in parts for flaw in _flaws_of_type(part.type)))
+    return list(dict.fromkeys([flaw for part in parts for flaw in _flaws_of_type(part.type)]))
 
 
 @lru_cache(maxsize=4096)
