@@ -1,82 +1,27 @@
-"""Reads the `- func:` entries of `native_functions.yaml`, and of ExecuTorch's files of the same shape."""
+"""The reader as the table of readers sees it. A side that has been read before is taken from the cache."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from schemacheck.readers.reading import Found, Gap, Reading, Request
-from schemacheck.readers.yaml.autogen import family_of, variants_of
-from schemacheck.readers.yaml.entries import EntryFinder, PlacedEntry
-from schemacheck.readers.yaml.nodes import NotYamlError
+from schemacheck.readers.reading import Reading, Request
 
-_FUNC_KEY = re.compile(rb"""(?m)^[ \t]*+(?:-[ \t]*+)?(?:[\[{][^\n]*?)?["']?func["']?[ \t]*+:""")
-# Even a broken schema has an arrow or a typed argument, unlike `func: run()` in some other tool's file.
-_MEANT_AS_A_SCHEMA = re.compile(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.][^\s,]*+ \w)")
-_HARD_TO_SEE = {"\t": "a tab", "\u00a0": "a no-break space", "```": "a Markdown fence"}
+if TYPE_CHECKING:
+    from schemacheck.readers.yaml.whole_side import SideReader
 
 
 class YamlReader:
-    def __init__(self) -> None:
-        self._finder = EntryFinder()
-
     def read(self, request: Request) -> Reading:
         if len(request.selected) == 1:
             # For one file, such as `native_functions.yaml`, opening and filling the cache costs more than it saves.
-            return self._read_files(request)
+            return self._side_reader.read(request)
         key = [(path, request.tree.content_id(path)) for path in request.selected]
-        return request.cache.shelf("yaml").remember(key, lambda: self._read_files(request))
+        return request.cache.shelf("yaml").remember(key, lambda: self._side_reader.read(request))
 
-    def _read_files(self, request: Request) -> Reading:
-        reading = Reading()
-        for path in request.selected:
-            data = request.tree.read(path)
-            if _may_declare(data):
-                self._read_file(data.decode("utf-8", "backslashreplace"), path, reading)
-        return reading
+    @cached_property
+    def _side_reader(self) -> SideReader:
+        # Imported late, since a change that touches no YAML needs none of it.
+        from schemacheck.readers.yaml.whole_side import SideReader
 
-    def _read_file(self, text: str, path: str, reading: Reading) -> None:
-        try:
-            entries = self._finder.entries(text, path)
-        except NotYamlError as error:
-            if "->" in text:
-                reading.gaps.append(_unparsed(error, text, path))
-            return
-        # In a file of schemas, a `func` that looks like none is a mistake, and is reported as one.
-        if any(_MEANT_AS_A_SCHEMA.search(" ".join(placed.entry.func.split())) for placed in entries):
-            reading.schemas += [Found(entry.schema, path, line, entry.tags) for entry, line, _ in entries]
-            _add_generated(entries, path, reading)
-
-
-def _may_declare(data: bytes) -> bool:
-    """Other YAML has `func` keys too, but a schema cannot be without an arrow or a bracket."""
-    return b"func" in data and (b"->" in data or b"(" in data) and _FUNC_KEY.search(data) is not None
-
-
-def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) -> None:
-    asking = {family_of(placed.entry.schema) for placed in entries if placed.entry.autogen}
-    families: dict[str, list[PlacedEntry]] = {}
-    for placed in entries:
-        if (name := family_of(placed.entry.schema)) in asking:
-            families.setdefault(name, []).append(placed)
-    declared = {placed.entry.schema.partition("(")[0] for placed in entries}
-    for family in families.values():
-        lines = {placed.entry: placed.autogen_line for placed in family}
-        for variant in variants_of(tuple(placed.entry for placed in family)):
-            line = lines[variant.entry]
-            if variant.schema is not None:
-                reading.schemas.append(Found(variant.schema, path, line, variant.tags))
-            elif variant.name not in declared:
-                reading.names.append(Found(variant.name, path, line))
-                reason = "autogen names a variant whose schema cannot be worked out"
-                reading.gaps.append(Gap(path, line, reason, variant.name, name=variant.name))
-
-
-def _unparsed(error: NotYamlError, text: str, path: str) -> Gap:
-    line = error.line
-    reason = f"the file does not parse as YAML: {error.problem}"
-    nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
-    for characters, name in _HARD_TO_SEE.items():
-        if characters in nearby:
-            reason += f" (there is {name} here)"
-    return Gap(path, line, reason, text, unparsed=True)
+        return SideReader()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import attrs
@@ -33,6 +34,9 @@ CALL_MISMATCH = problem_rule(
 # A call that only has a wrong literal is nearer to fitting than one with the wrong count, and so on.
 _NEAREST_FIRST = (Reason.WRONG_TYPE, Reason.MISSING, Reason.GIVEN_TWICE, Reason.KEYWORD_ONLY_BY_POSITION)
 
+# Tests make the same call many times.
+_bind_once = lru_cache(maxsize=4096)(bind)
+
 
 class _Attempt(NamedTuple):
     declaration: Declaration
@@ -42,7 +46,7 @@ class _Attempt(NamedTuple):
 def check_call(call: CallSite, declarations: Sequence[Declaration], subject: Subject) -> Judgement:
     attempts = []
     for declaration in declarations:
-        binding = bind(declaration.signature, call.arguments)
+        binding = _bind_once(declaration.signature, call.arguments)
         if not isinstance(binding, Refused):
             return FITS
         attempts.append(_Attempt(declaration, binding))

@@ -47,6 +47,8 @@ class TokenInput:
                 yield item
 
     def has_pushed_tokens(self) -> bool:
+        if not self._pushed:
+            return False
         index = len(self._pushed) - 1
         while index >= 0 and isinstance(self._pushed[index], str):
             index -= 1

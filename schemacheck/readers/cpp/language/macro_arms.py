@@ -44,7 +44,10 @@ def expand_with_arms(tokens: Iterable[Token], macros: MacroTable, budget: Budget
     result: list[Token] = []
     use_start = 0
     for token in pending:
-        result += expander.step(token, pending)
+        if macros.definitions(token.text):
+            result += expander.step(token, pending)
+        else:
+            result.append(token)
         if pending.has_pushed_tokens():
             continue
         # One use of a macro, or one plain token, has been expanded to its end.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from schemacheck.library.conditions import Condition
 from schemacheck.library.places import Location
@@ -13,7 +13,7 @@ from schemacheck.readers.cpp.signatures.arguments import GivenFunction, given_fu
 from schemacheck.readers.cpp.signatures.bindings import KernelBinding
 from schemacheck.readers.cpp.signatures.declarations.builds import TOO_MANY_BUILDS, in_each_build
 from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup, Unit
-from schemacheck.readers.cpp.signatures.declarations.types import CppType, Function, UnknownError
+from schemacheck.readers.cpp.signatures.declarations.types import CppType, Function, Parameter, UnknownError
 from schemacheck.readers.cpp.signatures.schema_types import (
     SchemaTypes,
     is_symbolic,
@@ -77,21 +77,24 @@ def _forms(
 
 
 def _signature(function: Function, types: SchemaTypes) -> KernelSignature:
-    parameters = [
-        KernelParameter(each.name, each.text or _spelt(each.type), _schema_type(each.type, types))
-        for each in operator_parameters(function)
-    ]
     try:
         returns = tuple(_schema_type(result, types) for result in operator_returns(function.result))
     except UnknownError:
         returns = None
     return KernelSignature(
-        parameters=tuple(parameters),
+        parameters=tuple([_parameter(each, types) for each in operator_parameters(function)]),
         returns=returns,
         result_text=_spelt(function.result),
         takes_keyset=takes_keyset(function),
         is_symbolic=is_symbolic(function),
     )
+
+
+@lru_cache(maxsize=1024)
+def _parameter(parameter: Parameter, types: SchemaTypes) -> KernelParameter:
+    """A file's kernels share most of their parameters. One object for each is also quicker to store and restore."""
+    text = parameter.text or _spelt(parameter.type)
+    return KernelParameter(parameter.name, text, _schema_type(parameter.type, types))
 
 
 def _schema_type(cpp_type: CppType, types: SchemaTypes) -> Type | None:
@@ -101,6 +104,7 @@ def _schema_type(cpp_type: CppType, types: SchemaTypes) -> Type | None:
         return None
 
 
+@lru_cache(maxsize=1024)
 def _spelt(cpp_type: CppType) -> str:
     """Aliases have been followed, but authors know this one by its alias."""
     return re.sub(r"(?<!\w )\blong\b(?! )", "int64_t", str(cpp_type))

@@ -12,38 +12,17 @@ from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.expectations import last_name
 from schemacheck.readers.python.call_sites.scopes import MOST_BINDINGS, Context, Test, bindings_reaching
+from schemacheck.readers.python.call_sites.summary import NO_GUARD, Guard
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.if_tests import IfTests, may_ask_torch
 
 # A flag such as `HAS_F = hasattr(...)` is followed to its definition through at most this many names.
 _DEEPEST_FLAG = 3
-# Code that looks for more operators than this is taken to look for all, which keeps the work linear.
-_MOST_FOUND_NAMES = 32
 _LOOKUPS = ("hasattr", "getattr", "dir")
 # The first argument of a lookup, unless it has nested brackets, a string or a comment.
 _OWNER = re.compile(rb"""\s*+\((?:[^,()\[{"'#]++|\([^()"'#]*+\)|\[[^\[\]#]*+\])*+[,)]""")
 _LONGEST_OWNER = 400
 _WORD = re.compile(r"\w+")
-
-
-class Guard(NamedTuple):
-    # Any operator may be missing here.
-    excuses_any: bool = False
-    # The names that a `hasattr` has found.
-    found_names: frozenset[str] = frozenset()
-    tests_version: bool = False
-
-    def joined(self, other: Guard) -> Guard:
-        if other == NO_GUARD:
-            return self
-        tests_version = self.tests_version or other.tests_version
-        found_names = self.found_names | other.found_names
-        if self.excuses_any or other.excuses_any or len(found_names) > _MOST_FOUND_NAMES:
-            return Guard(excuses_any=True, tests_version=tests_version)
-        return Guard(found_names=found_names, tests_version=tests_version)
-
-
-NO_GUARD = Guard()
 
 
 def may_have_guards(data: bytes, leads: frozenset[str]) -> bool:

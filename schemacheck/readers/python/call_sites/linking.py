@@ -8,11 +8,17 @@ from typing import NamedTuple
 from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import CallSite, OperatorReference
 from schemacheck.readers.python.call_sites.clues import OPS
-from schemacheck.readers.python.call_sites.guards import NO_GUARD, Guard
 from schemacheck.readers.python.call_sites.imports import MOST_IMPORTS, place_of
-from schemacheck.readers.python.call_sites.meanings import COMPUTED, THIS_FILE
-from schemacheck.readers.python.call_sites.scopes import Reference
-from schemacheck.readers.python.call_sites.summary import Candidate, PossibleCall, Summary
+from schemacheck.readers.python.call_sites.summary import (
+    COMPUTED,
+    NO_GUARD,
+    THIS_FILE,
+    Candidate,
+    Guard,
+    PossibleCall,
+    Reference,
+    Summary,
+)
 from schemacheck.readers.python.files.project import Project
 from schemacheck.schema.binding import Call
 

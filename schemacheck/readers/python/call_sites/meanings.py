@@ -9,16 +9,12 @@ from schemacheck.readers.python.call_sites.scopes import (
     MOST_BINDINGS,
     Binding,
     Context,
-    Reference,
     ScopeKind,
     Test,
     bindings_reaching,
 )
+from schemacheck.readers.python.call_sites.summary import COMPUTED, THIS_FILE, Reference
 
-# An attribute whose name is computed.
-COMPUTED = "?"
-# The module of a name that the file does not bind. It may come from an `import *`.
-THIS_FILE = ""
 TORCH = Reference("torch")
 # Of a name's possible values, only this many are followed.
 _MOST_MEANINGS = 16

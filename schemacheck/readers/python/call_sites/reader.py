@@ -9,7 +9,7 @@ from schemacheck.library.uses.calls import UnreadFile
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.python.call_sites.leads import Leads
 from schemacheck.readers.python.call_sites.linking import Linker
-from schemacheck.readers.python.call_sites.summary import Summary, summarise
+from schemacheck.readers.python.call_sites.summary import Summary
 from schemacheck.readers.python.files.project import Project
 from schemacheck.trees.cache import Shelf
 from schemacheck.trees.sharing import map_shared
@@ -51,4 +51,7 @@ class _Summaries:
         return self.of(path) if path in self._leads.offered else None
 
     def _summarise(self, path: str) -> Summary:
+        # Imported late, since after most edits every summary is in the cache.
+        from schemacheck.readers.python.call_sites.summarising import summarise
+
         return summarise(self._project.text(path), self._leads.clues[path], with_references=self._with_references)

@@ -11,21 +11,12 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.readers.python.call_sites.idle_statements import IdleStatement
+from schemacheck.readers.python.call_sites.summary import Reference
 
 # A line and a column.
 Position = tuple[int, int]
 # Of the assignments that can reach a name, only this many are followed, which keeps the work linear.
 MOST_BINDINGS = 64
-
-
-class Reference(NamedTuple):
-    """What an import gives, and the attributes that are taken from it. A relative module starts with dots."""
-
-    module: str
-    attributes: tuple[str, ...] = ()
-
-    def extended(self, *attributes: str) -> Reference:
-        return Reference(self.module, self.attributes + attributes)
 
 
 class ScopeKind(enum.Enum):

@@ -14,13 +14,13 @@ from schemacheck.readers.python.call_sites.scopes import (
     Binding,
     Context,
     Position,
-    Reference,
     Scope,
     ScopeKind,
     Test,
     end_of,
     start_of,
 )
+from schemacheck.readers.python.call_sites.summary import Reference
 from schemacheck.readers.python.if_tests import catches_missing_operator
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
