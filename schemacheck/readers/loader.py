@@ -141,7 +141,7 @@ class Loader:
         project_cache = self._cache_of(tree.folder.root)
         slow = _slow_kinds(by_kind, project_cache)
         if len(slow) > 1:
-            from schemacheck.trees.sharing import filled_meanwhile
+            from schemacheck.trees.sharing import SpareWork
 
             def read_on_all_sides(kind: table.Kind) -> None:
                 read(kind)
@@ -150,7 +150,8 @@ class Loader:
                     if selected and other is not tree and other.folder.root == tree.folder.root:
                         self._reading(kind, other, selected, Side(side.label), wants_uses=False)
 
-            with filled_meanwhile(project_cache, lambda: read_on_all_sides(slow[0])):
+            with SpareWork(project_cache, lambda: read_on_all_sides(slow[0])) as spare:
+                spare.start()
                 for kind in by_kind:
                     if kind != slow[0]:
                         read(kind)

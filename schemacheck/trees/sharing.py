@@ -7,9 +7,9 @@ work, and finds those answers waiting. So no result changes if there is no idle 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from schemacheck.trees import second_process
 from schemacheck.trees.cache import Cache
@@ -24,55 +24,80 @@ SECONDS_WORTH_SHARING = 0.1
 _MISSES_TO_JUDGE_BY = 2
 
 
-@contextmanager
-def filled_meanwhile(cache: Cache, work: Callable[[], object]) -> Iterator[None]:
-    """If a core is idle, have it do `work` while the block runs."""
-    if not _take_core(cache):
-        yield
-        return
-    with _filled_by_second_process(cache, work):
-        yield
+class SpareWork:
+    """Work that is needed after a `with` block, and that another core may do while the block runs."""
+
+    def __init__(self, cache: Cache, work: Callable[[], object]) -> None:
+        self._cache = cache
+        self._work = work
+        self._process: SecondProcess | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def start(self) -> bool:
+        """False if no core is idle, or if the work was started before."""
+        if self._process is not None or not (self._cache.may_fork and second_process.idle_cores().take()):
+            return False
+        self._process = SecondProcess(lambda: self._cache.added_by(self._work))
+        return True
+
+    def __exit__(self, error_class: type[BaseException] | None, *details: object) -> None:
+        """The process never outlives the block."""
+        if self._process is not None:
+            with closing(self._process):
+                if error_class is None and (added := self._process.result()):
+                    self._cache.take_over(added)
 
 
-def map_shared(cache: Cache, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def map_shared(
+    cache: Cache, work: Callable[[Item], Result], items: Sequence[Item], rather: SpareWork | None = None
+) -> list[Result]:
     """The result for each item. `work` must keep its results in the cache, and look there first.
 
-    Once a core is idle and enough is left to do, a second process works through the items from the other end.
+    Once a core is idle and enough is left to do, a second process works through the items from the other end. Both
+    may then parse the same imports and headers, so other work that is waiting can go first: that is `rather`.
     """
+    if not cache.may_fork:
+        return list(map(work, items))
     results: list[Result] = []
-    misses, seconds_on_misses = 0, 0.0
-    for done, item in enumerate(items):
-        if misses >= _MISSES_TO_JUDGE_BY:
-            seconds_left = seconds_on_misses / done * (len(items) - done - 1)
-            if seconds_left > SECONDS_WORTH_SHARING and _take_core(cache):
-                return results + _from_both_ends(cache, work, items[done:])
-        additions, start = cache.additions, time.perf_counter()
-        results.append(work(item))
-        if cache.additions > additions:
-            misses += 1
-            seconds_on_misses += time.perf_counter() - start
-    return results
-
-
-def _from_both_ends(cache: Cache, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    pace = _Pace(cache)
+    # Each item is claimed by one of the two, so they stop where they meet.
     unclaimed = Tokens(len(items))
 
-    def until_they_meet(in_order: Iterable[Item]) -> list[Result]:
-        return [work(item) for item in in_order if unclaimed.take()]
+    def from_the_other_end() -> None:
+        for item in reversed(items):
+            if not unclaimed.take():
+                break
+            work(item)
 
-    with closing(unclaimed), _filled_by_second_process(cache, lambda: until_they_meet(reversed(items))):
-        ours = until_they_meet(items)
-    return [*ours, *map(work, items[len(ours) :])]
+    with closing(unclaimed), SpareWork(cache, from_the_other_end) as helper:
+        while unclaimed.take():
+            if pace.is_worth_sharing(len(items) - len(results) - 1) and not (rather and rather.start()):
+                helper.start()
+            with pace.timing():
+                results.append(work(items[len(results)]))
+    return [*results, *map(work, items[len(results) :])]
 
 
-def _take_core(cache: Cache) -> bool:
-    return cache.may_fork and second_process.idle_cores().take()
+class _Pace:
+    """Tells how long the other items will take. Those that are in the cache count for nothing."""
 
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._items = self._misses = 0
+        self._seconds = 0.0
 
-@contextmanager
-def _filled_by_second_process(cache: Cache, work: Callable[[], object]) -> Iterator[None]:
-    with closing(SecondProcess(lambda: cache.added_by(work))) as process:
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        additions, start = self._cache.additions, time.perf_counter()
         yield
-        added = process.result()
-    if added is not None:
-        cache.take_over(added)
+        self._items += 1
+        if self._cache.additions > additions:
+            self._misses += 1
+            self._seconds += time.perf_counter() - start
+
+    def is_worth_sharing(self, items_left: int) -> bool:
+        if self._misses < _MISSES_TO_JUDGE_BY:
+            return False
+        return self._seconds / self._items * items_left > SECONDS_WORTH_SHARING

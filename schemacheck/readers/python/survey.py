@@ -7,7 +7,6 @@ reading asked about is unchanged.
 
 from __future__ import annotations
 
-import gc
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
@@ -16,12 +15,13 @@ import attrs
 
 from schemacheck.library.conditions import Condition, any_of
 from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python import garbage
 from schemacheck.readers.python.file_reading import FileReading
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.knowledge import Failure, Findings, Knowledge, Sighting
 from schemacheck.readers.python.search import Search
-from schemacheck.trees.sharing import map_shared
+from schemacheck.trees.sharing import SpareWork, map_shared
 
 SightingT = TypeVar("SightingT", bound=Sighting)
 
@@ -40,7 +40,7 @@ class Survey:
         self._sightings: dict[str, list[Sighting]] = {}
         self._called: set[Site] = set()
 
-    def run(self) -> None:
+    def run(self, spare_work: SpareWork | None = None) -> None:
         search = self._new_search()
         waiting = list(self.project.ask_each(("shows a sign", self._settings), search.shows_sign))
         while waiting:
@@ -48,7 +48,7 @@ class Survey:
             if self.kind.reads_as_earlier:
                 waiting = self._learn(self._read_with_one_interpreter(search, paths))
             else:
-                waiting = self._learn(self._read_round(paths))
+                waiting = self._learn(self._read_round(paths, spare_work))
         for path in self.taken:
             self.project.forget_large_tree(path)
 
@@ -84,8 +84,8 @@ class Survey:
             search.machine.source(path).mark_relevant(self.taken[path])
         return {path: FileReading(search).read(path, search.new_methods) for path in paths}
 
-    def _read_round(self, paths: Sequence[str]) -> dict[str, Findings]:
-        findings = map_shared(self.project.cache, lambda path: self._kept(path) or self._read(path), paths)
+    def _read_round(self, paths: Sequence[str], spare_work: SpareWork | None) -> dict[str, Findings]:
+        findings = map_shared(self.project.cache, lambda path: self._kept(path) or self._read(path), paths, spare_work)
         return dict(zip(paths, findings, strict=True))
 
     def _words_for(self, path: str) -> list[str]:
@@ -100,10 +100,13 @@ class Survey:
         return findings
 
     def _read(self, path: str) -> Findings:
+        # The file's tree is most of what a reading makes, and it has no cycles.
+        _ = self.project.text(path).syntax
+        garbage.spare_what_exists()
         findings = FileReading(self._new_search()).read(path, self._words_for(path))
         self._shelf.keep(self._key(path), findings)
         # An interpreter's values refer to each other, so only the collector frees them.
-        gc.collect(0)
+        garbage.collect_what_is_new()
         # A file that takes one wrapper may be read again for the next.
         if not self.taken[path]:
             self.project.forget_large_tree(path)

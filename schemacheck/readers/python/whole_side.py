@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 
 from schemacheck.library.uses.calls import UnreadFile
+from schemacheck.readers.python import garbage
 from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.survey import Survey
@@ -15,19 +14,22 @@ from schemacheck.readers.python.torch_api.declarations.search import EarlierDecl
 from schemacheck.readers.python.torch_api.kernels.results import kernels_in, unread_files
 from schemacheck.readers.python.torch_api.kernels.search import DeclarationAndKernelSearch
 from schemacheck.readers.reading import Reading, Request
+from schemacheck.trees.sharing import SpareWork
 
 
 def read_side(request: Request, project: Project) -> Reading:
     paths = list(dict.fromkeys(request.selected))
     # Kernels are looked for even if they are not wanted, so that declarations are always read in one way.
     survey = Survey(project, DeclarationAndKernelSearch, request.wrappers)
-    with _no_garbage_collection():
-        survey.run()
+    find_calls = partial(read_calls, project, request.selected, with_references=request.wants_references)
+    with garbage.collected_on_request():
+        with SpareWork(request.cache, find_calls) as spare_work:
+            survey.run(spare_work if request.wants_uses else None)
         reading = declarations_in(survey, paths)
         if request.wants_earlier_gaps:
             _add_earlier_reading(reading, Survey(project, EarlierDeclarationSearch, request.wrappers), paths)
         if request.wants_uses:
-            calls = read_calls(project, request.selected, with_references=request.wants_references)
+            calls = find_calls()
             listed = {use.location.path for use in calls if isinstance(use, UnreadFile)}
             unread = unread_files(survey, [path for path in paths if path not in listed])
             reading.uses = [*kernels_in(survey, paths), *calls, *unread]
@@ -46,25 +48,3 @@ def _add_earlier_reading(reading: Reading, survey: Survey, paths: list[str]) -> 
 
 def _texts(reading: Reading) -> set[str]:
     return {found.text for found in (*reading.schemas, *reading.names)}
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Syntax trees are many small objects that all stay alive, and walking them again and again doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    # The survey collects the youngest generation after each file. What is older than the survey need not be walked.
-    _make_all_objects_old()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            _make_all_objects_old()
-            gc.enable()
-
-
-def _make_all_objects_old() -> None:
-    """Moves them to the oldest generation without a walk. A program that has frozen its own objects is left alone."""
-    if not gc.get_freeze_count():
-        gc.freeze()
-        gc.unfreeze()

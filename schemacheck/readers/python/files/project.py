@@ -11,13 +11,12 @@ import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
 from schemacheck.readers.reading import Tree
 from schemacheck.trees.cache import Cache, digest_of_texts
-from schemacheck.trees.sharing import map_shared
 
 T = TypeVar("T")
 
@@ -41,6 +40,7 @@ class Project:
         self._selected = list(dict.fromkeys(selected))
         self._text_cache = texts
         self._texts: dict[str, Text] = {}
+        self._digests: dict[tuple[str, ...], bytes] = {}
         self._places_found: dict[tuple[str, str, frozenset[str]], list[str]] = {}
         self._sys_path_words: dict[str, frozenset[str]] = {}
 
@@ -48,7 +48,10 @@ class Project:
         if path not in self._texts:
             self._texts[path] = self._text_cache.text_of(self._tree.read(path))
             # The file may have been saved again since its id was asked for.
-            self.content_ids[path] = self._tree.content_id(path)
+            content_id = self._tree.content_id(path)
+            if self.content_ids.setdefault(path, content_id) != content_id:
+                self.content_ids[path] = content_id
+                self._digests.clear()
         return self._texts[path]
 
     def content_id(self, path: str) -> str:
@@ -58,7 +61,10 @@ class Project:
 
     def digest_of(self, paths: Sequence[str]) -> bytes:
         """Changes when the name or the contents of any of the files does."""
-        return digest_of_texts([*paths, *map(self.content_id, paths)])
+        key = tuple(paths)
+        if key not in self._digests:
+            self._digests[key] = digest_of_texts([*paths, *map(self.content_id, paths)])
+        return self._digests[key]
 
     def forget_large_tree(self, path: str) -> None:
         text = self._texts.get(path)
@@ -75,9 +81,8 @@ class Project:
             return {path: given for path in shard if (given := answer(self.text(path)))}
 
         answers: dict[str, T] = {}
-        ask = partial(self._remember, question, work=answers_of)
-        for of_shard in map_shared(self.cache, ask, self._shards_within_reach):
-            answers.update(of_shard)
+        for shard in self._shards_within_reach:
+            answers.update(self._remember(question, shard, answers_of))
         return dict(sorted(answers.items()))
 
     def _remember(self, question: object, paths: Sequence[str], work: Callable[[Sequence[str]], T]) -> T:
