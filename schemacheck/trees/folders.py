@@ -141,7 +141,13 @@ class WorkTree(_GitFolder):
 
     @cached_property
     def paths(self) -> Collection[str]:
-        present = [path for path, omitted in self._listed.items() if omitted or _is_regular(self.absolute(path))]
+        # Git has just looked at the unmodified ones.
+        seen = self._unmodified
+        present = [
+            path
+            for path, omitted in self._listed.items()
+            if path in seen or omitted or _is_regular(self.absolute(path))
+        ]
         return dict.fromkeys(sorted(present))
 
     def _object_id(self, path: str) -> str | None:
@@ -152,7 +158,7 @@ class WorkTree(_GitFolder):
 
     @cached_property
     def _unmodified(self) -> dict[str, str]:
-        return self.repository.unmodified_files()
+        return self.repository.unmodified_files(meanwhile=lambda: self._listed)
 
     def _identify(self, path: str) -> str:
         known = self._object_id(path)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Collection
+import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple
@@ -23,6 +25,7 @@ _SUBMODULE_MODE = "160000"
 _UNFILTERED = ":(attr:!filter !ident !working-tree-encoding)"
 # A file system monitor is a command that the repository's own configuration names. The others let an edit go unseen.
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default")
+_PIPE_BYTES = 1024 * 1024
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 
 
@@ -55,12 +58,15 @@ class Repository:
     def ask(self, *arguments: str, stdin: str = "") -> str | None:
         """What git prints, or None when it says no with status 1."""
         with self._start(*arguments) as process:
-            output, complaint = process.communicate(stdin.encode())
+            return self._answer(process, arguments[0], stdin)
+
+    def _answer(self, process: subprocess.Popen[bytes], command: str, stdin: str = "") -> str | None:
+        output, complaint = process.communicate(stdin.encode())
         if process.returncode == 0:
             return os.fsdecode(output).rstrip("\n")
         if process.returncode == 1:
             return None
-        raise Error(f"git {arguments[0]} failed in {self.root}: {complaint.decode('utf-8', 'replace').strip()}")
+        raise Error(f"git {command} failed in {self.root}: {complaint.decode('utf-8', 'replace').strip()}")
 
     def words(self, *arguments: str) -> list[str]:
         """The names that git lists."""
@@ -136,11 +142,12 @@ class Repository:
                 found[path] = None
         return found
 
-    def unmodified_files(self) -> dict[str, str]:
+    def unmodified_files(self, meanwhile: Callable[[], object] | None = None) -> dict[str, str]:
         """The object id of each file that is as git's index records it, apart from its line ends."""
+        options = "-z", "-v", "--stage", "--cached", "--modified"
         found = {}
         modified = set()
-        for record in self._records("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--", _UNFILTERED):
+        for record in self._records("ls-files", *options, "--", _UNFILTERED, meanwhile=meanwhile):
             description, _, path = record.partition("\t")
             state, mode, object_id, _ = description.split()
             # Any other state is a change, a conflict, or a file that git was told not to look at.
@@ -235,8 +242,13 @@ class Repository:
             self._blob_server.communicate()
             self._blob_server = None
 
-    def _records(self, *arguments: str) -> list[str]:
-        output = self.ask(*arguments)
+    def _records(self, *arguments: str, meanwhile: Callable[[], object] | None = None) -> list[str]:
+        """`meanwhile` is called while git is at work."""
+        with self._start(*arguments) as process:
+            if meanwhile is not None:
+                _widen_pipe(process)
+                meanwhile()
+            output = self._answer(process, arguments[0])
         if output is None:
             raise Error(f"git {arguments[0]} failed in {self.root}: the repository may be damaged")
         return output.split("\0")[:-1]
@@ -252,6 +264,15 @@ class Repository:
             )
         except OSError as error:
             raise Error(f"cannot run git, which is needed to read {self.root}: {error.strerror}") from None
+
+
+def _widen_pipe(process: subprocess.Popen[bytes]) -> None:
+    """Git stops once its pipe is full, and a listing is far longer than the usual pipe."""
+    if sys.platform == "linux" and process.stdout is not None:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def _unreadable(name: str) -> Error:

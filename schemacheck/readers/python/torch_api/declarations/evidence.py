@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from schemacheck.readers.python.files.text import Text
 
@@ -28,7 +29,13 @@ def may_be_library_call(files: Collection[Text], receiver: str, schema: str) -> 
     files_with_torch = [text for text in files if text.offsets("torch")]
     if _OPERATOR_WORD.search(f"{receiver} {schema}"):
         return bool(files_with_torch)
-    return any(_LIBRARY_API.search(_without_comments(text)) for text in files_with_torch)
+    return any(map(_names_library_api, files_with_torch))
+
+
+@lru_cache(maxsize=16)
+def _names_library_api(text: Text) -> bool:
+    """It is asked again for each `.define` in a file."""
+    return _LIBRARY_API.search(_without_comments(text)) is not None
 
 
 def is_named_like_a_library(name: str) -> bool:
