@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import stat
 import zlib
 from contextlib import suppress
@@ -19,6 +20,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_NARROW_START = re.compile(rb"[\x01-\x7f]{2}")
 _GZIP = b"\x1f\x8b"
 _ARCHIVES = {b"PK\3\4": "zip", b"\xfd7zXZ": "xz", b"BZh9": "bzip2", b"\x28\xb5\x2f\xfd": "zstd"}
 
@@ -105,6 +107,8 @@ def _gunzip(data: bytes, name: str) -> bytes:
 
 def wide_encoding(data: bytes) -> str | None:
     """UTF-16 or UTF-32, known by a byte order mark or by the zero bytes between ASCII letters."""
+    if _NARROW_START.match(data):
+        return None
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding

@@ -145,6 +145,8 @@ def loading(settings: Settings) -> Iterator[Loader]:
     """A loader that reads standard input, and shows progress on a terminal."""
     with (
         closing(streams.Progress()) as progress,
-        closing(make_loader(settings, streams.read_stdin, progress, may_fork=True)) as loader,
+        closing(
+            make_loader(settings, streams.read_stdin, progress if progress.is_enabled else None, may_fork=True)
+        ) as loader,
     ):
         yield loader

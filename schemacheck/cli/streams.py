@@ -88,12 +88,12 @@ class Progress:
     INTERVAL = 0.1
 
     def __init__(self) -> None:
-        self._enabled = _takes_escapes(sys.stderr)
+        self.is_enabled = _takes_escapes(sys.stderr)
         self._next_update = time.monotonic() + self.DELAY
         self._shown = False
 
     def __call__(self, text: str) -> None:
-        if not self._enabled or time.monotonic() < self._next_update:
+        if not self.is_enabled or time.monotonic() < self._next_update:
             return
         self._next_update = time.monotonic() + self.INTERVAL
         self._shown = True

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -64,7 +63,7 @@ class Assembly:
     def add_uses(self, uses: Iterable[Use]) -> None:
         self._side.uses += [use.relocated(self._relocated) for use in uses]
 
-    def add_ignores(self, cache: Cache) -> None:
+    def add_ignores(self, cache: Cache | None) -> None:
         """The `schemacheck: ignore[...]` comments of every file that holds a use or a declaration."""
         for path in sorted(self._paths_with_uses.union(self._origins)):
             for line, text in lines_with_ignores(self._tree, path, cache).items():
@@ -98,6 +97,9 @@ class Assembly:
         self._side.operators.setdefault(name, []).append(declaration)
 
     def _as_unresolved(self, gap: Gap, failure: str | None = None) -> Unresolved:
+        # Imported late, since `native_functions.yaml` has no gaps.
+        import hashlib
+
         location = self._location(gap)
         is_python_file = gap.unparsed and gap.path.lower().endswith(".py")
         if gap.unparsed:

@@ -10,8 +10,10 @@ from schemacheck.trees.cache import Cache
 _COMMENT = re.compile(rb"(?:#|//|/\*)[ \t]*+schemacheck:[ \t]*+ignore[ \t]*+\[([^\[\]\n]*+)\]")
 
 
-def lines_with_ignores(tree: Tree, path: str, cache: Cache) -> dict[int, bytes]:
+def lines_with_ignores(tree: Tree, path: str, cache: Cache | None) -> dict[int, bytes]:
     """Each line of a file that has such a comment, in any language, by its number."""
+    if cache is None:
+        return _lines_with_ignores(tree.read(path))
     return cache.shelf("ignores").remember(tree.content_id(path), lambda: _lines_with_ignores(tree.read(path)))
 
 

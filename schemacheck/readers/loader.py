@@ -102,7 +102,7 @@ class Loader:
         found = Side(side.label, uses=uses, ignores=dict(side.ignores), ignored_lines=dict(side.ignored_lines))
         for tree in self.inputs_of(side).code:
             assembly = Assembly(found, tree)
-            for kind, selected in table.sort_by_kind(tree.chosen).items():
+            for kind, selected in tree.by_kind.items():
                 if kind.has_uses:
                     uses = self._reading(kind, tree, selected, found, wants_uses=True).uses
                     assembly.add_uses(use for use in uses if of is None or not use.op or of(use.op))
@@ -132,7 +132,7 @@ class Loader:
         side.kinds.add(SOURCE)
         side.file_keys |= tree.all_file_keys()
         assembly = Assembly(side, tree)
-        by_kind = table.sort_by_kind(tree.chosen)
+        by_kind = tree.by_kind
 
         @cache
         def read(kind: table.Kind) -> Reading:
@@ -146,7 +146,7 @@ class Loader:
             def read_on_all_sides(kind: table.Kind) -> None:
                 read(kind)
                 for other in self._expected:
-                    selected = table.sort_by_kind(other.chosen).get(kind)
+                    selected = other.by_kind.get(kind)
                     if selected and other is not tree and other.folder.root == tree.folder.root:
                         self._reading(kind, other, selected, Side(side.label), wants_uses=False)
 
@@ -161,7 +161,7 @@ class Loader:
             assembly.add_ignores(project_cache)
         else:
             # For a few YAML files, opening the project's cache would take longer than searching them.
-            assembly.add_ignores(Cache())
+            assembly.add_ignores(cache=None)
 
     def _reading(
         self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool

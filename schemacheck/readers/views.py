@@ -5,13 +5,14 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from schemacheck import files
 from schemacheck.library.places import Location
 from schemacheck.library.side import NAMED
-from schemacheck.readers.table import is_source_code
+from schemacheck.readers.table import Kind, is_source_code, sort_by_kind
 from schemacheck.trees.content_ids import blob_id
 from schemacheck.trees.selection import Selection
 
@@ -40,6 +41,8 @@ def choose_files(folder: Folder, named: Mapping[str, str], selection: Selection)
         for found in filter(is_source_code, folder.under(path)):
             inside = found.removeprefix(prefix)
             chosen[found] = _choice(inside, folder.absolute(found), f"{spelt}/{inside}")
+    if not selection.exclude:
+        return chosen
     return {path: choice for path, choice in chosen.items() if not _is_excluded(choice, selection)}
 
 
@@ -62,6 +65,11 @@ class SourceTree:
         self.on_read: Callable[[str], None] | None = None
         self._texts: dict[str, bytes] = {}
         self._locations: dict[str, Location] = {}
+
+    @cached_property
+    def by_kind(self) -> dict[Kind, list[str]]:
+        """The chosen files of each kind that has any, in order."""
+        return sort_by_kind(self.chosen)
 
     def with_only(self, paths: Iterable[str]) -> SourceTree:
         """The same tree with other files chosen, whatever its selection says of them."""

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, BinaryIO, NamedTuple
+from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 
 from schemacheck import files
 from schemacheck.errors import Error
+
+if TYPE_CHECKING:
+    import subprocess
 
 # A hook sets these, some relative to a folder that we may not be in. The repository is found from the path instead.
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -163,7 +165,7 @@ class Repository:
             # This process is a fork, and must not take answers that are meant for its parent.
             self._blob_server, self._blob_client = None, os.getpid()
         if self._blob_server is None:
-            self._blob_server = self._start("cat-file", "--batch", stderr=subprocess.DEVNULL)
+            self._blob_server = self._start("cat-file", "--batch", is_silent=True)
         requests, answers = self._blob_server.stdin, self._blob_server.stdout
         assert requests is not None and answers is not None
         try:
@@ -254,13 +256,18 @@ class Repository:
         return output.split("\0")[:-1]
 
     def _start(
-        self, *arguments: str, stdout: int | IO[bytes] = subprocess.PIPE, stderr: int = subprocess.PIPE
+        self, *arguments: str, stdout: IO[bytes] | None = None, is_silent: bool = False
     ) -> subprocess.Popen[bytes]:
+        """What it prints goes to a pipe, or else to `stdout`."""
+        # Imported late, since a run on named files may never start git.
+        import subprocess
+
+        stderr = subprocess.DEVNULL if is_silent else subprocess.PIPE
         env = {key: value for key, value in os.environ.items() if key not in (*_LOCAL_VARIABLES, _PATTERN_VARIABLE)}
         command = ["git", "--no-optional-locks", *_SETTINGS, *arguments]
         try:
             return subprocess.Popen(
-                command, cwd=self.root, env=env, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr
+                command, cwd=self.root, env=env, stdin=subprocess.PIPE, stdout=stdout or subprocess.PIPE, stderr=stderr
             )
         except OSError as error:
             raise Error(f"cannot run git, which is needed to read {self.root}: {error.strerror}") from None

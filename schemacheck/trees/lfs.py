@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 import shlex
 from pathlib import Path
@@ -37,6 +36,9 @@ def find_contents(repository: Repository, pointer: Pointer, path: str) -> Path |
     checked_out = repository.root / path
     if _has_size(checked_out, pointer.size):
         with files.open_bytes(checked_out) as stream:
+            # Imported late, since few runs have such a file.
+            import hashlib
+
             digest = hashlib.sha256()
             while chunk := stream.read(1 << 20):
                 digest.update(chunk)

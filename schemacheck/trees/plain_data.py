@@ -93,7 +93,7 @@ class _Layout:
         self.parts_of = _splitter(kind)
 
 
-_layout = cache(_Layout)
+_layout: Callable[[type], _Layout] = cache(_Layout)
 
 
 def _splitter(kind: Any) -> Callable[[Any], Iterable[object]]:

@@ -5,9 +5,10 @@ from random import Random
 
 import pytest
 
-from schemacheck.trees import second_process
-from schemacheck.trees.cache import FILES_WORTH_A_PROCESS, Shelf
+from schemacheck.readers.loader import FILES_WORTH_A_PROCESS
+from schemacheck.trees.cache import Shelf
 from tests.support import histories
+from tests.support.cores import needs_forks, share_eagerly
 
 # `STEPS=200 pytest tests/readers/test_cached_runs.py` tries longer histories.
 STEPS = int(os.environ.get("STEPS", "25"))
@@ -42,16 +43,16 @@ def test_cached_and_fresh_runs_agree_along_a_history(project, monkeypatch, seed)
     assert sum(hits) > len(hits) / 2, "the cache should be in use"
 
 
+@needs_forks
 def test_a_run_in_several_processes_agrees_with_a_run_in_one(project, monkeypatch):
     filler = {f"filler/{number}.{suffix}": "\n" for number in range(FILES_WORTH_A_PROCESS) for suffix in ("py", "cpp")}
     project.commit(histories.first_files() | filler)
     project.write({path: histories.VERSIONS[path][1] for path in ("include/schemas.h", "pkg/names.py")})
     monkeypatch.setenv("SCHEMACHECK_NO_CACHE", "1")
-    fork, forks = os.fork, []
-    monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
     runs = []
-    for has_second_core in (False, True):
-        monkeypatch.setattr(second_process, "is_worth_starting", lambda beside, answer=has_second_core: answer)
-        runs.append(project.run(COMMANDS[0]))
-        assert bool(forks) == has_second_core
-    assert runs[0] == runs[1] and runs[0].status == 1
+    for idle_cores in (0, 1, 3):
+        with monkeypatch.context() as patch:
+            forks = share_eagerly(patch, idle_cores)
+            runs.append(project.run(COMMANDS[0]))
+        assert bool(forks) == bool(idle_cores)
+    assert runs[0] == runs[1] == runs[2] and runs[0].status == 1

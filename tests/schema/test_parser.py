@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from schemacheck import SchemaError, parse
-from schemacheck.schema import tables
+from schemacheck.schema import parser, tables
 from schemacheck.schema.lark_parser import parse_from
 from schemacheck.schema.plain_pieces import plain_argument, plain_returns
 from tests.fuzz.schemas import check_text, fuzz
@@ -116,3 +116,17 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     assert tables.parser.__wrapped__().parse("g() -> ()", start="schema") == parse("g() -> ()")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "f(\n    Tensor (a!) x,int k = 0x1F ,\n\tTensor?y=None\n)-> ( Tensor,Tensor )",
+        "f(str a = \"x  = y\", str b =' = ')  ->  Tensor",
+        "f(Dict(str, Tensor) a, (int, int)[]? b) -> (((str, (str, int)[]), Tensor) _0)",
+    ],
+)
+def test_a_plain_schema_needs_no_lark_in_any_layout(text, monkeypatch):
+    whole = parser.parse_whole(text)
+    monkeypatch.setattr(parser, "_run_lark", None)
+    assert parser.parse_by_pieces(text) == whole

@@ -1,16 +1,14 @@
 import os
-import time
 from pathlib import Path
 
 import pytest
 
 from schemacheck import cache_files
 from schemacheck.library.places import Location
-from schemacheck.trees import cache, second_process
+from schemacheck.trees import cache
 from schemacheck.trees.cache import Cache
 
 PROJECT = Path("/project")
-needs_two_cores = pytest.mark.skipif(not second_process.is_worth_starting(), reason="there is no second core")
 
 
 @pytest.fixture(autouse=True)
@@ -86,36 +84,9 @@ def test_the_folder_stays_within_its_bounds(home, monkeypatch):
     assert len(list(home.iterdir())) == 3
 
 
-@needs_two_cores
-def test_a_second_process_fills_the_shelves():
-    kept = Cache(may_fork=True)
-    with kept.filled_meanwhile(lambda: kept.shelf("test").remember("who", os.getpid)):
-        assert kept.shelf("test").find("who") is None
-    assert kept.shelf("test").remember("who", os.getpid) != os.getpid()
-
-
-@needs_two_cores
-@pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: os.kill(os.getpid(), 9)])
-def test_a_second_process_that_fails_leaves_the_work_to_the_first(fail, capfd):
-    kept = Cache(may_fork=True)
-    with kept.filled_meanwhile(lambda: (kept.shelf("test").keep("who", 0), fail())):
-        pass
-    assert kept.shelf("test").remember("who", os.getpid) == os.getpid()
-    assert capfd.readouterr() == ("", "")
-
-
 def test_a_value_that_is_in_use_outlasts_newer_ones():
     shelf = Cache().shelf("test")
     shelf.keep("key", "baseline")
     for edit in range(10):
         shelf.keep("key", edit)
         assert shelf.find("key", lambda value: value == "baseline") == "baseline"
-
-
-@needs_two_cores
-def test_a_second_process_ends_without_waiting_to_be_asked():
-    with second_process.running(lambda: bytes(1_000_000)) as process:
-        deadline = time.monotonic() + 30
-        while process.is_busy() and time.monotonic() < deadline:
-            time.sleep(0.01)
-        assert not process.is_busy() and len(process.result()) == 1_000_000

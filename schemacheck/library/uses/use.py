@@ -33,7 +33,8 @@ class Use:
     def relocated(self, place: Callable[[Location], Location]) -> Self:
         """The use with each location changed. Readers give paths inside a tree, and reports need the user's."""
         moved: dict[str, Any] = {}
-        for name in _location_fields(type(self)):
+        use_class: type = type(self)
+        for name in _location_fields(use_class):
             value = getattr(self, name)
             if isinstance(value, Location) and (placed := place(value)) is not value:
                 moved[name] = placed
@@ -43,5 +44,5 @@ class Use:
 
 
 @cache
-def _location_fields(kind: type[Use]) -> list[str]:
-    return [field.name for field in attrs.fields(kind) if Location.__name__ in str(field.type)]
+def _location_fields(use_class: type[Use]) -> list[str]:
+    return [field.name for field in attrs.fields(use_class) if Location.__name__ in str(field.type)]

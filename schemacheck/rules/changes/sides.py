@@ -121,7 +121,7 @@ class _SideComparer:
             return
         for name, olds in self._old.operators.items():
             news = self._new.operators.get(name, [])
-            if variants(olds) != variants(news) and are_source(olds, news):
+            if not _are_plainly_alike(olds, news) and variants(olds) != variants(news) and are_source(olds, news):
                 yield name
 
     def _schema_changes(self, olds: Sequence[Declaration], news: Sequence[Declaration]) -> Iterator[Verdict]:
@@ -178,6 +178,11 @@ def _shows_one_build(side: Side, declarations: Sequence[Declaration]) -> bool:
     if are_source(declarations):
         return False
     return side.has_earlier_digests or declarations[0].origin.spelling is not Spelling.DECLARED
+
+
+def _are_plainly_alike(olds: Sequence[Declaration], news: Sequence[Declaration]) -> bool:
+    """A quick test, which most operators pass."""
+    return len(olds) == len(news) == 1 and olds[0].text == news[0].text and olds[0].details is news[0].details
 
 
 def _is_only_respelt(olds: Sequence[Declaration], news: Sequence[Declaration]) -> bool:

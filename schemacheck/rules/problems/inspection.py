@@ -55,8 +55,7 @@ class _Inspector:
 
     def inspect_declarations(self, side: Side) -> None:
         for name, declarations in side.operators.items():
-            judged = [declaration for declaration in declarations if is_judged(declaration)]
-            if judged and self._in_scope(name):
+            if self._in_scope(name) and (judged := list(filter(is_judged, declarations))):
                 self._report(declaration_faults(judged), side)
 
     def inspect_uses(self, uses: Iterable[Use], side: Side, subject: Subject) -> None:

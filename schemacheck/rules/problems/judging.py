@@ -28,7 +28,8 @@ def _kind_of_class(use_class: type[Use]) -> UseKind:
 
 
 def kind_of(use: Use) -> UseKind:
-    return _kind_of_class(type(use))
+    use_class: type = type(use)
+    return _kind_of_class(use_class)
 
 
 def reachable(use: Use, overloads: Overloads) -> list[Declaration]:

@@ -41,7 +41,7 @@ class IdleStatement(NamedTuple):
 
     def may_bind(self, name: str) -> bool:
         for found in occurrences(name, self.text):
-            is_only_used = self.text.startswith((b".", b"("), found.end)
+            is_only_used = self.text.startswith((b".", b"("), found.end) and b"import" not in self.text
             if not is_only_used or _DEFINED_NEXT.search(self.text, max(0, found.start - _LONGEST_GAP), found.start):
                 return True
         return False

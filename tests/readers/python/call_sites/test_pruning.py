@@ -1,17 +1,24 @@
 """What is left of a file for the parser."""
 
 import ast
+import textwrap
 
 import pytest
 
+from schemacheck.readers.python.call_sites.clues import find_clues
 from schemacheck.readers.python.call_sites.pruning import parse_around
+from schemacheck.readers.python.call_sites.summarising import summarise
+from schemacheck.readers.python.call_sites.summary import NO_GUARD
 from schemacheck.readers.python.call_sites.words import occurrences
+from schemacheck.readers.python.files.text import Text
 
 
-def lines_of_names(source):
+def lines_of_names(source, *, may_have_guards=True):
     """The names that are left when the places that matter are those of `kept`."""
     data = source.encode()
-    tree = parse_around(data, [span.start for span in occurrences("kept", data)])
+    tree = parse_around(
+        data, [span.start for span in occurrences("kept", data)], may_have_guards=may_have_guards
+    ).module
     return {node.id: node.lineno for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
@@ -38,6 +45,130 @@ def test_a_decorator_that_matters_stays():
     assert lines_of_names("import m\n@first\n@second(kept)\ndef f(): pass") == {"first": 2, "second": 3, "kept": 3}
 
 
-@pytest.mark.parametrize("value", ['"""\nat the margin\n"""', "[\n1,\n2]"])
-def test_a_class_that_goes_on_at_the_left_margin_hides_nothing(value):
-    assert lines_of_names(f"import m\nclass A:\n    x = {value}\n    def g(): kept()")["kept"] == 6
+def test_a_function_that_matters_loses_its_idle_statements_and_decorators():
+    source = """import m
+@gone(
+    gone,
+)
+def f(a=default):
+    '''Text
+    kept_in_mind(
+    '''
+    x = gone(
+        gone,
+    )
+    for gone in gone:
+        gone()
+    if test:
+        gone()
+    else:
+        gone()
+        kept()
+    with manager:
+        gone()
+    try:
+        last()
+    finally:
+        pass
+"""
+    left = {"default": 5, "test": 14, "kept": 18, "manager": 19, "last": 22}
+    assert lines_of_names(source, may_have_guards=False) == left
+    assert "gone" in lines_of_names(source, may_have_guards=True)
+
+
+def summary_of(source, *, is_parsed_whole):
+    text = Text(source.encode())
+    if is_parsed_whole:
+        assert isinstance(text.syntax, ast.Module)
+    return summarise(text, find_clues(text.data, frozenset(), with_references=False), with_references=False)
+
+
+CALL = "torch.ops.m.f(1)"
+# Each of these binds `name`, or only seems to.
+STATEMENTS = [
+    "name = 1",
+    "a = name = 1",
+    "a, (b, *name) = c",
+    "name: int = 1",
+    "name += 1",
+    "a = 1; name = 2",
+    "for name in a:\n    b",
+    "if a: name = 1",
+    "if a:\n    b\nelse:\n    name = other",
+    "while a:\n    name = b",
+    "def name(): pass",
+    "@mark\nclass name(B):\n    x = 1",
+    "import name",
+    "import name.sub",
+    "from a import b as name",
+    "with a as name:\n    b",
+    "match a:\n    case [name]:\n        b",
+    "name \\\n= 1",
+    "name = None",
+    "self.name = other",
+    "f(name=1)",
+    "name.attribute = name(1)",
+    "a = '''\nname = 1\n'''",
+    "a = [\nname,\nb]",
+    "a = '\"\"\"'  # '''\nname = 1",
+]
+# Each of these depends on how `name` is bound.
+USES = [
+    f"if name:\n    {CALL}",
+    "name.f(1)",
+    "self.name.f(1)",
+    "def inner():\n    name.f(1)",
+    "op = name if a else torch.ops.n\nop.f(1)",
+]
+
+
+@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("statement", STATEMENTS)
+def test_an_idle_statement_counts_as_if_it_had_been_parsed(statement, use):
+    body = textwrap.indent(f"self.name = torch.ops.m\n{statement}\n{use}", " " * 8)
+    source = f"import torch\nname = torch.ops.m\nclass A:\n    def method(self):\n{body}\n"
+    assert summary_of(source, is_parsed_whole=False) == summary_of(source, is_parsed_whole=True)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f'class A:\n    x = """\nat the margin\n"""\n    def g(): {CALL}',
+        f"class A:\n    x = [\n1,\n2]\n    def g(): {CALL}",
+        "def f():\n    torch.ops.m.f(\n    1,\n    2\n    )",
+        "def f():\n    torch.ops.m.f('''\n    a\n    b\n    ''')",
+        f"def f(a={{1:\n    2}}):\n    b\n    {CALL}",
+        f"def f():\n    if (a and\n    b):\n        {CALL}",
+        f"@pytest.mark.xfail\n@other\ndef f():\n    {CALL}",
+        f"def f():\n    call = lambda: {CALL}\n    if a:\n        with pytest.raises(E):\n            call()",
+        f"def test():\n    try:\n        {CALL}\n        self.fail()\n    except RuntimeError:\n        pass",
+        f"def f():\n    global torch\n    torch = other\n    {CALL}",
+    ],
+)
+def test_odd_layouts_and_expectations_are_read_as_in_the_whole_file(source):
+    pruned = summary_of(f"import torch\n{source}\n", is_parsed_whole=False)
+    assert len(pruned.calls) == 1
+    assert pruned == summary_of(f"import torch\n{source}\n", is_parsed_whole=True)
+
+
+@pytest.mark.parametrize(
+    ("head", "test"),
+    [
+        ("", "hasattr(torch.ops.m, 'f')"),
+        ("", "hasattr(\n  # Why.\n  torch.ops.m, 'f')"),
+        ("", "hasattr(getattr(torch.ops, str(name)), 'f')"),
+        ("ns = torch.ops.m", "getattr(ns, 'f', None)"),
+        ("", "'f' in dir(torch.ops.m)"),
+        ("from torch.library import _defs", "'m::f' in _defs"),
+        ("", "torch._C._dispatch_has_kernel('m::f')"),
+        ("from torch import __version__ as v", "v > '2'"),
+        ("from importlib.metadata import version as v", "v('torch') > '2'"),
+        ("from compat import TORCH_VERSION_AT_LEAST_2_5 as new", "new"),
+        ("", "is_torch_greater('2')"),
+        ("", "torch.torch_version.TorchVersion(a) > b"),
+    ],
+)
+def test_no_guard_is_lost_with_the_idle_statements(head, test):
+    source = f"import torch\n{head}\ndef f():\n    ok = {test}\n    if not ok:\n        return\n    {CALL}\n"
+    (call,) = summary_of(source, is_parsed_whole=False).calls
+    assert call.callees[0].guard != NO_GUARD

@@ -1,0 +1,107 @@
+"""Work that is shared between processes gives the same as work that is not."""
+
+import os
+import time
+
+import pytest
+
+from schemacheck.trees import second_process
+from schemacheck.trees.cache import Cache
+from schemacheck.trees.sharing import SpareWork, map_shared
+from tests.support.cores import needs_forks, share_eagerly
+
+pytestmark = needs_forks
+
+
+@pytest.fixture
+def forks(monkeypatch):
+    return share_eagerly(monkeypatch, idle_cores=1)
+
+
+@pytest.fixture
+def cache():
+    return Cache(may_fork=True)
+
+
+def who_did(cache, item):
+    return cache.shelf("test").remember(item, os.getpid)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def test_a_second_process_fills_the_shelves(cache, forks):
+    with SpareWork(cache, lambda: who_did(cache, "it")) as spare:
+        assert spare.start()
+        assert cache.shelf("test").find("it") is None
+    assert who_did(cache, "it") != os.getpid()
+
+
+@pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: os.kill(os.getpid(), 9)])
+def test_a_second_process_that_fails_leaves_the_work_to_the_first(cache, forks, fail, capfd):
+    with SpareWork(cache, lambda: (who_did(cache, "it"), fail())) as spare:
+        assert spare.start()
+    assert who_did(cache, "it") == os.getpid()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_library_never_forks(forks):
+    cache = Cache()
+    assert map_shared(cache, lambda item: who_did(cache, item), range(9)) == [os.getpid()] * 9
+    assert not SpareWork(cache, list).start() and not forks
+
+
+def test_a_core_is_busy_until_its_work_is_done(cache, forks, tmp_path):
+    done = tmp_path / "done"
+    with SpareWork(cache, lambda: wait_until(done.exists)) as first, SpareWork(cache, list) as second:
+        assert first.start()
+        assert not second.start()
+        done.touch()
+        wait_until(second.start)
+    assert [second_process.idle_cores().take() for _ in range(2)] == [True, False]
+
+
+def test_an_error_in_the_block_ends_the_second_process(cache, forks, tmp_path):
+    def endless():
+        (tmp_path / str(os.getpid())).touch()
+        time.sleep(600)
+
+    with pytest.raises(ZeroDivisionError), SpareWork(cache, endless) as spare:
+        spare.start()
+        wait_until(lambda: any(tmp_path.glob("[0-9]*")))
+        raise ZeroDivisionError
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(next(tmp_path.glob("[0-9]*")).name), 0)
+
+
+def test_two_processes_take_the_items_from_both_ends(cache, forks, tmp_path):
+    def work(item):
+        def once():
+            (tmp_path / str(item)).touch(exist_ok=False)
+            if item == 2:
+                wait_until((tmp_path / "3").exists)
+            return item, os.getpid()
+
+        return cache.shelf("test").remember(item, once)
+
+    results = map_shared(cache, work, range(8))
+    assert [(item, pid == os.getpid()) for item, pid in results] == [(item, item <= 2) for item in range(8)]
+
+
+def test_items_that_are_in_the_cache_are_not_shared(cache, forks):
+    for item in range(1, 20):
+        who_did(cache, item)
+    assert map_shared(cache, lambda item: who_did(cache, item), range(20)) == [os.getpid()] * 20
+    assert not forks
+
+
+def test_work_that_waits_gets_the_idle_core_first(cache, forks, tmp_path):
+    done = tmp_path / "done"
+    with SpareWork(cache, lambda: (wait_until(done.exists), who_did(cache, "other"))) as waiting:
+        assert map_shared(cache, lambda item: who_did(cache, item), range(9), waiting) == [os.getpid()] * 9
+        done.touch()
+    assert who_did(cache, "other") != os.getpid()
