@@ -32,21 +32,26 @@ _MARSHAL_FOR_KEYS = 2
 
 
 class Shelf:
-    """The entries of one kind. Keys and values are plain data, and a value is never None."""
+    """The entries of one kind. Keys and values are plain data, and a value is never None.
+
+    The sides of a run are given the very same values, so nobody may change one that has been kept or found.
+    """
 
     def __init__(self, stored: Entries) -> None:
         self._entries = stored
+        self._values: dict[bytes, object] = {}
         self._used: set[bytes] = set()
         # Each digest and value that is new in this run.
         self.added: list[tuple[bytes, bytes]] = []
 
     def find(self, key: object, still_holds: Callable[[Any], bool] | None = None) -> Any:
-        """A value under the key that passes the test, or None. Each call gives a copy of its own."""
+        """A value under the key that passes the test, or None."""
         digest = _digest(key)
         for encoded in self._entries.get(digest, ()):
-            value = plain_data.decode(encoded)
+            value = self._values[encoded] if encoded in self._values else plain_data.decode(encoded)
             if still_holds is None or still_holds(value):
                 self._put_first(digest, encoded)
+                self._values[encoded] = value
                 return value
         return None
 
@@ -55,6 +60,7 @@ class Shelf:
             encoded = plain_data.encode(value)
         except RecursionError:
             return
+        self._values[encoded] = value
         self.add(_digest(key), encoded)
 
     def remember(self, key: object, work: Callable[[], T]) -> T:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.lookups import Lookups
@@ -74,7 +75,17 @@ class Search(Host, abc.ABC):
 
     def shows_sign(self, text: Text) -> bool:
         """Whether a file may call the API without a wrapper."""
-        return any(self.find_word(text, sign) and text.uses(sign) for sign in self.signs if sign.encode() in text.data)
+        likely = [sign for stem, signs in self._signs_by_stem.items() if stem in text.data for sign in signs]
+        return any(self.find_word(text, sign) and text.uses(sign) for sign in likely)
+
+    @cached_property
+    def _signs_by_stem(self) -> dict[bytes, list[str]]:
+        """One search for `impl` also rules out `impl_abstract`."""
+        by_stem: dict[bytes, list[str]] = {}
+        for sign in self.signs:
+            stem = min((other for other in self.signs if other in sign), key=len)
+            by_stem.setdefault(stem.encode(), []).append(sign)
+        return by_stem
 
     def find_word(self, text: Text, word: str) -> Sequence[int]:
         if self.machine.reads_as_earlier:

@@ -70,6 +70,8 @@ class _Outline:
 
 def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) -> Clues:
     """`imported` are the leads that the file gets from other files, such as `f` or `names.f`."""
+    if not imported and OPS.encode() not in data:
+        return _NO_CLUES
     exported = {OPS} if _imports_ops(data) else set()
     leads = {*_spellings_of_torch_ops(data), *exported, *imported}
     if not leads:

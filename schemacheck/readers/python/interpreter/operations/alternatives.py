@@ -30,7 +30,7 @@ def for_each_option(machine: Machine, operation: Callable[..., Value], *operands
 
 def _combine(machine: Machine, operation: Callable[..., Value], operands: Sequence[Value]) -> Value:
     forced = [machine.force(operand) for operand in operands]
-    count = math.prod(len(operand.options) for operand in forced if isinstance(operand, Choice))
+    count = math.prod([len(operand.options) for operand in forced if isinstance(operand, Choice)])
     if count == 1:
         return operation(*forced)
     if count > MOST_OPTIONS:

@@ -39,7 +39,7 @@ def evaluate_call(machine: Machine, scope: Scope, node: ast.Call, *, is_for_effe
     """`is_for_effect` says that the call is a statement of its own, whose result is thrown away."""
     callee = expressions.evaluate(machine, scope, node.func)
     method = scope.function
-    if callee == _SUPER and method and method.owner:
+    if method and method.owner and callee == _SUPER:
         receiver = scope.names.get(method.parameters[0].arg) if method.parameters else None
         return Super(method.owner, receiver)
     arguments = _arguments(machine, scope, node)

@@ -141,7 +141,7 @@ def _import(machine: Machine, name: Imported) -> Value:
     """The value of an imported name, or MISSING if no file of the tree has it."""
     if not name.names or machine.host.is_modelled(name):
         return MISSING
-    key = ImportKey(name, posixpath.dirname(name.importer), machine.project.sys_path_words(name.importer))
+    key = ImportKey(name, name.importer.rpartition("/")[0], machine.project.sys_path_words(name.importer))
     if key not in machine.imports:
         # Marked first, so that files that import the name from each other come to an end.
         machine.imports[key] = MISSING

@@ -51,6 +51,8 @@ def only_checks_input(machine: Machine, scope: Scope, node: ast.If) -> bool:
         return False
     if scope.source.is_relevant(node):
         return False
+    if not scope.source.text.contains_any((b":=",)):
+        return True
     return not any(isinstance(part, ast.NamedExpr) for part in ast.walk(node.test))
 
 
@@ -58,8 +60,8 @@ def ends_by_raising(body: Sequence[ast.stmt]) -> bool:
     return bool(body) and isinstance(body[-1], ast.Raise)
 
 
-def is_for_type_checkers(machine: Machine, node: ast.If) -> bool:
-    if machine.reads_as_earlier:
+def is_for_type_checkers(machine: Machine, scope: Scope, node: ast.If) -> bool:
+    if machine.reads_as_earlier or not scope.source.text.contains_any((b"TYPE_CHECKING",)):
         return False
     return any(last_name(part) == "TYPE_CHECKING" for part in ast.walk(node.test))
 

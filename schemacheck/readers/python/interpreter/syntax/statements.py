@@ -196,7 +196,7 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
             otherwise = []
             break
         verdict, fork = expressions.decide(machine, scope, link.test)
-        if verdict is not None and shapes.is_for_type_checkers(machine, link):
+        if verdict is not None and shapes.is_for_type_checkers(machine, scope, link):
             _import_for_annotations(machine, scope, link.orelse if verdict else link.body)
         elif verdict is None or shapes.is_switch(scope, link):
             # Where the other way only raises, the test checks the input and switches nothing off.

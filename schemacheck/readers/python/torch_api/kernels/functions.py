@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import attrs
@@ -75,10 +76,19 @@ def _leaves_alone(machine: Machine, result: Value, function: Function) -> bool:
 
 def _forwarded_to(function: Function) -> Value | None:
     """The `inner` of `def outer(*args, **kwargs): ... inner(*args, **kwargs)`, if its arguments go nowhere else."""
-    signature = function.node.args
-    if function.parameters or not signature.vararg or not signature.kwarg or function.scope.function is None:
+    if function.parameters or function.scope.function is None:
         return None
-    nodes = list(ast.walk(function.node))
+    name = _name_forwarded_to(function.node)
+    return None if name is None else function.scope.names.get(name)
+
+
+@lru_cache(maxsize=64)
+def _name_forwarded_to(definition: FunctionNode) -> str | None:
+    """One decorator may wrap hundreds of kernels."""
+    signature = definition.args
+    if not signature.vararg or not signature.kwarg:
+        return None
+    nodes = list(ast.walk(definition))
     mentions = [node for node in nodes if isinstance(node, ast.Name)]
     arguments = [node for node in mentions if node.id in (signature.vararg.arg, signature.kwarg.arg)]
     if len(arguments) != 2 or any(isinstance(node, ast.ExceptHandler) for node in nodes):
@@ -88,7 +98,7 @@ def _forwarded_to(function: Function) -> Value | None:
             case ast.Call(ast.Name(name), [ast.Starred(places)], [ast.keyword(None, keywords)]):
                 is_assigned = any(one.id == name and isinstance(one.ctx, ast.Store) for one in mentions)
                 if places in arguments and keywords in arguments and not is_assigned:
-                    return function.scope.names.get(name)
+                    return name
     return None
 
 
