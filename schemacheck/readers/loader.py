@@ -141,20 +141,7 @@ class Loader:
         project_cache = self._cache_of(tree.folder.root)
         slow = _slow_kinds(by_kind, project_cache)
         if len(slow) > 1:
-            from schemacheck.trees.sharing import SpareWork
-
-            def read_on_all_sides(kind: table.Kind) -> None:
-                read(kind)
-                for other in self._expected:
-                    selected = other.by_kind.get(kind)
-                    if selected and other is not tree and other.folder.root == tree.folder.root:
-                        self._reading(kind, other, selected, Side(side.label), wants_uses=False)
-
-            with SpareWork(project_cache, lambda: read_on_all_sides(slow[0])) as spare:
-                spare.start()
-                for kind in by_kind:
-                    if kind != slow[0]:
-                        read(kind)
+            self._read_on_two_cores(tree, read, slow[0])
         for kind in by_kind:
             assembly.add(read(kind))
         if any(kind.has_uses for kind in by_kind):
@@ -162,6 +149,23 @@ class Loader:
         else:
             # For a few YAML files, opening the project's cache would take longer than searching them.
             assembly.add_ignores(cache=None)
+
+    def _read_on_two_cores(self, tree: SourceTree, read: Callable[[table.Kind], Reading], theirs: table.Kind) -> None:
+        """A second process reads one kind, on every side, while we read the others."""
+        from schemacheck.trees.sharing import SpareWork
+
+        def read_theirs() -> None:
+            read(theirs)
+            for other in self._expected:
+                if other is not tree and other.folder.root == tree.folder.root and theirs in other.by_kind:
+                    self._reading(theirs, other, other.by_kind[theirs], Side(""), wants_uses=False)
+
+        with SpareWork(self._cache_of(tree.folder.root), read_theirs) as spare_work:
+            spare_work.start()
+            # The kind with most files comes last, since it can use the other core once that is idle again.
+            for kind in sorted(tree.by_kind, key=lambda kind: len(tree.by_kind[kind])):
+                if kind != theirs:
+                    read(kind)
 
     def _reading(
         self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool
