@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import ast
 import sys
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable
 from typing import TypeGuard
 
 import attrs
 
 from schemacheck.readers.python.files.parsing import complaint
-from schemacheck.readers.python.interpreter.machine import Site, site_of
+from schemacheck.readers.python.interpreter.machine import site_of
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import Class, Function, Instance, Scope, Value
 from schemacheck.readers.python.knowledge import Failure, FileFacts, Findings, Sighting
@@ -35,7 +35,6 @@ class FileReading:
     def __init__(self, search: Search) -> None:
         self._search = search
         self._machine = search.machine
-        self._wrappers: set[Function] = set()
 
     def read(self, path: str, words: Iterable[str]) -> Findings:
         """`words` are the names of the wrappers that the file may get from others."""
@@ -74,7 +73,6 @@ class FileReading:
     def _run_until_settled(self, source: Source, syntax: ast.Module) -> set[str]:
         """Run a file again for as long as that shows new wrappers in it."""
         search = self._search
-        names_so_far: set[str] = set()
         while True:
             wrappers_before = search.own_wrappers()
             search.start_run()
@@ -82,38 +80,10 @@ class FileReading:
             local = self._run_functions(source)
             exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}
             exported -= {"_", *search.signs}
-            new_names = (local | exported) - names_so_far
-            names_so_far |= new_names
             has_news = source.mark_relevant(local | exported) or search.own_wrappers() != wrappers_before
-            if not has_news or self._were_followed_already(source, new_names, exported, module.names):
+            if not has_news:
                 search.note_exports({name: module.names[name] for name in sorted(exported)})
                 return exported
-
-    def _were_followed_already(
-        self, source: Source, wrapper_names: set[str], exported: Container[str], top_level_names: Container[str]
-    ) -> bool:
-        """Whether each mention of these wrappers is a call that this run has followed, as one at the margin is."""
-        if self._machine.reads_as_earlier or not wrapper_names:
-            return False
-        for name in wrapper_names:
-            starts = self._search.find_word(source.text, name)
-            for start in starts if name in exported else self._within_reach(starts, name, source):
-                before = source.text.line_up_to(start).decode(errors="replace")
-                # A closure is defined and returned inside the function that has been run for it.
-                is_closure = before.strip() == "return" and name not in top_level_names
-                if Site(source.path, source.text.line(start), len(before)) in self._machine.followed_statements:
-                    continue
-                if before not in ("", "@") and before.strip() != "def" and not is_closure:
-                    return False
-        return True
-
-    def _within_reach(self, starts: Sequence[int], wrapper_name: str, source: Source) -> Sequence[int]:
-        """Outside the function that defines a wrapper, its name means something else."""
-        outers = [one.scope.function for one in self._wrappers if one.name == wrapper_name]
-        if not outers or None in outers or wrapper_name in source.text.declared_global:
-            return starts
-        spans = [range(outer.node.lineno, (outer.node.end_lineno or 0) + 1) for outer in outers if outer]
-        return [start for start in starts if any(source.text.line(start) in span for span in spans)]
 
     def _run_functions(self, source: Source) -> set[str]:
         """Run each of the file's relevant functions with no caller, and give the names of those that are wrappers."""
@@ -141,7 +111,6 @@ class FileReading:
             if inner is None or inner.sightings or inner.is_wrapper or self._machine.reads_as_earlier:
                 run.is_wrapper = True
                 names |= self._search.note_wrapper(run.function, run.sightings, inner.result if inner else run.result)
-        self._wrappers.update(run.function for run in runs.values() if run.is_wrapper)
         return names
 
     def _sample_for(self, function: Function, samples: dict[Class, Instance]) -> Instance | None:

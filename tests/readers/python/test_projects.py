@@ -263,3 +263,24 @@ def test_earlier_work_never_changes_a_result(change):
         read(first, cache=cache)
         assert read(second, cache=cache) == read(second)
         assert read(first, cache=cache) == read(first)
+
+
+ADD = "def add(name):\n  lib.define(name + '() -> ()')\n"
+NESTED_ADD = "def setup():\n  def add(name):\n    lib.define(name + '() -> ()')\n"
+FILLED = "names = ['a']\nfill(names)\n"
+# The lines that call `add` look harmless until it is known for a wrapper.
+LATE_WRAPPERS = {
+    "at the margin": ADD + FILLED + "add(names[0])\nadd(names[-1])",
+    "in a loop": ADD + FILLED + "for name in names:\n  add(name)",
+    "over an imported list": NESTED_ADD + "  for name in NAMES:\n    add(name)\nsetup()",
+    "returned": NESTED_ADD + "  add('a')\n  return add\nadd = setup()\ndef later():\n  add('b')",
+    "in a closure": NESTED_ADD + "  add('a')\n  def later():\n    add('b')",
+    "renamed": NESTED_ADD + "  add('a')\n  alias = add\n  alias('b')",
+}
+
+
+@pytest.mark.parametrize("code", LATE_WRAPPERS.values(), ids=LATE_WRAPPERS)
+def test_a_files_own_wrapper_is_given_all_that_other_files_provide(code):
+    helper = "NAMES = ['a', 'b']\ndef fill(names):\n  names.append('b')"
+    schemas, gaps = read({"ops.py": f"{LIB}from helper import NAMES, fill\n{code}", "helper.py": helper})
+    assert ([text for text, _, _ in schemas], gaps) == ([A, "m::b() -> ()"], [])

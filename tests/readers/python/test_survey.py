@@ -4,7 +4,6 @@ import pytest
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.file_reading import FileReading
-from schemacheck.readers.python.interpreter.interpreter import Interpreter
 from schemacheck.trees.cache import Cache
 from tests.readers.python.reading import HEAD, read_code, read_files, texts
 from tests.support.cores import needs_forks, share_eagerly
@@ -77,25 +76,6 @@ def test_a_round_that_is_shared_with_a_second_process_gives_the_same(monkeypatch
     reading = read_files(files, cache=Cache(may_fork=True))
     assert len(reading.schemas) == 32 and forks
     assert reading == read_files(files)
-
-
-LOCAL_WRAPPER = HEAD + "def setup():\n  def add(name):\n    lib.define(name + '() -> ()')\n"
-
-
-@pytest.mark.parametrize(
-    ("rest", "runs"),
-    [
-        ("  add('a')\n  if flag:\n    add('b')\nsetup()\ndef other(add):\n  return add(1)", 1),
-        ("  add('a')\n  return add\nadd = setup()\ndef later():\n  add('b')", 2),
-        ("  add('a')\n  def later():\n    add('b')", 2),
-        ("  add('a')\n  alias = add\n  alias('b')", 2),
-    ],
-)
-def test_a_file_is_run_again_only_if_a_mention_of_a_local_wrapper_was_not_followed(monkeypatch, rest, runs):
-    run_top_level, calls = Interpreter.run_top_level, []
-    monkeypatch.setattr(Interpreter, "run_top_level", lambda *arguments: calls.append(1) or run_top_level(*arguments))
-    assert texts(read_code(LOCAL_WRAPPER + rest)) == ["m::a() -> ()", "m::b() -> ()"]
-    assert len(calls) == runs
 
 
 def test_each_of_many_modules_of_one_name_is_found_by_its_neighbour():

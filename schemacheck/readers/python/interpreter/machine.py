@@ -123,8 +123,6 @@ class Machine(abc.ABC):
         # What code has assigned to the names of other modules, by their dotted names.
         self.patched: dict[str, Value] = {}
         self.called: set[Site] = set()
-        # The calls to the project's functions that are statements of their own, in code that is read for itself.
-        self.followed_statements: set[Site] = set()
         self.too_slow: set[ast.AST] = set()
         # The function whose signature was looked into, by the outermost call that led there.
         self.inspected: dict[tuple[Site, ...], Function] = {}

@@ -43,8 +43,6 @@ def evaluate_call(machine: Machine, scope: Scope, node: ast.Call, *, is_for_effe
         receiver = scope.names.get(method.parameters[0].arg) if method.parameters else None
         return Super(method.owner, receiver)
     arguments = _arguments(machine, scope, node)
-    if is_for_effect and isinstance(callee, Function) and scope.is_entry and not machine.is_isolated:
-        machine.followed_statements.add(Site(scope.source.path, node.lineno, node.col_offset))
     if is_for_effect and _may_set_up_a_value(machine, scope, node, callee, arguments):
         return call_at(machine, scope, node, callee, arguments, at_once=True)
     return call_at(machine, scope, node, callee, arguments)
