@@ -30,10 +30,8 @@ def may_have_guards(data: bytes, leads: frozenset[str]) -> bool:
     for word in _LOOKUPS:
         for found in occurrences(word, data):
             owner = _OWNER.match(data, found.end, found.end + _LONGEST_OWNER)
-            if owner is None:
-                if data.startswith(b"(", found.end):
-                    return True
-            elif not leads.isdisjoint(_WORD.findall(owner[0].decode(errors="replace"))):
+            # With no plain first argument, it may be anything, or be given another name.
+            if owner is None or not leads.isdisjoint(_WORD.findall(owner[0].decode(errors="replace"))):
                 return True
     return may_ask_torch(data)
 

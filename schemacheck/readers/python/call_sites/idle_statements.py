@@ -1,7 +1,8 @@
 """Finds, by indentation, the statements of a function that call no operator. They are most of a long test.
 
 Such a statement is replaced by `pass`, and is parsed only if it turns out to bind a name that a call depends on.
-Where indentation misleads, the `pass` lands inside brackets, so the text does not parse and nothing is misread.
+Indentation misleads where a line inside brackets is not indented. But what opens a bracket and does not close it is
+never idle. So the `pass` for such a line lands inside brackets, the text does not parse, and nothing is misread.
 """
 
 from __future__ import annotations
@@ -16,8 +17,9 @@ from schemacheck.readers.python.call_sites.words import Span, occurrences
 from schemacheck.readers.python.files.parsing import parse
 
 _STRING = rb'''"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?:[^"\\\n]++|\\[\s\S])*+"'''
+_STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
 # A line goes on for as long as a string does, and after a backslash.
-_LINE = rb"""(?:[^\n"'#\\]++|%s|%s|#.*+|\\\n|.)*+""" % (_STRING, _STRING.replace(b'"', b"'"))
+_LINE = rb"""(?:[^\n"'#\\]++|%s|\\\n|.)*+""" % _STRING_OR_COMMENT
 # A simple statement, or one clause of a compound one, from the line break before it.
 _CLAUSE = re.compile(
     rb"\n(?P<indent>[ \t]*+)(?=[^\s#])(?P<first_word>\w*+)%s(?:\n(?:(?P=indent)[ \t)\]}]%s|[ \t]*+(?:#.*+)?$))*+"
@@ -28,8 +30,10 @@ _LATER_CLAUSES = frozenset({b"elif", b"else", b"except", b"finally"})
 # A `try` is not among them, since its last statements show whether it waits for an exception.
 _SEARCHED_INSIDE = frozenset({b"if", b"for", b"while", b"with", b"def"})
 _END_OF_HEADING = re.compile(rb":[ \t]*+(?:#.*+)?$", re.MULTILINE)
-# These may expect an exception, or import what does.
-_NEVER_IDLE = re.compile(rb"\n[ \t]*+(?:async|with|try|from)\b")
+# These may expect an exception.
+_NEVER_IDLE = re.compile(rb"\n[ \t]*+(?:async|with|try)\b")
+_NOT_CODE = re.compile(_STRING_OR_COMMENT)
+_BRACKETS_AS_ROUND = bytes.maketrans(b"[]{}", b"()()")
 _DEFINED_NEXT = re.compile(rb"\b(?:def|class)\s+\Z")
 _LONGEST_GAP = 20
 
@@ -41,7 +45,7 @@ class IdleStatement(NamedTuple):
 
     def may_bind(self, name: str) -> bool:
         for found in occurrences(name, self.text):
-            is_only_used = self.text.startswith((b".", b"("), found.end) and b"import" not in self.text
+            is_only_used = self.text.startswith((b".", b"("), found.end)
             if not is_only_used or _DEFINED_NEXT.search(self.text, max(0, found.start - _LONGEST_GAP), found.start):
                 return True
         return False
@@ -62,7 +66,7 @@ def idle_runs(data: bytes, function: Span, matters: Callable[[Span], bool]) -> I
 
     def is_idle(clauses: list[re.Match[bytes]]) -> bool:
         span = _span_of(clauses)
-        return not matters(span) and not _NEVER_IDLE.search(data, span.start, span.end)
+        return not matters(span) and _can_wait(data[span.start : span.end])
 
     for are_idle, statements in groupby(_statements(data, heading.end(), function.end), is_idle):
         if are_idle:
@@ -72,6 +76,14 @@ def idle_runs(data: bytes, function: Span, matters: Callable[[Span], bool]) -> I
             if clauses[0]["first_word"] in _SEARCHED_INSIDE:
                 for clause in clauses:
                     yield from idle_runs(data, Span(*clause.span()), matters)
+
+
+def _can_wait(statement: bytes) -> bool:
+    # An import may give `raises` another name.
+    if b"import" in statement or _NEVER_IDLE.search(statement):
+        return False
+    code = _NOT_CODE.sub(b"", statement).translate(_BRACKETS_AS_ROUND)
+    return code.count(b"(") == code.count(b")")
 
 
 def _statements(data: bytes, start: int, end: int) -> list[list[re.Match[bytes]]]:

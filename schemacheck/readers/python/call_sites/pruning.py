@@ -18,7 +18,7 @@ _REST = rb".*+(?:\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
 # The limit keeps a long run of lines that start with `@` from taking quadratic time.
 _DECORATORS = rb"(?:@%s\n(?P=indent)){0,16}+" % _REST
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
-_INDENT = re.compile(rb"\n[ \t]*+")
+_INDENT = re.compile(rb"\n([ \t]*+)")
 
 
 class PrunedTree(NamedTuple):
@@ -71,15 +71,21 @@ class _Pruner:
         if not self._matters(decorators) and not may_expect_failure(data[decorators.start : decorators.end]):
             self._replace(decorators, b"")
         for run in idle_runs(data, Span(definition.start("head"), definition.end()), self._matters):
-            self._keep_up_to(run[0].start)
-            line = self._line + 1
-            statements = self.idle[line] = []
-            for span in run:
-                statements.append(IdleStatement(data[span.start : span.end], line))
-                line += statements[-1].text.count(b"\n")
-            indent = _INDENT.match(statements[0].text)
-            assert indent is not None
-            self._replace(Span(run[0].start, run[-1].end), indent[0] + b"pass")
+            self._replace_by_pass(run)
+
+    def _replace_by_pass(self, run: Sequence[Span]) -> None:
+        """The `pass` takes the last line, so that the blocks around it still end after all that they hold."""
+        self._keep_up_to(run[0].start)
+        first_line = self._line
+        statements = []
+        for span in run:
+            statements.append(IdleStatement(self._data[span.start : span.end], self._line + 1))
+            self._line += statements[-1].text.count(b"\n")
+        indent = _INDENT.match(statements[0].text)
+        assert indent is not None
+        self._pieces.append(b"\n" * (self._line - first_line) + indent[1] + b"pass")
+        self._done = run[-1].end
+        self.idle[self._line] = statements
 
     def _keep_up_to(self, offset: int) -> None:
         self._pieces.append(self._data[self._done : offset])

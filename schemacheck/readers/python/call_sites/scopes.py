@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import bisect
 import enum
+import sys
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from schemacheck.readers.python.call_sites.summary import Reference
 Position = tuple[int, int]
 # Of the assignments that can reach a name, only this many are followed, which keeps the work linear.
 MOST_BINDINGS = 64
+# Once this many names have been looked for in a scope's idle statements, all of those are read, for the same reason.
+_MOST_SEARCHES = 100
 
 
 class ScopeKind(enum.Enum):
@@ -41,7 +44,10 @@ class Unread:
             return
         self._asked.add(name)
         spelt = name.encode()
-        for statement in [one for one in self._readers if spelt in one.text and one.may_bind(name)]:
+        wanted = list(self._readers)
+        if len(self._asked) <= _MOST_SEARCHES:
+            wanted = [one for one in wanted if spelt in one.text and one.may_bind(name)]
+        for statement in wanted:
             self._readers.pop(statement)(statement)
 
 
@@ -170,9 +176,15 @@ def _not_overwritten(name: ast.Name, scope: Scope, context: Context) -> list[Bin
     if first is None:
         return bindings
     # A loop brings its later assignments round again, unless each round starts with the one that surely ran.
-    end = max([position, *(end_of(loop) for loop in context.loops if loop not in bindings[first].context.loops)])
+    loops = [loop for loop in context.loops if loop not in bindings[first].context.loops]
+    end = max([position, *(_end_of_last_line(loop) for loop in loops)])
     since = bindings[first : bisect.bisect(bindings, end, key=_position)]
     return since + scope.bound_elsewhere.get(name.id, [])
+
+
+def _end_of_last_line(loop: ast.stmt) -> Position:
+    """The loop may end in a `pass`, which is shorter than the idle statements that it stands for."""
+    return loop.end_lineno or loop.lineno, sys.maxsize
 
 
 def _surely_ran(binding: Binding, scope: Scope, context: Context) -> bool:

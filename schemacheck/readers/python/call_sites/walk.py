@@ -38,7 +38,7 @@ class Walk:
     """Expressions and functions are entered only if they hold one of the sorted `lines`."""
 
     def __init__(self, tree: PrunedTree, lines: Sequence[int]) -> None:
-        self._idle = tree.idle
+        self._idle = dict(tree.idle)
         # Blocks are known by their ids, so the trees must stay alive.
         self._idle_trees: dict[IdleStatement, ast.stmt] = {}
         self._lines = lines
@@ -74,7 +74,8 @@ class Walk:
             case ast.Assign() | ast.AnnAssign():
                 self._assignment(node, context)
             case ast.Pass():
-                self._put_off(self._idle.get(node.lineno, ()), context)
+                # An idle statement may have a `pass` of its own on that line.
+                self._put_off(self._idle.pop(node.lineno, ()), context)
             case ast.Import() | ast.ImportFrom():
                 self._import(node, context)
             case ast.FunctionDef() | ast.AsyncFunctionDef():

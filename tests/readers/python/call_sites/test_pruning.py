@@ -1,6 +1,7 @@
 """What is left of a file for the parser."""
 
 import ast
+import random
 import textwrap
 
 import pytest
@@ -143,6 +144,11 @@ def test_an_idle_statement_counts_as_if_it_had_been_parsed(statement, use):
         f"def f():\n    call = lambda: {CALL}\n    if a:\n        with pytest.raises(E):\n            call()",
         f"def test():\n    try:\n        {CALL}\n        self.fail()\n    except RuntimeError:\n        pass",
         f"def f():\n    global torch\n    torch = other\n    {CALL}",
+        "op = torch.ops.m.f\ndef f():\n    d = dict(\n    op=1,\n    y=2)\n    op(1)",
+        "op = torch.ops.m.f\ndef f():\n    d = g(')',  # )\n    op=1,\n    y='(')\n    op(1)",
+        f"def f():\n    self.assertRaisesRegex(E, 'x',\n    lambda: {CALL},\n    msg='m')",
+        f"def f():\n    if a: from pytest import raises as fails\n    with fails(E):\n        {CALL}",
+        "def f():\n    op = torch.ops.m.f\n    for a in b:\n        op(1)\n        c\n        op = other",
     ],
 )
 def test_odd_layouts_and_expectations_are_read_as_in_the_whole_file(source):
@@ -157,6 +163,7 @@ def test_odd_layouts_and_expectations_are_read_as_in_the_whole_file(source):
         ("", "hasattr(torch.ops.m, 'f')"),
         ("", "hasattr(\n  # Why.\n  torch.ops.m, 'f')"),
         ("", "hasattr(getattr(torch.ops, str(name)), 'f')"),
+        ("has = hasattr", "has(torch.ops.m, 'f')"),
         ("ns = torch.ops.m", "getattr(ns, 'f', None)"),
         ("", "'f' in dir(torch.ops.m)"),
         ("from torch.library import _defs", "'m::f' in _defs"),
@@ -172,3 +179,43 @@ def test_no_guard_is_lost_with_the_idle_statements(head, test):
     source = f"import torch\n{head}\ndef f():\n    ok = {test}\n    if not ok:\n        return\n    {CALL}\n"
     (call,) = summary_of(source, is_parsed_whole=False).calls
     assert call.callees[0].guard != NO_GUARD
+
+
+HEADINGS = ["if a:", "if name:", "for a in b:", "for name in b:", "while a:", "with a:", "def inner():", "class B:"]
+CALLS = [CALL, "name.f(1)", "self.name.f(1)", "name = torch.ops.m", "self.name = torch.ops.n"]
+OTHERS = ["pass", "if a: pass", "return", "continue", "# Why.\nb", "g(\nname=1,\nb=2)", "a = b\n\n# Why."]
+
+
+def generated_block(chance, depth):
+    statements = []
+    for _ in range(chance.randint(1, 4)):
+        if depth and chance.random() < 0.35:
+            heading = chance.choice(HEADINGS)
+            statements.append(f"{heading}\n{generated_block(chance, depth - 1)}")
+            if heading.startswith(("if", "for")) and chance.random() < 0.3:
+                statements.append(f"else:\n{generated_block(chance, depth - 1)}")
+        else:
+            statements.append(chance.choice(chance.choice([CALLS, STATEMENTS, OTHERS])))
+    return textwrap.indent("\n".join(statements), "    ")
+
+
+def generated_file(seed):
+    method = f"def method(self):\n{generated_block(random.Random(seed), 3)}"
+    return f"import torch\nname = torch.ops.m\nclass A:\n{textwrap.indent(method, '    ')}\n"
+
+
+def test_generated_functions_are_read_as_in_the_whole_file():
+    calls = 0
+    for source in map(generated_file, range(1000)):
+        whole = summary_of(source, is_parsed_whole=True)
+        assert summary_of(source, is_parsed_whole=False) == whole, source
+        calls += len(whole.calls)
+    assert calls > 500
+
+
+def test_a_binding_is_found_after_many_names_have_been_looked_for():
+    tests = "".join(f"    print(a)\n    if flag{number}:\n        {CALL}\n" for number in range(150))
+    source = f"import torch\nop = torch.ops.m.g\ndef f():\n    op = 1\n{tests}    op(1)\n"
+    pruned = summary_of(source, is_parsed_whole=False)
+    assert len(pruned.calls) == 150
+    assert pruned == summary_of(source, is_parsed_whole=True)
