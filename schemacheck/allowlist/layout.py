@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 
 # Strings and comments are matched too, so that a header inside one is passed over.
 _STRING_COMMENT_OR_HEADER = r"""(?msx)
-      "{3} (?: [^"\\] | \\. | "(?!"") )*+ "{3,5}
+      "{3} (?> [^"\\] | \\. | "(?!"") )*+ "{3,5}
     | '{3} .*? '{3,5}
-    | " (?: [^"\\] | \\. )*+ "
+    | " (?> [^"\\] | \\. )*+ "
     | ' [^']*+ '
     | \# [^\n]*+
     | ^ [ \t]*+ (?P<header> \[\[ [ \t]*+ ["']? allow ["']? [ \t]*+ \]\] )

@@ -19,7 +19,7 @@ from schemacheck.rules.rule import BACKWARD, WARNING
 
 _SIGNS = {REMOVED: "-", CHANGED: "~", ADDED: "+"}
 _DETAIL_MARGIN = " " * 15
-_QUOTED_OR_SPACES = r"""(?P<quoted>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|\s+"""
+_QUOTED_OR_SPACES = r"""(?P<quoted>"(?>[^"\\]|\\.)*+"|'(?>[^'\\]|\\.)*+')|\s+"""
 _EXEMPT = "An override exempts it from the promise of compatibility."
 
 

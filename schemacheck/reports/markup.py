@@ -11,7 +11,7 @@ _PLAIN_WORD = re.compile(
     r"""
     [("']*+                               # what may open it
     (?!www\.|GH-)                         # GitHub links these
-    [^\W_]++ (?:[-',./][^\W_]++)*+        # letters and digits, perhaps joined
+    [^\W_]++ (?>[-',./][^\W_]++)*+        # letters and digits, perhaps joined
     [)"'.,;:?!]*+                         # what may close it
     | [)'.,;:?!]++                        # or punctuation alone
     """,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from schemacheck import limits
 from schemacheck.readers.models.archive import Allowance, DamagedError, require_shallow, too_deep
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"' + r"|'(?:[^'\\\n]++|\\.)*+'"
+_STRING = r'"(?>[^"\\\n]++|\\.)*+"' + r"|'(?>[^'\\\n]++|\\.)*+'"
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|#.*|[\"'].*")
 _KEYWORDS = "|".join(word for word in keyword.kwlist if word not in ("None", "True", "False"))
 _ANY_KEYWORD = "|".join(keyword.kwlist)

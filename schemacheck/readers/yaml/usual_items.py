@@ -11,16 +11,16 @@ import re
 from schemacheck.readers.yaml.nodes import YamlMapping
 
 # Printable ASCII that starts like a word. A `:` before a blank would start a mapping, and a `#` may start a comment.
-_PLAIN = r"\w(?:[!\"$-9;-~]++|:(?=[!-~])| ++(?=[!\"$-~]))*+"
+_PLAIN = r"\w(?>[!\"$-9;-~]++|:(?=[!-~])| ++(?=[!\"$-~]))*+"
 _WORD = r"(?:\w++|'\w++'|\"\w++\")"
-_LIST = rf"\[(?:{_WORD}(?:, {_WORD})*+)?\]"
+_LIST = rf"\[(?:{_WORD}(?>, {_WORD})*+)?\]"
 # YAML has a limit on the length of a key.
 _KEY = r"\w[\w, ]{0,200}+(?<! )"
-_COMMENT_LINES = r"(?:\n *+(?:#[ -~]*+)?(?=\n|\Z))*+"
+_COMMENT_LINES = r"(?>\n *+(?:#[ -~]*+)?(?=\n|\Z))*+"
 _END = rf"(?: ++#[ -~]*+| *+){_COMMENT_LINES}"
 _INLINE = rf" (?P<inline>{_PLAIN}|{_LIST}|\{{\}}){_END}"
-_PAIRS = rf"(?P<pairs>(?:\n    (?!func:){_KEY}: {_PLAIN}{_END})++)"
-_ITEMS = rf"(?P<items>(?:\n  - {_PLAIN}{_END})++)"
+_PAIRS = rf"(?P<pairs>(?>\n    (?!func:){_KEY}: {_PLAIN}{_END})++)"
+_ITEMS = rf"(?P<items>(?>\n  - {_PLAIN}{_END})++)"
 
 _FIRST_LINE = re.compile(rf"- func: ({_PLAIN}){_END}", re.ASCII)
 _FIELD = re.compile(rf"\n  (?!func:)(\w{{1,200}}):(?:{_INLINE}|{_END}(?:{_PAIRS}|{_ITEMS}))", re.ASCII)

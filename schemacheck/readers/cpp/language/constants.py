@@ -19,11 +19,11 @@ from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.strings import Evaluator, Reference, Text, Wrapping, merged
 from schemacheck.readers.cpp.language.tokens import Token, has_whole_conditionals, shortened
 
-_STRING_TYPE = r"(?:[\s*&]++|(?:std|c10)::|(?:static|inline|const|char|string|string_view|auto)\b){1,20}+"
+_STRING_TYPE = r"(?>[\s*&]++|(?:std|c10)::|(?:static|inline|const|char|string|string_view|auto)\b){1,20}+"
 _STRING_CONSTANT = rf"const(?:expr)?\b{_STRING_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(?:=|(?=[({{]\s*+\w{{0,3}}\"))"
-_ANY_TYPE = r"(?:[\s*&]++|::|<[\w\s:,]{0,80}+>|\w++(?=\s*+[\w*&:<])){1,20}+"
+_ANY_TYPE = r"(?>[\s*&]++|::|<[\w\s:,]{0,80}+>|\w++(?=\s*+[\w*&:<])){1,20}+"
 _ANY_CONSTANT = rf"const(?<!\wconst)(?:expr)?\b{_ANY_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(?:=|(?=\{{|\(\s*+\w{{0,3}}\"))"
-_STRING_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?:[\s*&]++|const\b){1,9}+(?<!\w)(\w++)"
+_STRING_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?>[\s*&]++|const\b){1,9}+(?<!\w)(\w++)"
 _SCALAR_VARIABLE = r"\b(?:bool|int|unsigned|long|size_t|u?int\d+_t)[\s&]++(\w++)"
 
 

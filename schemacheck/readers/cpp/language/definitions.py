@@ -21,7 +21,7 @@ _MOST_NAMES = 60
 # No more files than this are searched for a word. One such as `size` may be missed beyond the direct includes.
 _MOST_FILES = 100
 # What follows the name of a variable or a function where it is declared.
-_DECLARED_NAME = r"\b([^\W\d]\w*+)(?=\s*+(?:\[[^\]\n]*+\]\s*+)*+(?:=(?!=)|[({;]))"
+_DECLARED_NAME = r"\b([^\W\d]\w*+)(?=\s*+(?>\[[^\]\n]*+\]\s*+)*+(?:=(?!=)|[({;]))"
 _ONLY_DECLARED = r"[^=({;]*+(?:\([^{]*)?;"
 _TYPE_KEYWORD = r"\b(?:struct|class|namespace|enum|union)\s*$"
 _ENUM = r"enum\b[^;{}()]{0,200}+\{[^{}]*+\}"

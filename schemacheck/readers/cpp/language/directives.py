@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schemacheck.readers.cpp.language.masking import FILLER, Excerpt, mask
 
-_HEAD = re.compile(r"#(?:\s|/\*.*?\*/)*+(\w*)(?:\s|/\*.*?\*/)*+", re.DOTALL)
+_HEAD = re.compile(r"#(?>\s|/\*.*?\*/)*+(\w*)(?>\s|/\*.*?\*/)*+", re.DOTALL)
 _NAME = re.compile(r'[\w$]+|"[^"]*"|<[^>]*>|')
 _DEFINED = re.compile(r"(!?)defined(?:\((\w+)\)|(\w+))")
 _OPENING = ("if", "ifdef", "ifndef")

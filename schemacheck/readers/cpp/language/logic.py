@@ -14,7 +14,7 @@ from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any
 
 Words = tuple[str, ...]
 
-_WORD = re.compile(r""""(?:[^"\\]|\\.)*+"|\d[\w.']*+|[\w$]++|&&|\|\||<<|>>|[<>=!]=|::|->|\#\#|\S""")
+_WORD = re.compile(r""""(?>[^"\\]|\\.)*+"|\d[\w.']*+|[\w$]++|&&|\|\||<<|>>|[<>=!]=|::|->|\#\#|\S""")
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|0[0-7]{0,22}|[1-9]\d{0,19})[uUlL]*")
 _SYNONYMS = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "true": "1", "false": "0"}
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {

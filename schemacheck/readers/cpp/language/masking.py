@@ -14,9 +14,9 @@ FILLER = "\x02"
 _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
 _RAW_OPENING = r'"(?<=R")(?:(?<!\wR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\"]{0,16})\('
 _RAW_STRING = rf'{_RAW_OPENING}.*?(?:\)\1"|\Z)'
-_STRING = r'"(?:[^"\\\n]++|\\[^\n])*+"?'
+_STRING = r'"(?>[^"\\\n]++|\\[^\n])*+"?'
 # The lookarounds tell a character from a digit separator, as in 1'000.
-_CHARACTER = r"'(?:(?<=\bu8')|(?<![0-9a-fA-F]')|(?![0-9a-fA-F]))(?:[^'\\\n]|\\[^\n]){1,10}+'"
+_CHARACTER = r"'(?:(?<=\bu8')|(?<![0-9a-fA-F]')|(?![0-9a-fA-F]))(?>[^'\\\n]|\\[^\n]){1,10}+'"
 _JINJA = r"\{(?:%.*?(?:%\}|\Z)|#.*?(?:#\}|\Z))"
 _DIRECTIVE = rf"""#(?:[^\n/"']++|{_COMMENT}|{_RAW_OPENING}.*?(?:\)\2"|\Z)|{_STRING}|{_CHARACTER}|[/'])*"""
 _INERT = f"{_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}"

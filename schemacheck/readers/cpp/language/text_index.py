@@ -11,7 +11,7 @@ from schemacheck.readers.cpp.language.files import File
 from schemacheck.trees.cache import Shelf
 
 # It also sees includes in comments. That is harmless, whereas one that it missed would be a stale answer.
-_BLANK = rb"(?:[ \t]++|\\[ \t]*+\n|/\*.*?\*/)*+"
+_BLANK = rb"(?>[ \t]++|\\[ \t]*+\n|/\*.*?\*/)*+"
 _INCLUDE = re.compile(rb'#%b(?:include|import)%b(["<][^\n"<>]*+[">])' % (_BLANK, _BLANK), re.DOTALL)
 _KEY = "text index"
 # Old contents and old searches pile up. Once there are this many more than a side has files, we start afresh.

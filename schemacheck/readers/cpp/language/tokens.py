@@ -32,7 +32,7 @@ DEPTH_CHANGE = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)
 
 WORD = re.compile(r"[\w$]+")
 _TOKEN = re.compile(
-    rf"""(\s*+)((?:(?:u8|[uUL])?R?"|['%]){FILLER}*+|\d(?:[\w.]|'\w)*+|[\w$]++|::|->|\#\#|\.\.\.|[+=!]=|\S|\Z)"""
+    rf"""(\s*+)((?:(?:u8|[uUL])?R?"|['%]){FILLER}*+|\d(?>[\w.]|'\w)*+|[\w$]++|::|->|\#\#|\.\.\.|[+=!]=|\S|\Z)"""
 )
 _ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.)"
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}

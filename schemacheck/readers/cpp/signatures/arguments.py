@@ -16,7 +16,7 @@ from schemacheck.readers.cpp.signatures.declarations.scopes import Scope
 from schemacheck.readers.cpp.signatures.declarations.text import text_of, tokens_of
 from schemacheck.readers.cpp.signatures.declarations.types import Function, UnknownError
 
-_QUALIFIERS = r"(?:\w*+\s*+::\s*+)*+"
+_QUALIFIERS = r"(?>\w*+\s*+::\s*+)*+"
 # `dispatch` takes a key before the function.
 _WRAPPER = re.compile(
     rf"{_QUALIFIERS}(TORCH_FN|TORCH_BOX|dispatch|CppFunction|makeFromUnboxedFunction|move)\s*+"

@@ -27,7 +27,7 @@ from schemacheck.readers.cpp.signatures.schema_types import SchemaTypes
 from schemacheck.readers.cpp.signatures.torch_headers import TORCH_HEADERS
 from schemacheck.readers.reading import Gap, Reading
 
-_FUNCTION_NAME = re.compile(r"[&\s]*+(?:\w*+::)*+(\w++)")
+_FUNCTION_NAME = re.compile(r"[&\s]*+(?>\w*+::)*+(\w++)")
 _BUILT_IN = File("<torch>", TORCH_HEADERS.encode())
 
 

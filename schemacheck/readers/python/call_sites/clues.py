@@ -20,9 +20,9 @@ OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
 
 # A long chain may be broken at any dot, with a few comments between its lines.
-_GAP = rb"[\s\\]*+(?:#.*+\s*+){0,8}+"
+_GAP = rb"[\s\\]*+(?>#.*+\s*+){0,8}+"
 _DOT = _GAP + rb"\." + _GAP
-_CHAIN = rb"(?:%s\w++)*+" % _DOT
+_CHAIN = rb"(?>%s\w++)*+" % _DOT
 _DOT_OPS = re.compile(rb"\.[\s\\]*+ops\b")
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(_CHAIN + rb"(?:\s*+\))?[ \t]*+\(")

@@ -20,7 +20,7 @@ from schemacheck.readers.python.if_tests import IfTests, may_ask_torch
 _DEEPEST_FLAG = 3
 _LOOKUPS = ("hasattr", "getattr", "dir")
 # The first argument of a lookup, unless it has nested brackets, a string or a comment.
-_OWNER = re.compile(rb"""\s*+\((?:[^,()\[{"'#]++|\([^()"'#]*+\)|\[[^\[\]#]*+\])*+[,)]""")
+_OWNER = re.compile(rb"""\s*+\((?>[^,()\[{"'#]++|\([^()"'#]*+\)|\[[^\[\]#]*+\])*+[,)]""")
 _LONGEST_OWNER = 400
 _WORD = re.compile(r"\w+")
 

@@ -16,13 +16,13 @@ from typing import NamedTuple
 from schemacheck.readers.python.call_sites.words import Span, occurrences
 from schemacheck.readers.python.files.parsing import parse
 
-_STRING = rb'''"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?:[^"\\\n]++|\\[\s\S])*+"'''
+_STRING = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
 _STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
 # A line goes on for as long as a string does, and after a backslash.
-_LINE = rb"""(?:[^\n"'#\\]++|%s|\\\n|.)*+""" % _STRING_OR_COMMENT
+_LINE = rb"""(?>[^\n"'#\\]++|%s|\\\n|.)*+""" % _STRING_OR_COMMENT
 # A simple statement, or one clause of a compound one, from the line break before it.
 _CLAUSE = re.compile(
-    rb"\n(?P<indent>[ \t]*+)(?=[^\s#])(?P<first_word>\w*+)%s(?:\n(?:(?P=indent)[ \t)\]}]%s|[ \t]*+(?:#.*+)?$))*+"
+    rb"\n(?P<indent>[ \t]*+)(?=[^\s#])(?P<first_word>\w*+)%s(?>\n(?:(?P=indent)[ \t)\]}]%s|[ \t]*+(?:#.*+)?$))*+"
     % (_LINE, _LINE),
     re.MULTILINE,
 )

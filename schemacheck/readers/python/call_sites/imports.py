@@ -11,10 +11,10 @@ from typing import NamedTuple
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.project import Project
 
-_STATEMENT = re.compile(rb"\n[ \t]*+(?:from +([\w.]++) +)?import\b[ \t]*+(\((?:[^)#]++|#.*+)*+|(?:.*\\\n)*+.*+)")
+_STATEMENT = re.compile(rb"\n[ \t]*+(?:from +([\w.]++) +)?import\b[ \t]*+(\((?>[^)#]++|#.*+)*+|(?>.*\\\n)*+.*+)")
 _NAME = re.compile(r"#.*|(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
 _WORD = re.compile(r"\w+")
-_ATTRIBUTES = re.compile(rb"(?:\.\w++)++")
+_ATTRIBUTES = re.compile(rb"(?>\.\w++)++")
 _BLANK_PUNCTUATION = bytes.maketrans(b".,()\\;", b"      ")
 # A dotted name is taken apart this far.
 _DEEPEST_MODULE = 12

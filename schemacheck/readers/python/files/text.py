@@ -14,13 +14,13 @@ from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
-_IMPORT = re.compile(rb"import\b[ \t]*(?:\((?:[^()#]|#.*)*+|(?:.*\\\n)*+.*)")
+_IMPORT = re.compile(rb"import\b[ \t]*(?:\((?>[^()#]|#.*)*+|(?>.*\\\n)*+.*)")
 _CALL_OR_KEYWORD = re.compile(rb"[ \t]*\(|=|[\"']")
 _GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
 _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
 _LAST_WORD = re.compile(rb"\b\w++\Z")
-_LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?:\w++\.)*+\Z")
-_SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?:.*[(,]\n)*+.*")
+_LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?>\w++\.)*+\Z")
+_SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?>.*[(,]\n)*+.*")
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")

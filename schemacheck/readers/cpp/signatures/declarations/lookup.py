@@ -45,7 +45,7 @@ from schemacheck.readers.cpp.signatures.declarations.types import (
 )
 
 _FUNDAMENTAL = re.compile(r"(?:(?:void|bool|char|short|int|long|signed|unsigned|float|double)\b ?)+")
-_QUALIFIED_FUNCTION = re.compile(r"\b((?:\w++\s*+::\s*+)++)~?\w++\s*+\(")
+_QUALIFIED_FUNCTION = re.compile(r"\b((?>\w++\s*+::\s*+)++)~?\w++\s*+\(")
 _TYPE_KINDS = (syntax.ALIAS, syntax.CLASS, syntax.SPECIALIZATION, syntax.IMPORT)
 # Far above real code. It ends a lookup in aliases or templates that go round in a circle.
 _MOST_STEPS = 5000

@@ -25,7 +25,7 @@ _DEEPEST = 32
 _KEYWORD = r"(?:namespace|using|typedef|template|struct|class|extern)\b"
 # What comes before a statement and is no part of it: directives, template tags, access labels and bare macros.
 _LEAD = re.compile(
-    rf"(?:[\s;{DIRECTIVE}]++|%{FILLER}++|(?:public|protected|private)\s*+:(?!:)"
+    rf"(?>[\s;{DIRECTIVE}]++|%{FILLER}++|(?:public|protected|private)\s*+:(?!:)"
     rf"|[A-Z][A-Z0-9_]++\b(?=[\s{DIRECTIVE}]*+(?:{_KEYWORD}|\}})))*+"
 )
 _SCOPE_OPENING = re.compile(
@@ -34,7 +34,7 @@ _SCOPE_OPENING = re.compile(
 _USING_NAMESPACE = re.compile(r"using\s++namespace\b([\w\s:]++);")
 _TEMPLATE_HEAD = r"(?:template\s*+<[^;{}]*?>\s*+)??"
 _CLASS = re.compile(
-    rf"{_TEMPLATE_HEAD}(?:struct|class|union|enum)\b(?:\s|\[\[[^\]]*+\]\]|\w++\s*+\(|\w++\s*+::|\w++\s++(?!final\b)(?=\w))*+"
+    rf"{_TEMPLATE_HEAD}(?:struct|class|union|enum)\b(?>\s|\[\[[^\]]*+\]\]|\w++\s*+\(|\w++\s*+::|\w++\s++(?!final\b)(?=\w))*+"
     r"(\w++)\s*+(?:<[^;{}]*>\s*+)?(?:final\s*+)?(?::(?!:)[^;{]*+)?[;{]"
 )
 _ALIAS = re.compile(rf"{_TEMPLATE_HEAD}using\s++(\w++)\s*+=|namespace\s++(\w++)\s*+=")

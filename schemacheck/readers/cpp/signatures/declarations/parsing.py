@@ -30,12 +30,12 @@ from schemacheck.readers.cpp.signatures.declarations.syntax import (
 )
 
 _SNIPPETS_KEPT = 16384
-_PLAIN_NAME = re.compile(r"(&?)((?:::)?[A-Za-z_]\w*+(?:::\w++)*+)")
+_PLAIN_NAME = re.compile(r"(&?)((?:::)?[A-Za-z_]\w*+(?>::\w++)*+)")
 _TEMPLATE_NAME = re.compile(r"(&?)\s*+([\w\s:]++<.*[\w>])", re.DOTALL)
 _VISIBILITY = r'__attribute__\(\(visibility\("\w++"\)\)\)'
 _PLAIN_HEADING = re.compile(rf"((?:{_VISIBILITY})?[^(){{}};=]*[\s&*])(\w++)\s*+\(([^(){{}};\"']*+)\)([\w\s]*+);")
 # Where template arguments that have commas nest more deeply than this, the pieces do not parse.
-_PARAMETER_PIECE = re.compile(r"\s*+((?:[^,<]++|<(?:[^<>]++|<[^<>]*+>)*+>|<)++)")
+_PARAMETER_PIECE = re.compile(r"\s*+((?>[^,<]++|<(?>[^<>]++|<[^<>]*+>)*+>|<)++)")
 _TYPE_WORD = r"(?:const|volatile|int|long|short|char|double)\b"
 _PLAIN_PARAMETER = re.compile(rf"(([^=]*[\s&*>])(?!{_TYPE_WORD})(\w++))\s*+(?:=[^<]*+)?")
 # The grammar lacks the unnamed pointer to a member, as in `int (Box::*)(int)`.
@@ -47,7 +47,7 @@ _ATTRIBUTE_MACRO = re.compile(rf"{_MACRO}\s++(?!const\b\s*+[&*])(?=[\w:]++(?:\s*
 _CONVENTION_MACRO = re.compile(rf"(?<=[\w>&*]\s){_MACRO}\s++(?=[\w:]++\s*+$)")
 _UNUSED_MACRO = re.compile(r"\b[A-Z0-9_]*UNUSED\b(?!\s*\()")
 _BRACED_DEFAULT = re.compile(r"=\s*+\{[^{}]*+\}(?=\s*+[,)])")
-_CLASS_MACROS = re.compile(rf"\b(struct|class|union)\s++(?:{_MACRO}\s++(?!final\b)(?=\w))++")
+_CLASS_MACROS = re.compile(rf"\b(struct|class|union)\s++(?>{_MACRO}\s++(?!final\b)(?=\w))++")
 
 _WORDS = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier", "operator_name"})
 _TEMPLATES = frozenset({"template_type", "template_function", "template_method"})

@@ -16,7 +16,7 @@ _CHARACTERS_PER_STEP = 256
 # Stands for an unknown part while a string is put together.
 _HOLE = "\0"
 # A field that could be padded without bound: one with a width or precision of four digits, or a computed one.
-_WIDE_FIELD = re.compile(r"%(?:\(\w*+\))?+[-+ #\d.]{0,12}?(?:\d{4}|\*)|\{[^{}:]*+:[^{}]*?(?:\d{4}|\{)")
+_WIDE_FIELD = re.compile(r"%(?>\(\w*+\))?+[-+ #\d.]{0,12}?(?:\d{4}|\*)|\{[^{}:]*+:[^{}]*?(?:\d{4}|\{)")
 
 
 def too_long() -> Unknown:
