@@ -278,7 +278,8 @@ def _widen_pipe(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "linux" and process.stdout is not None:
         import fcntl
 
-        with suppress(OSError):
+        # Some builds of Python, such as conda's, lack the constant.
+        with suppress(OSError, AttributeError):
             fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 

@@ -58,7 +58,7 @@ class SecondProcess:
         self._output: BinaryIO | None = None
         self._pid: int | None = None
         with suppress(OSError, AttributeError):
-            self._output = open(os.memfd_create("schemacheck"), "w+b")  # noqa: SIM115
+            self._output = _nameless_file()
             self._pid = os.fork()
             if self._pid == 0:
                 _work_and_exit(work, self._output)
@@ -92,6 +92,15 @@ class SecondProcess:
             status = os.waitpid(self._pid, 0)[1]
         self._pid = None
         return status == 0
+
+
+def _nameless_file() -> BinaryIO:
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("schemacheck"), "w+b")
+    # Conda's Python is built for systems that are too old for that.
+    import tempfile
+
+    return tempfile.TemporaryFile()
 
 
 def _work_and_exit(work: Callable[[], bytes], output: BinaryIO) -> NoReturn:

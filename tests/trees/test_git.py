@@ -125,3 +125,9 @@ def test_a_configuration_that_moves_hides_nothing(project):
     project.commit({"pkg/schemacheck.toml": "define = { NS = 'm' }", "pkg/x.cpp": cpp(A, namespace="NS")})
     project.write({"pkg/schemacheck.toml": None, "schemacheck.toml": "define = { NS = 'n' }"})
     assert project.broken(HEAD) == {"m::a"}
+
+
+def test_a_work_tree_is_listed_by_a_python_that_cannot_widen_pipes(project, monkeypatch):
+    monkeypatch.delattr(pytest.importorskip("fcntl"), "F_SETPIPE_SZ", raising=False)
+    project.commit({"x.cpp": cpp(A, B)}).write({"x.cpp": cpp(A)})
+    assert project.broken(HEAD) == {"m::b"}

@@ -34,7 +34,10 @@ def wait_until(condition):
         time.sleep(0.005)
 
 
-def test_a_second_process_fills_the_shelves(cache, forks):
+@pytest.mark.parametrize("has_memory_files", [True, False])
+def test_a_second_process_fills_the_shelves(cache, forks, monkeypatch, has_memory_files):
+    if not has_memory_files:
+        monkeypatch.delattr(os, "memfd_create", raising=False)
     with SpareWork(cache, lambda: who_did(cache, "it")) as spare:
         assert spare.start()
         assert cache.shelf("test").find("it") is None
