@@ -93,7 +93,8 @@ class Progress:
         self._shown = False
 
     def __call__(self, text: str) -> None:
-        if not self.is_enabled or time.monotonic() < self._next_update:
+        # A fork is cut off from the terminal, so this is asked each time.
+        if time.monotonic() < self._next_update or not _takes_escapes(sys.stderr):
             return
         self._next_update = time.monotonic() + self.INTERVAL
         self._shown = True

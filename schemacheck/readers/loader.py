@@ -170,8 +170,6 @@ class Loader:
     def _reading(
         self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool
     ) -> Reading:
-        if self._progress is not None:
-            tree.on_read = _FileCounter(f"Reading {side.label}: {kind.name}", selected, self._progress)
         request = Request(
             tree,
             selected,
@@ -181,6 +179,10 @@ class Loader:
             wants_earlier_gaps=side.earlier_unresolved is not None,
             cache=self._cache_of(tree.folder.root),
         )
+        if self._progress is not None:
+            progress = _FileProgress(f"Reading {side.label}: {kind.name}", selected, self._progress)
+            tree.on_read = progress.count
+            request = attrs.evolve(request, on_parse=progress.name)
         reading = self._reader(kind).read(request)
         tree.on_read = None
         return reading
@@ -226,8 +228,8 @@ def _slow_kinds(by_kind: Mapping[table.Kind, Sequence[str]], project_cache: Cach
     return slow
 
 
-class _FileCounter:
-    """Tells the user how many of the selected files a reader has asked for."""
+class _FileProgress:
+    """Tells the user how many of the selected files a reader has asked for, or which one it is parsing."""
 
     def __init__(self, heading: str, selected: Sequence[str], progress: Callable[[str], None]) -> None:
         self._heading = heading
@@ -235,6 +237,9 @@ class _FileCounter:
         self._unread = set(selected)
         self._progress = progress
 
-    def __call__(self, path: str) -> None:
+    def count(self, path: str) -> None:
         self._unread.discard(path)
         self._progress(f"{self._heading}, {self._total - len(self._unread):,} of {self._total:,} files")
+
+    def name(self, path: str) -> None:
+        self._progress(f"{self._heading}, {path}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
 
 import attrs
@@ -63,6 +63,8 @@ class Request:
     registry: RegistryOptions = attrs.Factory(RegistryOptions)
     # Where a reader keeps its work, for the other sides and for later runs.
     cache: Cache = attrs.Factory(Cache)
+    # A reader calls it with the path of each file that it starts to parse, so that a long run can show progress.
+    on_parse: Callable[[str], None] = lambda path: None
 
 
 @attrs.frozen

@@ -46,6 +46,35 @@ def test_a_long_scan_shows_progress_on_a_terminal_only(project, monkeypatch):
         assert b"Reading src: C++, 1 of 60 files" in screen.read(4096)
 
 
+@pytest.fixture
+def show_all_progress(monkeypatch):
+    """Gives a function that puts stderr on a terminal, and returns the other end of that."""
+    monkeypatch.setattr(streams.Progress, "DELAY", 0)
+    monkeypatch.setattr(streams.Progress, "INTERVAL", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    leader, follower = pty.openpty()
+    with open(follower, "w") as terminal, open(leader, "rb", buffering=0) as screen:
+        yield lambda: monkeypatch.setattr(sys, "stderr", terminal) or screen
+
+
+def test_progress_names_the_file_that_is_being_parsed(project, show_all_progress):
+    project.write({"a.cpp": cpp("f() -> ()"), "b.py": "import torch\ntorch.ops.m.f()"})
+    screen, shown = show_all_progress(), b""
+    project.run("lint .")
+    while select.select([screen], [], [], 0.5)[0]:
+        shown += screen.read(4096)
+    assert b"C++, a.cpp" in shown and b"Python, b.py" in shown
+
+
+def test_progress_is_harmless_in_a_fork_that_has_lost_the_terminal(show_all_progress, tmp_path):
+    show_all_progress()
+    progress = streams.Progress()
+    with open(tmp_path / "stderr", "w") as elsewhere:
+        os.dup2(elsewhere.fileno(), sys.stderr.fileno())
+    progress("Reading")
+    assert (tmp_path / "stderr").read_text() == ""
+
+
 @pytest.mark.parametrize(("new", "status"), [("m::a() -> ()", 1), (MANY, 0)], ids=["broken", "clean"])
 def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(project, new, status):
     project.sides(MANY, new)

@@ -36,7 +36,7 @@ class PythonReader:
 
     def read(self, request: Request) -> Reading:
         self._has_read_uses |= request.wants_uses
-        project = Project(request.tree, request.selected, self._texts, request.cache)
+        project = Project(request, self._texts)
         shelf = request.cache.shelf("python-sides")
         settings = tuple(map(attrs.astuple, request.wrappers)), request.wants_references, request.wants_earlier_gaps
         key = settings, sorted(project.paths), list(request.selected)

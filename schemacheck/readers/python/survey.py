@@ -100,6 +100,7 @@ class Survey:
         return findings
 
     def _read(self, path: str) -> Findings:
+        self.project.on_parse(path)
         # The file's tree is most of what a reading makes, and it has no cycles.
         _ = self.project.text(path).syntax
         garbage.spare_what_exists()

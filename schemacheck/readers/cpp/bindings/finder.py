@@ -102,6 +102,7 @@ class _Finder:
         key = ("findings", self._key(file), self._helper_names_digest)
         entry: _Entry | None = self._shelf.find(key, lambda entry: entry.answers == self._answers(entry.questions))
         if entry is None:
+            self._project.on_parse(file.path)
             self._project.words_asked.clear()
             self._helpers.names_asked.clear()
             findings = self._read(file)

@@ -22,6 +22,7 @@ class Project:
     def __init__(self, request: Request, files: FileCache, predefined: Predefined, *, weighs_conditions: bool) -> None:
         self.tree = request.tree
         self.cache = request.cache
+        self.on_parse = request.on_parse
         self.predefined = predefined
         self.weighs_conditions = weighs_conditions
         self.includes = IncludeGraph(self.tree.paths(), self.file, drops_outer_folders=weighs_conditions)

@@ -97,6 +97,7 @@ class _CachedReader:
         key = self._key(path, bindings, class_names)
         kept: _Kept | None = self._shelf.find(key, lambda kept: kept.searches == self._search(kept.searches))
         if kept is None:
+            self._project.on_parse(path)
             self._project.words_asked.clear()
             reading = self._compiled.read(path, bindings, class_names)
             searches = self._search(sorted(self._project.words_asked))

@@ -54,4 +54,5 @@ class _Summaries:
         # Imported late, since after most edits every summary is in the cache.
         from schemacheck.readers.python.call_sites.summarising import summarise
 
+        self._project.on_parse(path)
         return summarise(self._project.text(path), self._leads.clues[path], with_references=self._with_references)

@@ -15,8 +15,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
-from schemacheck.readers.reading import Tree
-from schemacheck.trees.cache import Cache, digest_of_texts
+from schemacheck.readers.reading import Request
+from schemacheck.trees.cache import digest_of_texts
 
 T = TypeVar("T")
 
@@ -31,8 +31,10 @@ _LARGE_FILE_BYTES = 32 * 1024
 
 
 class Project:
-    def __init__(self, tree: Tree, selected: Sequence[str], texts: TextCache, cache: Cache | None = None) -> None:
-        self.cache = cache or Cache()
+    def __init__(self, request: Request, texts: TextCache) -> None:
+        tree, selected = request.tree, request.selected
+        self.cache = request.cache
+        self.on_parse = request.on_parse
         self.paths = {path for path in tree.paths() if path.endswith(".py")}.union(selected)
         # Those of all the files that have been asked about.
         self.content_ids: dict[str, str] = {}

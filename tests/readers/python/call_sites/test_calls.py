@@ -9,6 +9,7 @@ from schemacheck.readers.python.call_sites.leads import Leads
 from schemacheck.readers.python.call_sites.reader import read_calls
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import TextCache
+from schemacheck.readers.reading import Request
 from schemacheck.trees.cache import Cache
 from tests.support.memory_tree import MemoryTree
 
@@ -16,7 +17,8 @@ from tests.support.memory_tree import MemoryTree
 def read(files, selected=None, cache=None, **options):
     files = {path: text if isinstance(text, bytes) else textwrap.dedent(text) for path, text in files.items()}
     selected = selected or list(files)
-    return read_calls(Project(MemoryTree(files), selected, TextCache(), cache), selected, **options)
+    request = Request(MemoryTree(files), selected, cache=cache or Cache())
+    return read_calls(Project(request, TextCache()), selected, **options)
 
 
 def calls(source):
@@ -354,7 +356,7 @@ def test_a_lead_spreads_only_to_the_names_that_import_it():
         "pkg/names.py": "import torch\nf: Callable | None = torch.ops.m.f",
         "pkg/other/__init__.py": "import pkg\n'''\nimport .\n'''\ny = thing.f\nz = pkg.names.f",
     }
-    leads = Leads(Project(MemoryTree(files), list(files), TextCache()), Cache().shelf("leads"))
+    leads = Leads(Project(Request(MemoryTree(files), list(files)), TextCache()), Cache().shelf("leads"))
     assert leads.offered == {"pkg/names.py": {"f"}, "pkg/other/__init__.py": {"z"}}
 
 
@@ -376,7 +378,7 @@ def test_a_long_chain_of_elif_is_read():
 def test_a_file_that_another_reader_has_parsed_is_not_parsed_again(monkeypatch):
     files = {"a.py": "import torch\ndef ready(): return has_f\nif ready(): torch.ops.m.f(x)"}
     expected = read(files)
-    project = Project(MemoryTree(files), ["a.py"], TextCache())
+    project = Project(Request(MemoryTree(files), ["a.py"]), TextCache())
     assert project.text("a.py").syntax
     monkeypatch.setattr("ast.parse", None)
     found = read_calls(project, ["a.py"])
