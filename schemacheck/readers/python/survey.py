@@ -1,8 +1,8 @@
 """Runs a search over every file that may matter to it.
 
 The first round reads the files that show a sign of the API. Each later round reads, perhaps again, those that can
-import a wrapper which the round before has found. A file's findings are kept, and serve for as long as all that its
-reading asked about is unchanged.
+import a wrapper which the round before has found, or that ran a wrapper of which more is known by now. A file's
+findings are kept, and serve for as long as all that its reading asked about is unchanged.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from schemacheck.readers.python import garbage
 from schemacheck.readers.python.file_reading import FileReading
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.interpreter.machine import Site
-from schemacheck.readers.python.knowledge import Failure, Findings, Knowledge, Sighting
+from schemacheck.readers.python.knowledge import NO_FACTS, Failure, Findings, Knowledge, KnowledgeUsed, Sighting
 from schemacheck.readers.python.search import Search
 from schemacheck.trees.sharing import SpareWork, map_shared
 
@@ -37,8 +37,8 @@ class Survey:
         self.wrappers = wrappers
         self._settings = kind.__name__, tuple(map(attrs.astuple, wrappers))
         self._shelf = project.cache.shelf("python-findings")
-        self._sightings: dict[str, list[Sighting]] = {}
         self._called: set[Site] = set()
+        self._findings: dict[str, Findings] = {}
 
     def run(self, spare_work: SpareWork | None = None) -> None:
         search = self._new_search()
@@ -48,13 +48,14 @@ class Survey:
             if self.kind.reads_as_earlier:
                 waiting = self._learn(self._read_with_one_interpreter(search, paths))
             else:
-                waiting = self._learn(self._read_round(paths, spare_work))
+                waiting = self._learn(self._read_round(paths, spare_work)) or self._read_too_early()
         for path in self.taken:
             self.project.forget_large_tree(path)
 
     def worth_reporting(self, kind: type[SightingT], paths: Sequence[str]) -> list[SightingT]:
         """Each sighting once, at the innermost call that knows all there is to know about it."""
-        sightings = [one for path in paths for one in self._sightings.get(path, []) if isinstance(one, kind)]
+        read = [self._findings[path] for path in paths if path in self._findings]
+        sightings = [one for found in read for one in found.sightings if isinstance(one, kind)]
         settled = {(one.calls, one.subject) for one in sightings if one.needs_caller is None}
         innermost = []
         conditions_of_callers: dict[Hashable, list[Condition]] = defaultdict(list)
@@ -125,12 +126,25 @@ class Survey:
             known.methods |= found.methods
             known.declaring_names |= found.declaring_names
             new_names |= found.exported - known.names
-            self._sightings[path] = found.sightings
             self._called |= found.called
+            self._findings[path] = found
             if found.failure is not None:
                 self.failures[path] = found.failure
         known.names |= new_names
         return self._spread(new_names)
+
+    def _read_too_early(self) -> list[str]:
+        """The files that ran another's wrapper before it was known which wrappers that one calls in its turn."""
+
+        def has_gained_words(site: Site, used: KnowledgeUsed) -> bool:
+            facts = self.known.files.get(site.path, NO_FACTS)
+            return site in facts.wrappers and facts.words != used.files[site.path].words
+
+        return [
+            path
+            for path, found in sorted(self._findings.items())
+            if any(has_gained_words(site, found.knowledge_used) for site in found.called if site.path != path)
+        ]
 
     def _spread(self, names: Iterable[str]) -> list[str]:
         paths = []

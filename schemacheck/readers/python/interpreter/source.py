@@ -22,6 +22,8 @@ class Source:
         self.text = text
         # For the host to keep what it has worked out about the test of an `if`, or about a `try`.
         self.facts_of_tests: dict[ast.AST, object] = {}
+        # What `flow` has worked out for each function, from the lines that are relevant now.
+        self.names_that_matter: dict[tuple[ast.AST, bool], set[str]] = {}
         self.words: set[str] = set()
         self._relevant_lines: list[int] = []
 
@@ -30,6 +32,7 @@ class Source:
         new_words = set(words) - self.words
         self.words |= new_words
         lines = {self.text.line(offset) for word in new_words for offset in self._find(self.text, word)}
+        self.names_that_matter.clear()
         count_before = len(self._relevant_lines)
         self._relevant_lines = sorted(lines.union(self._relevant_lines))
         return len(self._relevant_lines) > count_before

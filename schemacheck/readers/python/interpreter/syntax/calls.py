@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ast
-import sys
 
 from schemacheck.readers.python.interpreter.machine import Machine, Site
 from schemacheck.readers.python.interpreter.operations import methods, standard
-from schemacheck.readers.python.interpreter.syntax import definitions, expressions, names
+from schemacheck.readers.python.interpreter.syntax import changes, definitions, expressions, names
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
@@ -43,19 +42,8 @@ def evaluate_call(machine: Machine, scope: Scope, node: ast.Call, *, is_for_effe
         receiver = scope.names.get(method.parameters[0].arg) if method.parameters else None
         return Super(method.owner, receiver)
     arguments = _arguments(machine, scope, node)
-    if is_for_effect and _may_set_up_a_value(machine, scope, node, callee, arguments):
-        return call_at(machine, scope, node, callee, arguments, at_once=True)
-    return call_at(machine, scope, node, callee, arguments)
-
-
-def _may_set_up_a_value(machine: Machine, scope: Scope, node: ast.Call, callee: Value, arguments: Arguments) -> bool:
-    """`fill(table)` or `options.set(...)` on import: a call into another file that may change what is read later."""
-    if scope.parent is not None or machine.reads_as_earlier:
-        return False
-    if scope.source.path == machine.path and not scope.source.has_relevant_line(node.lineno, sys.maxsize):
-        return False
-    is_method_of_made_object = isinstance(callee, Unknown) and callee.operation.startswith(".")
-    return is_method_of_made_object or any(isinstance(one, (Items, Table, Instance)) for one in arguments.values())
+    at_once = changes.may_change_a_value(machine, scope, node, callee, arguments, is_for_effect=is_for_effect)
+    return call_at(machine, scope, node, callee, arguments, at_once=at_once)
 
 
 def _arguments(machine: Machine, scope: Scope, node: ast.Call) -> Arguments:

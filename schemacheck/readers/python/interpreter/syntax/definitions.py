@@ -8,7 +8,7 @@ from functools import partial
 from schemacheck.readers.python.interpreter.guards import CERTAIN
 from schemacheck.readers.python.interpreter.machine import Flow, Machine, site_of
 from schemacheck.readers.python.interpreter.operations import numeric
-from schemacheck.readers.python.interpreter.syntax import calls, expressions, names, shapes, statements
+from schemacheck.readers.python.interpreter.syntax import calls, changes, expressions, names, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
@@ -79,7 +79,8 @@ def _decorated(machine: Machine, scope: Scope, decorators: list[ast.expr], value
         machine.decorated = value
         try:
             decorator = expressions.evaluate(machine, scope, node)
-            result = calls.call_at(machine, scope, node, decorator, Arguments([value]))
+            at_once = changes.may_change_its_owner(machine, decorator)
+            result = calls.call_at(machine, scope, node, decorator, Arguments([value]), at_once=at_once)
         finally:
             machine.decorated = outer
         value = mapped(result, partial(_result_or_decorated, value))

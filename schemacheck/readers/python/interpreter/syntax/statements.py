@@ -99,12 +99,19 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
         for index, part in enumerate(target.elts):
             assign(machine, scope, part, for_each_option(machine, containers.subscript, row, index))
     elif isinstance(target, ast.Attribute):
-        for owner in options(expressions.evaluate(machine, scope, target.value)):
+        for owner in options(_to_be_changed(machine, expressions.evaluate(machine, scope, target.value))):
             machine.set_attribute(owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         key = expressions.evaluate(machine, scope, target.slice)
         for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
             containers.set_item(machine, owner, key, value)
+
+
+def _to_be_changed(machine: Machine, value: Value) -> Value:
+    """A value whose making was put off is made now, or the change would be lost."""
+    if isinstance(value, Unknown) and not machine.reads_as_earlier:
+        return names.force(machine, value)
+    return value
 
 
 def _unpacked(machine: Machine, targets: Sequence[ast.expr], value: Value) -> list[Value]:
@@ -149,8 +156,9 @@ def _annotated_assignment(machine: Machine, scope: Scope, node: ast.AnnAssign) -
 def _augmented_assignment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
     before = expressions.evaluate(machine, scope, node.target)
     operand = expressions.evaluate(machine, scope, node.value)
-    if isinstance(before, Items) and before.kind == "list" and isinstance(node.op, ast.Add):
-        containers.extend(machine, before, operand)
+    target = _to_be_changed(machine, before) if isinstance(operand, Items) else before
+    if isinstance(target, Items) and target.kind == "list" and isinstance(node.op, ast.Add):
+        containers.extend(machine, target, operand)
     else:
         operation = partial(operators.binary, machine, type(node.op).__name__)
         assign(machine, scope, node.target, for_each_option(machine, operation, before, operand))
@@ -160,6 +168,8 @@ def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
     for target in node.targets:
         if isinstance(target, ast.Subscript):
             owner = expressions.evaluate(machine, scope, target.value)
+            if not machine.reads_as_earlier:
+                owner = names.force(machine, owner)
             if isinstance(owner, Container):
                 owner.rest = unknown(ast.dump(target), owner.rest)
 
