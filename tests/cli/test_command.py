@@ -86,7 +86,12 @@ def test_a_closed_pipe_is_quiet_and_keeps_the_verdict(project, new, status):
 
 def test_ctrl_c_is_quiet(project):
     os.mkfifo("new.txt")
-    process = subprocess.Popen([*COMMAND, *CHECK.split()], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    # A shell's background jobs ignore SIGINT, and so would the command if the tests are one.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        process = subprocess.Popen([*COMMAND, *CHECK.split()], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    finally:
+        signal.signal(signal.SIGINT, before)
     with open("new.txt", "w"):
         process.send_signal(signal.SIGINT)
     assert (process.communicate()[0], process.returncode) == (b"", 130)
