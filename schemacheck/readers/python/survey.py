@@ -48,7 +48,9 @@ class Survey:
             if self.kind.reads_as_earlier:
                 waiting = self._learn(self._read_with_one_interpreter(search, paths))
             else:
-                waiting = self._learn(self._read_round(paths, spare_work)) or self._read_too_early()
+                waiting = self._learn(self._read_round(paths, spare_work))
+                if not waiting:
+                    waiting = self._files_with_outdated_findings()
         for path in self.taken:
             self.project.forget_large_tree(path)
 
@@ -133,7 +135,7 @@ class Survey:
         known.names |= new_names
         return self._spread(new_names)
 
-    def _read_too_early(self) -> list[str]:
+    def _files_with_outdated_findings(self) -> list[str]:
         """The files that ran another's wrapper before it was known which wrappers that one calls in its turn."""
 
         def has_gained_words(site: Site, used: KnowledgeUsed) -> bool:

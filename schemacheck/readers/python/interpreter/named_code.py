@@ -36,7 +36,7 @@ def code_of(value: Value, depth: int = 0) -> list[Value]:
 
 def setters_of(value: Unknown) -> list[Value]:
     """For an object's attribute that is not known, the methods of its class that may give it a value."""
-    owner = value.parts[0] if value.operation.startswith(".") and value.parts else None
+    owner = value.parts[0] if value.is_attribute and value.parts else None
     if not isinstance(owner, Instance):
         return []
     setters: list[Value] = []

@@ -5,8 +5,16 @@ from __future__ import annotations
 import ast
 import bisect
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from schemacheck.readers.python.files.text import Text
+
+
+class FunctionRun(NamedTuple):
+    """A function, as it is run from a call, or alone with unknown arguments."""
+
+    node: ast.AST
+    has_caller: bool
 
 
 class Source:
@@ -22,8 +30,8 @@ class Source:
         self.text = text
         # For the host to keep what it has worked out about the test of an `if`, or about a `try`.
         self.facts_of_tests: dict[ast.AST, object] = {}
-        # What `flow` has worked out for each function, from the lines that are relevant now.
-        self.names_that_matter: dict[tuple[ast.AST, bool], set[str]] = {}
+        # What `data_flow` has worked out for each function, from the lines that are relevant now.
+        self.names_that_matter: dict[FunctionRun, set[str]] = {}
         self.words: set[str] = set()
         self._relevant_lines: list[int] = []
 
@@ -32,10 +40,12 @@ class Source:
         new_words = set(words) - self.words
         self.words |= new_words
         lines = {self.text.line(offset) for word in new_words for offset in self._find(self.text, word)}
-        self.names_that_matter.clear()
         count_before = len(self._relevant_lines)
         self._relevant_lines = sorted(lines.union(self._relevant_lines))
-        return len(self._relevant_lines) > count_before
+        has_new_lines = len(self._relevant_lines) > count_before
+        if has_new_lines:
+            self.names_that_matter.clear()
+        return has_new_lines
 
     def is_relevant(self, node: ast.stmt | ast.expr) -> bool:
         return self.has_relevant_line(node.lineno, node.end_lineno or node.lineno)

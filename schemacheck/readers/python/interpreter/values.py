@@ -49,6 +49,10 @@ class Unknown:
     spelling: str = attrs.field(init=False, default="")
     thorough_spelling: str = attrs.field(init=False, default="")
 
+    @property
+    def is_attribute(self) -> bool:
+        return self.operation.startswith(".")
+
 
 # It is never changed. Making it frozen would make it slower to build.
 @attrs.define(unsafe_hash=True, on_setattr=attrs.setters.NO_OP)

@@ -149,7 +149,7 @@ def _call_by_kind(machine: Machine, callee: Value, arguments: Arguments) -> Valu
     result = MISSING
     if isinstance(callee, Imported):
         result = standard.call(machine, callee, arguments)
-    elif isinstance(callee, Unknown) and callee.operation.startswith(".") and callee.parts:
+    elif isinstance(callee, Unknown) and callee.is_attribute and callee.parts:
         result = methods.call(machine, callee.parts[0], name_of(callee), arguments)
     if result is MISSING:
         result = _unknown_result(machine, callee, arguments)

@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from schemacheck.readers.python.interpreter.machine import Machine
-from schemacheck.readers.python.interpreter.syntax import flow, shapes
+from schemacheck.readers.python.interpreter.syntax import data_flow, shapes
 from schemacheck.readers.python.interpreter.values import (
     Arguments,
     Imported,
@@ -37,16 +37,7 @@ def may_change_a_value(
     """As in `fill(table)` or `options.set(...)`."""
     if machine.reads_as_earlier or _belongs_to_the_host(machine, callee):
         return False
-    given = _each_argument(node, arguments)
-    if scope.function is not None and not scope.source.is_relevant(scope.function.node):
-        at_risk = [written for written, value in given if is_for_effect and _is_list_or_dict(value)]
-    else:
-        at_risk = [written for written, value in given if _is_list_or_dict(value) or isinstance(value, Instance)]
-        # What a call was put off for may be a list or an object too.
-        if is_for_effect:
-            at_risk += [written for written, value in given if isinstance(value, Unknown) and is_put_off(value)]
-            if _is_method_of_made_object(callee):
-                at_risk.append(_start_of_chain(node))
+    at_risk = _what_it_may_change(scope, node, callee, arguments, is_for_effect=is_for_effect)
     if is_for_effect and scope.function is None:
         # On import, the callee may also keep what it is given for later.
         return bool(at_risk)
@@ -60,15 +51,32 @@ def may_change_its_owner(machine: Machine, decorator: Value) -> bool:
     return _is_method_of_made_object(decorator) and not machine.reads_as_earlier
 
 
+def _what_it_may_change(
+    scope: Scope, node: ast.Call, callee: Value, arguments: Arguments, *, is_for_effect: bool
+) -> list[ast.expr]:
+    given = _each_argument(node, arguments)
+    containers = [one.written for one in given if _is_changeable_container(one.value)]
+    is_in_plain_helper = scope.function is not None and not scope.source.is_relevant(scope.function.node)
+    if is_in_plain_helper:
+        return containers if is_for_effect else []
+    at_risk = containers + [one.written for one in given if isinstance(one.value, Instance)]
+    if is_for_effect:
+        # What a call was put off for may be a list or an object too.
+        at_risk += [one.written for one in given if isinstance(one.value, Unknown) and is_put_off(one.value)]
+        if _is_method_of_made_object(callee):
+            at_risk.append(_start_of_chain(node))
+    return at_risk
+
+
 def _belongs_to_the_host(machine: Machine, callee: Value) -> bool:
     return isinstance(callee, Imported) and callee.dotted.partition(".")[0] == machine.host.package
 
 
 def _is_method_of_made_object(callee: Value) -> bool:
-    return isinstance(callee, Unknown) and callee.operation.startswith(".")
+    return isinstance(callee, Unknown) and callee.is_attribute
 
 
-def _is_list_or_dict(value: Value) -> bool:
+def _is_changeable_container(value: Value) -> bool:
     return any(isinstance(one, Table) or (isinstance(one, Items) and one.kind != "tuple") for one in options(value))
 
 
@@ -89,6 +97,8 @@ def _start_of_chain(node: ast.expr) -> ast.expr:
 def _may_matter(scope: Scope, written: ast.expr) -> bool:
     """A list that is written out in the call has no name, so no other code can see it."""
     name = shapes.first_name(written)
-    if not name or scope.function is None:
-        return bool(name)
-    return name in flow.names_that_matter(scope.function, has_caller=not scope.is_entry)
+    if not name:
+        return False
+    if scope.function is None:
+        return True
+    return name in data_flow.names_that_matter(scope.function, has_caller=not scope.is_entry)

@@ -156,7 +156,10 @@ def _annotated_assignment(machine: Machine, scope: Scope, node: ast.AnnAssign) -
 def _augmented_assignment(machine: Machine, scope: Scope, node: ast.AugAssign) -> None:
     before = expressions.evaluate(machine, scope, node.target)
     operand = expressions.evaluate(machine, scope, node.value)
-    target = _to_be_changed(machine, before) if isinstance(operand, Items) else before
+    target = before
+    if isinstance(operand, Items):
+        # `names += [...]` changes the list in place, so every other name for it must see that.
+        target = _to_be_changed(machine, before)
     if isinstance(target, Items) and target.kind == "list" and isinstance(node.op, ast.Add):
         containers.extend(machine, target, operand)
     else:

@@ -77,7 +77,7 @@ def _examine_namesake(search: Declarations, callee: Value, arguments: Arguments)
 
 def _is_picked_from_wrappers(search: Declarations, callee: Value) -> bool:
     """Whether a callee is `table[key]`, `table.get(key)` or the like, for a table that holds a way to declare."""
-    if not isinstance(callee, Unknown) or callee.operation.startswith("."):
+    if not isinstance(callee, Unknown) or callee.is_attribute:
         return False
     origin: Value = callee
     for _ in range(3):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from schemacheck.readers.python.interpreter.source import Source
+from schemacheck.readers.python.interpreter.source import FunctionRun, Source
 from schemacheck.readers.python.interpreter.syntax.shapes import names_in
 from schemacheck.readers.python.interpreter.values import Function
 
@@ -22,7 +22,7 @@ class _Step(NamedTuple):
 def names_that_matter(function: Function, *, has_caller: bool) -> set[str]:
     """Those whose values may get to a relevant statement, or to the caller."""
     source = function.scope.source
-    key = function.node, has_caller
+    key = FunctionRun(function.node, has_caller=has_caller)
     if key not in source.names_that_matter:
         source.names_that_matter[key] = _names_that_matter(function, source, has_caller=has_caller)
     return source.names_that_matter[key]
