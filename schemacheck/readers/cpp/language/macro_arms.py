@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -39,6 +40,18 @@ class _Assumption(NamedTuple):
 
 def expand_with_arms(tokens: Iterable[Token], macros: MacroTable, budget: Budget) -> list[Token]:
     """Where the definitions cannot be told apart by their conditions, a CONFLICT token stays."""
+    result: list[Token] = []
+    rest = iter(tokens)
+    for token in rest:
+        if macros.definitions(token.text):
+            result += _expand_first_use(chain([token], rest), macros, budget)
+        else:
+            result.append(token)
+    return result
+
+
+def _expand_first_use(tokens: Iterator[Token], macros: MacroTable, budget: Budget) -> list[Token]:
+    """Also expands whatever had to be taken from `tokens` to see where that use ends."""
     expander = Expander(macros.definitions, budget)
     pending = expander.input(tokens)
     result: list[Token] = []
@@ -50,11 +63,10 @@ def expand_with_arms(tokens: Iterable[Token], macros: MacroTable, budget: Budget
             result.append(token)
         if pending.has_pushed_tokens():
             continue
-        # One use of a macro, or one plain token, has been expanded to its end.
         if expander.conflicting and _is_worth_expanding(result[use_start:], macros):
             result[use_start:] = _expand_again(pending, macros, budget, result[use_start:])
-        else:
-            pending.consumed.clear()
+        if not pending.has_pushed_tokens():
+            break
         expander.conflicting.clear()
         use_start = len(result)
     return result
@@ -130,6 +142,6 @@ def _as_conditional(arms: list[Variant], at: Token) -> list[Token]:
         result.append(at._replace(text=mark, condition=arm.condition))
         for token in arm.tokens:
             if not token.text.startswith(CONDITIONALS):
-                token = token._replace(condition=both(token.condition, arm.condition))
+                token = token.only_if(both(token.condition, arm.condition))
             result.append(token)
     return [*result, at._replace(text=ENDIF, condition=ALWAYS)]

@@ -70,22 +70,28 @@ class Preprocessor:
         condition = self.macros.condition
         while stack:
             file, rest = stack[-1]
-            token = next(rest, None)
-            if token is None:
+            for token in rest:
+                if token.text != DIRECTIVE:
+                    if token.text in DEPTH_CHANGE:
+                        brackets = max(0, brackets + DEPTH_CHANGE[token.text])
+                    yield token if condition is ALWAYS else token.only_if(condition)
+                elif directive := file.source.directive_at.get(token.offset):
+                    if fragment := self._fragment(directive, token, stack, is_in_brackets=brackets > 0):
+                        stack.append(_OpenFile(fragment, iter(self._fragment_tokens(fragment, token))))
+                        break
+                    yield from self._obey(directive, token, file)
+                    condition = self.macros.condition
+            else:
                 stack.pop()
-            elif token.text != DIRECTIVE:
-                brackets = max(0, brackets + DEPTH_CHANGE.get(token.text, 0))
-                yield token if condition is ALWAYS else token._replace(condition=condition)
-            elif directive := file.source.directive_at.get(token.offset):
-                if fragment := self._fragment(directive, token, stack, is_in_brackets=brackets > 0):
-                    stack.append(_OpenFile(fragment, iter(self._fragment_tokens(fragment, token))))
-                    continue
-                test = self.macros.follow(directive, file)
-                condition = self.macros.condition
-                if directive.kind == "include":
-                    yield token._replace(text=f"#include {directive.subject}", condition=condition)
-                elif directive.kind not in ("define", "undef"):
-                    yield token._replace(text=f"#{directive.kind} {directive.subject}".rstrip(), condition=test)
+
+    def _obey(self, directive: Directive, at: Token, file: File) -> list[Token]:
+        """Gives the mark that stands for the directive, if it leaves one."""
+        test = self.macros.follow(directive, file)
+        if directive.kind == "include":
+            return [at._replace(text=f"#include {directive.subject}", condition=self.macros.condition)]
+        if directive.kind in ("define", "undef"):
+            return []
+        return [at._replace(text=f"#{directive.kind} {directive.subject}".rstrip(), condition=test)]
 
     def _fragment(
         self, directive: Directive, at: Token, stack: list[_OpenFile], *, is_in_brackets: bool

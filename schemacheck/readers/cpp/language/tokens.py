@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -53,7 +54,8 @@ class LineMap:
 
     @cached_property
     def _line_ends(self) -> list[int]:
-        return list(accumulate(len(line) + 1 for line in self._text.split("\n")))
+        without_breaks = accumulate(map(len, self._text.split("\n")))
+        return list(map(operator.add, without_breaks, count(1)))
 
     def line(self, offset: int) -> int:
         return 1 + bisect_right(self._line_ends, offset) + bisect_left(self._joins, offset + 1)
@@ -86,6 +88,10 @@ class Token(NamedTuple):
     def line(self) -> int:
         return self.origin.line(self.offset)
 
+    def only_if(self, condition: Condition) -> Token:
+        """The token with another condition. This is twice as quick as `_replace`."""
+        return Token(*self[:-1], condition)
+
 
 def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> list[Token]:
     """The tokens of `text[start:end]`, given its masked `code`."""
@@ -112,7 +118,7 @@ def texts_of(tokens: Iterable[Token]) -> tuple[str, ...]:
 
 
 def has_marks(tokens: Iterable[Token]) -> bool:
-    return any(token.text[0] == "#" for token in tokens)
+    return "#" in [token.text[0] for token in tokens]
 
 
 def has_whole_conditionals(tokens: Sequence[Token]) -> bool:

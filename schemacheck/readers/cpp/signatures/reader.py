@@ -14,7 +14,7 @@ from schemacheck.readers.cpp.signatures.bindings import Bindings, BoundClass
 from schemacheck.readers.cpp.signatures.declarations.types import CppType
 from schemacheck.readers.reading import Reading
 from schemacheck.trees import plain_data
-from schemacheck.trees.cache import Shelf
+from schemacheck.trees.cache import Shelf, digest_of_texts
 from schemacheck.trees.sharing import map_shared
 
 if TYPE_CHECKING:
@@ -32,6 +32,14 @@ class _Kept(NamedTuple):
     kernels: bytes
     # A function may be defined in any file. For each word that was searched for, the files that held it.
     searches: Mapping[str, list[tuple[str, str]]]
+
+
+class _ClassNames(NamedTuple):
+    """The name that each class is bound under."""
+
+    by_type: Mapping[CppType, str]
+    # Stands for them all in the key of each file.
+    digest: bytes
 
 
 def read_signatures(project: Project, bindings: Bindings) -> Signatures:
@@ -61,12 +69,13 @@ def _by_compiled_file(bindings: Bindings) -> dict[str, Bindings]:
     return by_file
 
 
-def _class_names(bound_classes: Iterable[tuple[CppType, str]]) -> dict[CppType, str]:
-    """The name that each class is bound under. One that has several is left out."""
+def _class_names(bound_classes: Iterable[tuple[CppType, str]]) -> _ClassNames:
+    """A class that is bound under several names is left out."""
     names: dict[CppType, set[str]] = defaultdict(set)
     for type_, name in bound_classes:
         names[type_].add(name)
-    return {type_: bound_names.pop() for type_, bound_names in names.items() if len(bound_names) == 1}
+    by_type = {type_: bound_names.pop() for type_, bound_names in names.items() if len(bound_names) == 1}
+    return _ClassNames(by_type, digest_of_texts([repr(by_type)]))
 
 
 class _CachedReader:
@@ -93,13 +102,13 @@ class _CachedReader:
             return []
         return self._shelf.remember(self._key(path, classes), lambda: self._compiled.bound_types(path, classes))
 
-    def read(self, path: str, bindings: Bindings, class_names: Mapping[CppType, str]) -> _Kept:
-        key = self._key(path, bindings, class_names)
+    def read(self, path: str, bindings: Bindings, class_names: _ClassNames) -> _Kept:
+        key = self._key(path, bindings, class_names.digest)
         kept: _Kept | None = self._shelf.find(key, lambda kept: kept.searches == self._search(kept.searches))
         if kept is None:
             self._project.on_parse(path)
             self._project.words_asked.clear()
-            reading = self._compiled.read(path, bindings, class_names)
+            reading = self._compiled.read(path, bindings, class_names.by_type)
             searches = self._search(sorted(self._project.words_asked))
             kept = _Kept(attrs.evolve(reading, uses=[]), plain_data.encode(reading.uses), searches)
             self._shelf.keep(key, kept)

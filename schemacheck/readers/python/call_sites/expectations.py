@@ -9,6 +9,7 @@ from collections.abc import Collection
 _EXPECTS_EXCEPTION = re.compile(r"raises|assert_?Raises\w*|assertExpectedRaises\w*", re.IGNORECASE)
 _EXPECTS_FAILURE = re.compile(r"xfail\w*|expectedFailure\w*")
 _ENDS_THE_RUN = {"skip", "skipTest", "exit"}
+_WORD_FOR_LEAVING = re.compile("|".join(["return", "raise", "continue", "break", *sorted(_ENDS_THE_RUN)]).encode())
 # What torch raises for an operator that is missing, and for a call that does not fit.
 _MISSING_ERRORS = {"AttributeError", "Exception", "BaseException"}
 _MISFIT_ERRORS = {"RuntimeError", "TypeError", "Exception", "BaseException"}
@@ -84,6 +85,11 @@ def leaves(body: list[ast.stmt]) -> bool:
     if isinstance(last, ast.Expr):
         return last_name(last.value) in _ENDS_THE_RUN
     return isinstance(last, ast.Return | ast.Raise | ast.Continue | ast.Break)
+
+
+def may_leave(code: bytes) -> bool:
+    """False if `leaves` holds for no body in the code."""
+    return _WORD_FOR_LEAVING.search(code) is not None
 
 
 def runs_only_if(decorator: ast.Call) -> tuple[ast.expr, bool]:

@@ -44,6 +44,10 @@ class IdleStatement(NamedTuple):
     line: int
 
     def may_bind(self, name: str) -> bool:
+        spelt = name.encode()
+        # Most mentions are those of a module, as in `torch.ones(1)`.
+        if self.text.count(spelt) == self.text.count(spelt + b"."):
+            return False
         for found in occurrences(name, self.text):
             is_only_used = self.text.startswith((b".", b"("), found.end)
             if not is_only_used or _DEFINED_NEXT.search(self.text, max(0, found.start - _LONGEST_GAP), found.start):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from schemacheck.readers.python.call_sites.expectations import may_expect_failure
+from schemacheck.readers.python.call_sites.expectations import may_expect_failure, may_leave
 from schemacheck.readers.python.call_sites.idle_statements import IdleStatement, idle_runs
 from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.parsing import parse
@@ -30,19 +30,19 @@ class PrunedTree(NamedTuple):
 def parse_around(data: bytes, offsets: Sequence[int], *, may_have_guards: bool) -> PrunedTree:
     """The file's tree, in which the functions and classes that hold none of the sorted `offsets` are empty.
 
-    Where no test can guard a call, the other functions lose their idle statements and decorators too. Lines keep
+    The other functions lose their idle statements, and their decorators too where no test can guard a call. Lines keep
     their numbers. Raises SyntaxError also where a string or a bracket that goes on at the left margin has misled it.
     """
-    pruner = _Pruner(data, offsets, prunes_functions=not may_have_guards)
+    pruner = _Pruner(data, offsets, may_have_guards=may_have_guards)
     pruner.prune(0, len(data))
     return PrunedTree(parse(pruner.what_is_left()), pruner.idle)
 
 
 class _Pruner:
-    def __init__(self, data: bytes, offsets: Sequence[int], *, prunes_functions: bool) -> None:
+    def __init__(self, data: bytes, offsets: Sequence[int], *, may_have_guards: bool) -> None:
         self._data = data
         self._offsets = offsets
-        self._prunes_functions = prunes_functions
+        self._may_have_guards = may_have_guards
         self.idle: dict[int, list[IdleStatement]] = {}
         # What is left of the text before `_done`, which is on line `_line`.
         self._pieces: list[bytes] = []
@@ -59,7 +59,7 @@ class _Pruner:
                 self._replace(whole, b"\n%s%s(): pass" % (definition["indent"], definition["head"]))
             elif definition["head"].startswith(b"class"):
                 self.prune(definition.end("head"), whole.end)
-            elif self._prunes_functions and _can_be_pruned(definition[0]):
+            elif _can_be_pruned(definition[0]):
                 self._prune_function(definition)
 
     def _matters(self, span: Span) -> bool:
@@ -68,10 +68,15 @@ class _Pruner:
     def _prune_function(self, definition: re.Match[bytes]) -> None:
         data = self._data
         decorators = Span(definition.start(), data.rfind(b"\n", 0, definition.start("head")))
-        if not self._matters(decorators) and not may_expect_failure(data[decorators.start : decorators.end]):
+        are_needed = self._may_have_guards or self._matters(decorators)
+        if not are_needed and not may_expect_failure(data[decorators.start : decorators.end]):
             self._replace(decorators, b"")
-        for run in idle_runs(data, Span(definition.start("head"), definition.end()), self._matters):
+        for run in idle_runs(data, Span(definition.start("head"), definition.end()), self._is_needed):
             self._replace_by_pass(run)
+
+    def _is_needed(self, statement: Span) -> bool:
+        """An early exit guards the calls after it, and what a function returns may be a test."""
+        return self._matters(statement) or (self._may_have_guards and may_leave(self._data[slice(*statement)]))
 
     def _replace_by_pass(self, run: Sequence[Span]) -> None:
         """The `pass` takes the last line, so that the blocks around it still end after all that they hold."""

@@ -7,6 +7,7 @@ import bisect
 import enum
 import sys
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 import attrs
@@ -135,8 +136,7 @@ class Binding(NamedTuple):
     position: Position
 
 
-def _position(binding: Binding) -> Position:
-    return binding.position
+_position = attrgetter("position")
 
 
 def start_of(node: ast.expr | ast.stmt) -> Position:

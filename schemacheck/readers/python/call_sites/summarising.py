@@ -123,7 +123,8 @@ class _Summariser:
     def _text(self, node: ast.expr) -> str:
         """The call on one line. Cutting it from the source is far quicker than printing its tree."""
         lines = self._source_lines[node.lineno - 1 : node.end_lineno]
-        if not lines or any(b"#" in line or not line.isascii() for line in lines):
+        joined = b"".join(lines)
+        if not lines or b"#" in joined or not joined.isascii():
             text = ast.unparse(node)
         else:
             lines[-1] = lines[-1][: node.end_col_offset]

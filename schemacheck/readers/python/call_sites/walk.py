@@ -173,9 +173,10 @@ class Walk:
             self._expression(default, context)
         inside = context._replace(scope=Scope(ScopeKind.FUNCTION, context.scope, name), loops=())
         named = (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)
+        from_caller = Binding(None, inside, (0, 0))
         for parameter in (*named, parameters.vararg, parameters.kwarg):
             if parameter is not None:
-                _bind(parameter.arg, Binding(None, inside, (0, 0)))
+                _bind(parameter.arg, from_caller)
         return inside
 
     def _class(self, node: ast.ClassDef, context: Context) -> None:

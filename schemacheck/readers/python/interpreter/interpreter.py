@@ -8,7 +8,6 @@ from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.syntax import calls, definitions, expressions, names, statements
 from schemacheck.readers.python.interpreter.values import (
-    Arguments,
     Binding,
     Class,
     Function,
@@ -22,17 +21,10 @@ _INITIALISERS = ("__init__", "__post_init__", "setUpClass", "setUp", "setup_clas
 
 
 class Interpreter(Machine):
-    def evaluate(self, scope: Scope, node: ast.expr) -> Value:
-        return expressions.evaluate(self, scope, node)
-
-    def force(self, value: Value) -> Value:
-        return names.force(self, value)
-
-    def attribute(self, value: Value, name: str) -> Value:
-        return names.attribute(self, value, name)
-
-    def call(self, callee: Value, arguments: Arguments) -> Value:
-        return calls.call(self, callee, arguments)
+    evaluate = expressions.evaluate
+    force = names.force
+    attribute = names.attribute
+    call = calls.call
 
     def run_top_level(self, source: Source, syntax: ast.Module) -> Scope:
         self.relevant_functions = []

@@ -6,7 +6,7 @@ import abc
 import ast
 import enum
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple, TypeAlias
 
 from schemacheck.errors import LimitError
@@ -29,8 +29,8 @@ from schemacheck.readers.python.interpreter.values import (
     Scope,
     Table,
     Value,
+    any_from_caller,
     cases,
-    from_caller,
     is_constant,
     one_of,
 )
@@ -203,14 +203,8 @@ class Machine(abc.ABC):
         """When this point is reached from the start of the code that is being read."""
         return both(self.callers_guard, self.guard)
 
-    @contextmanager
-    def under(self, guard: Guard) -> Iterator[None]:
-        outer = self.guard
-        self.guard = both(outer, guard)
-        try:
-            yield
-        finally:
-            self.guard = outer
+    def under(self, guard: Guard) -> AbstractContextManager[None]:
+        return _Under(self, guard)
 
     def each_option(self, value: Value) -> Iterator[Value]:
         """The options of a value, once it is forced. While the caller handles one, that option's guard holds."""
@@ -259,7 +253,7 @@ class Machine(abc.ABC):
             guard = self.whole_guard
             for member in added:
                 container.guards[member] = any_guard([container.guards.get(member, guard), guard])
-        container.from_caller |= any(map(from_caller, added))
+        container.from_caller |= any_from_caller(added)
 
     def branch(self, scope: Scope, arms: Sequence[Arm]) -> Flow:
         """Run every arm from the same state, and leave each name with the values that the arms gave it."""
@@ -302,6 +296,21 @@ class Machine(abc.ABC):
                     del names[name]
                 else:
                     names[name] = value
+
+
+class _Under:
+    """Adds a guard for the length of a `with` block. As a generator, it would take three times as long."""
+
+    def __init__(self, machine: Machine, guard: Guard) -> None:
+        self._machine = machine
+        self._guard = guard
+        self._outer = machine.guard
+
+    def __enter__(self) -> None:
+        self._machine.guard = both(self._outer, self._guard)
+
+    def __exit__(self, *details: object) -> None:
+        self._machine.guard = self._outer
 
 
 def _merged(outcomes: Sequence[_Outcome], names: dict[str, Value], name: str) -> Value:

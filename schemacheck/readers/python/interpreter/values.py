@@ -272,20 +272,28 @@ def is_constant(value: Value) -> bool:
 
 
 def from_caller(value: Value) -> bool:
-    if isinstance(value, Choice):
-        return any(map(from_caller, value.options))
-    return isinstance(value, (Unknown, Container)) and value.from_caller
+    return any_from_caller([value])
+
+
+def any_from_caller(values: Iterable[Value]) -> bool:
+    for value in values:
+        if isinstance(value, (Unknown, Container)):
+            if value.from_caller:
+                return True
+        elif isinstance(value, Choice) and any_from_caller(value.options):
+            return True
+    return False
 
 
 def unknown(operation: str, *parts: Value, prefix: str = "") -> Unknown:
-    return Unknown(operation, parts, from_caller=any(map(from_caller, parts)), prefix=prefix)
+    return Unknown(operation, parts, from_caller=any_from_caller(parts), prefix=prefix)
 
 
 def put_off(operation: str, parts: Sequence[Value], work_out: Callable[[], Value]) -> Unknown:
     """A value that is worked out only when `Machine.force` asks for it."""
     value = unknown(operation, *parts)
     value.work_out = work_out
-    value.put_off_steps = 1 + max((part.put_off_steps for part in parts if isinstance(part, Unknown)), default=0)
+    value.put_off_steps = 1 + max([0, *[part.put_off_steps for part in parts if isinstance(part, Unknown)]])
     return value
 
 
@@ -303,7 +311,7 @@ def is_pending(value: Value) -> bool:
 
 def items(kind: str, values: Iterable[Value], branch_depth: int = 0) -> Items:
     members = list(values)
-    return Items(kind, members, branch_depth=branch_depth, from_caller=any(map(from_caller, members)))
+    return Items(kind, members, branch_depth=branch_depth, from_caller=any_from_caller(members))
 
 
 def held_by(value: Value) -> Sequence[Value]:
@@ -378,4 +386,6 @@ def one_of(given: Sequence[Case]) -> Value:
 
 def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
     """`change` applied to each option. One for which it gives MISSING is dropped."""
+    if not isinstance(value, Choice):
+        return change(value)
     return one_of([Case(guard, change(option)) for guard, option in cases(value)])

@@ -177,7 +177,8 @@ def _asks_if_done_already(fork: Fork, test: ast.expr) -> bool:
 def _verdict(machine: Machine, fork: Fork, test: ast.expr) -> bool | None:
     """Which way a simple test goes, once the constants of other files are read."""
     value = fork.operands.get(test, MISSING)
-    if value is MISSING or not fork.source.text.declared_global.isdisjoint(names_in(test)):
+    changeable = fork.source.text.declared_global
+    if value is MISSING or (changeable and not changeable.isdisjoint(names_in(test))):
         return None
     if isinstance(test, ast.Compare) and isinstance(value, Unknown) and len(value.parts) == 2:
         return _compared(machine, type(test.ops[0]).__name__, *value.parts)

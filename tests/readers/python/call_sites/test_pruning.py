@@ -74,7 +74,8 @@ def f(a=default):
 """
     left = {"default": 5, "test": 14, "kept": 18, "manager": 19, "last": 22}
     assert lines_of_names(source, may_have_guards=False) == left
-    assert "gone" in lines_of_names(source, may_have_guards=True)
+    # A decorator may be a guard.
+    assert lines_of_names(source, may_have_guards=True) == {"gone": 3, **left}
 
 
 def summary_of(source, *, is_parsed_whole):
@@ -184,29 +185,43 @@ def test_no_guard_is_lost_with_the_idle_statements(head, test):
 HEADINGS = ["if a:", "if name:", "for a in b:", "for name in b:", "while a:", "with a:", "def inner():", "class B:"]
 CALLS = [CALL, "name.f(1)", "self.name.f(1)", "name = torch.ops.m", "self.name = torch.ops.n"]
 OTHERS = ["pass", "if a: pass", "return", "continue", "# Why.\nb", "g(\nname=1,\nb=2)", "a = b\n\n# Why."]
+GUARDS = [
+    "if not hasattr(torch.ops.m, 'f'):\n    b\n    return",
+    "if name: raise E",
+    "if not name:\n    self.skipTest('why')",
+    "if name:\n    b\nelse:\n    break",
+    "name = hasattr(torch.ops.m, 'f')",
+    "name = torch.__version__ > '2'",
+    "name = a",
+    "def name():\n    a = b\n    return hasattr(torch.ops.m, 'f')",
+    "def name():\n    a = hasattr(torch.ops.m, 'f')\n    return flag",
+    f"@skipIf(not name)\ndef test():\n    b\n    {CALL}",
+]
 
 
-def generated_block(chance, depth):
+def generated_block(chance, depth, kinds):
     statements = []
     for _ in range(chance.randint(1, 4)):
         if depth and chance.random() < 0.35:
             heading = chance.choice(HEADINGS)
-            statements.append(f"{heading}\n{generated_block(chance, depth - 1)}")
+            statements.append(f"{heading}\n{generated_block(chance, depth - 1, kinds)}")
             if heading.startswith(("if", "for")) and chance.random() < 0.3:
-                statements.append(f"else:\n{generated_block(chance, depth - 1)}")
+                statements.append(f"else:\n{generated_block(chance, depth - 1, kinds)}")
         else:
-            statements.append(chance.choice(chance.choice([CALLS, STATEMENTS, OTHERS])))
+            statements.append(chance.choice(chance.choice(kinds)))
     return textwrap.indent("\n".join(statements), "    ")
 
 
-def generated_file(seed):
-    method = f"def method(self):\n{generated_block(random.Random(seed), 3)}"
+def generated_file(seed, kinds):
+    method = f"def method(self):\n{generated_block(random.Random(seed), 3, kinds)}"
     return f"import torch\nname = torch.ops.m\nclass A:\n{textwrap.indent(method, '    ')}\n"
 
 
-def test_generated_functions_are_read_as_in_the_whole_file():
+@pytest.mark.parametrize("guards", [[], [GUARDS]], ids=["without guards", "with guards"])
+def test_generated_functions_are_read_as_in_the_whole_file(guards):
     calls = 0
-    for source in map(generated_file, range(1000)):
+    for seed in range(1000):
+        source = generated_file(seed, [CALLS, STATEMENTS, OTHERS, *guards])
         whole = summary_of(source, is_parsed_whole=True)
         assert summary_of(source, is_parsed_whole=False) == whole, source
         calls += len(whole.calls)

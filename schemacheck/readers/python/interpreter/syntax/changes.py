@@ -14,6 +14,7 @@ from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.syntax import data_flow, shapes
 from schemacheck.readers.python.interpreter.values import (
     Arguments,
+    Choice,
     Imported,
     Instance,
     Items,
@@ -24,6 +25,8 @@ from schemacheck.readers.python.interpreter.values import (
     is_put_off,
     options,
 )
+
+_MAY_BE_CHANGEABLE = (Items, Table, Instance, Choice)
 
 
 class _Argument(NamedTuple):
@@ -36,6 +39,8 @@ def may_change_a_value(
 ) -> bool:
     """As in `fill(table)` or `options.set(...)`."""
     if machine.reads_as_earlier or _belongs_to_the_host(machine, callee):
+        return False
+    if not is_for_effect and not any(isinstance(value, _MAY_BE_CHANGEABLE) for value in arguments.values()):
         return False
     at_risk = _what_it_may_change(scope, node, callee, arguments, is_for_effect=is_for_effect)
     if is_for_effect and scope.function is None:

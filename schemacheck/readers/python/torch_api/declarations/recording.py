@@ -15,8 +15,8 @@ from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     Value,
+    any_from_caller,
     blurred,
-    from_caller,
     known_start,
     options,
     unknown,
@@ -169,7 +169,7 @@ def record_unresolved(
     if entry and len(machine.calls) <= (1 if is_doubtful else LAYERS_OF_WRAPPERS):
         # A method's class may leave a placeholder for subclasses to fill.
         is_placeholder = entry.owner is not None and parts[-1] is None
-        if is_placeholder or any(map(from_caller, parts)):
+        if is_placeholder or any_from_caller(parts):
             needs_caller = site_of(entry)
     sighting = DeclarationSighting(
         calls=machine.calls,

@@ -22,6 +22,8 @@ _PLAIN_DECORATORS = {
     *("torch.no_grad", "torch.enable_grad", "torch.inference_mode", "torch.compiler.disable", "torch._dynamo.disable"),
 }
 _MOST_LAYERS = 8
+# Kernels share most of their parameters. One object for each is quicker to store and restore.
+_parameter = lru_cache(maxsize=4096)(Parameter)
 
 
 class Callee(NamedTuple):
@@ -105,13 +107,13 @@ def _name_forwarded_to(definition: FunctionNode) -> str | None:
 def _parameters(function: Function) -> Iterator[Parameter]:
     signature = function.node.args
     for one in signature.posonlyargs:
-        yield Parameter(one.arg, Passing.POSITIONAL_ONLY, one.arg in function.defaults)
+        yield _parameter(one.arg, Passing.POSITIONAL_ONLY, one.arg in function.defaults)
     for one in signature.args:
-        yield Parameter(one.arg, Passing.POSITIONAL_OR_KEYWORD, one.arg in function.defaults)
+        yield _parameter(one.arg, Passing.POSITIONAL_OR_KEYWORD, one.arg in function.defaults)
     if signature.vararg:
         yield Parameter(signature.vararg.arg, Passing.EXTRA_POSITIONALS)
     for one in signature.kwonlyargs:
-        yield Parameter(one.arg, Passing.KEYWORD_ONLY, one.arg in function.defaults)
+        yield _parameter(one.arg, Passing.KEYWORD_ONLY, one.arg in function.defaults)
     if signature.kwarg:
         yield Parameter(signature.kwarg.arg, Passing.EXTRA_KEYWORDS)
 
