@@ -152,6 +152,10 @@ class Survey:
         paths = []
         # The order matters only to `_read_with_one_interpreter`, which must keep that of the earlier release.
         for path, taken in sorted(self.project.takers(names).items(), key=lambda item: item[1][0]):
+            if not self.kind.reads_as_earlier:
+                taken = self.project.within_reach_of(path, taken)
+            if not taken:
+                continue
             self.taken[path].update(taken)
             if path not in self.known.files or not set(taken).issubset(self.known.files[path].words):
                 paths.append(path)

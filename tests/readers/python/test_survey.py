@@ -44,12 +44,17 @@ def test_a_configured_wrapper_is_part_of_the_key():
     assert read_files(FILES, wrappers=wrappers, cache=cache) == read_files(FILES, wrappers=wrappers) != before
 
 
-def test_an_edit_costs_only_the_files_that_depend_on_it(monkeypatch):
-    cache = Cache()
-    read_files(FILES, cache=cache)
+def paths_read(monkeypatch):
     paths = []
     read = FileReading.read
     monkeypatch.setattr(FileReading, "read", lambda self, path, words: paths.append(path) or read(self, path, words))
+    return paths
+
+
+def test_an_edit_costs_only_the_files_that_depend_on_it(monkeypatch):
+    cache = Cache()
+    read_files(FILES, cache=cache)
+    paths = paths_read(monkeypatch)
     read_files(FILES | {"pkg/consts.py": "K = 2", "pkg/new.py": ""}, cache=cache)
     assert paths == ["pkg/a.py"]
 
@@ -98,3 +103,44 @@ def test_each_of_many_modules_of_one_name_is_found_by_its_neighbour():
 )
 def test_what_follows_a_functions_last_relevant_line_is_run_where_it_matters(code):
     assert texts(read_code(code)) == ["m::a() -> ()"]
+
+
+STARRED = {
+    "pkg/__init__.py": "",
+    "pkg/util.py": FILES["pkg/util.py"],
+    "pkg/models.py": "class Model: ...",
+    "pkg/everything.py": "from pkg.util import *",
+    "pkg/chosen.py": "from pkg.util import add",
+}
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from pkg.util import *",
+        "from .util import *",
+        "from .everything import *",
+        "from .chosen import *",
+        "from .models import *\nfrom .util import *",
+        "from .models import *\nfrom .util import add",
+        "from .models import *\nfrom .util \\\n  import *",
+        "from .models import *\nfrom  .util  import*",
+    ],
+)
+def test_a_wrapper_is_followed_through_a_star_import(imports):
+    reading = read_files(STARRED | {"pkg/a.py": f"{imports}\nadd('a() -> ()')"})
+    assert texts(reading) == ["m::a() -> ()"]
+
+
+def test_a_star_import_that_cannot_bring_a_wrapper_costs_no_reading(monkeypatch):
+    paths = paths_read(monkeypatch)
+    cache = Cache()
+    files = STARRED | {"pkg/a.py": "from .models import *\nadd('a() -> ()')"}
+    assert texts(read_files(files, cache=cache)) == []
+    assert "pkg/a.py" not in paths
+    assert texts(read_files(files | {"pkg/models.py": "from .util import add"}, cache=cache)) == ["m::a() -> ()"]
+
+
+def test_a_namesake_from_a_star_import_outside_the_project_is_a_gap():
+    reading = read_files(STARRED | {"pkg/a.py": "from outside import *\nadd('a() -> ()')"})
+    assert "pkg/a.py" in [gap.path for gap in reading.gaps]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import reduce
@@ -143,11 +142,4 @@ def _up_to_last_import(data: bytes) -> bytes:
 
 def place_of(module: str, importer: str, project: Project) -> str | None:
     """The module's path less `.py`, or its folder. None if it is not in the project."""
-    name = module.lstrip(".")
-    if name != module:
-        folder = importer
-        for _ in range(len(module) - len(name)):
-            folder = posixpath.dirname(folder)
-        # `Project` takes a path from the tree's root with a slash before it.
-        module = "/" + posixpath.join(folder, *name.split(".")).rstrip("/")
-    return next(iter(project.places(module, importer)), None)
+    return next(iter(project.places_of_import(module, importer)), None)

@@ -138,6 +138,20 @@ class Project:
 
         return self.ask_each(("takes", hashlib.sha256(b" ".join(by_bytes)).digest()), taken_by)
 
+    def within_reach_of(self, taker: str, names: Sequence[str]) -> list[str]:
+        """Those of the names that `takers` gave for a file, less any that its `import *` cannot bring after all."""
+        modules = self._remember("stars", [taker], lambda _: self.text(taker).starred_modules)
+        if not modules:
+            return list(names)
+        sources: list[Text] = []
+        for module in modules:
+            paths = list(filter(None, map(self.file_of, self.places_of_import(module, taker)))) if module else []
+            if not paths:
+                return list(names)
+            sources += map(self.text, paths)
+        text = self.text(taker)
+        return [name for name in names if text.takes_by_name(name) or any(one.may_hold(name) for one in sources)]
+
     @cached_property
     def _places(self) -> set[str]:
         places = {""}
@@ -178,8 +192,18 @@ class Project:
             self._sys_path_words[importer] = words
         return self.places_with(module, importer, self._sys_path_words[importer])
 
+    def places_of_import(self, module: str, importer: str) -> list[str]:
+        """The same, for a module as an import spells it. A relative one starts with dots."""
+        name = module.lstrip(".")
+        if name != module:
+            folder = importer
+            for _ in range(len(module) - len(name)):
+                folder = posixpath.dirname(folder)
+            module = "/" + posixpath.join(folder, *name.split(".")).rstrip("/")
+        return self.places(module, importer)
+
     def places_with(self, module: str, importer: str, sys_path_words: frozenset[str]) -> list[str]:
-        """The same, for a caller that knows with which words the importer extends `sys.path`."""
+        """As `places`, for a caller that knows with which words the importer extends `sys.path`."""
         key = module, posixpath.dirname(importer), sys_path_words
         if key not in self._places_found:
             self._places_found[key] = self._find_places(module, posixpath.join(key[1], ""), sys_path_words)

@@ -15,6 +15,7 @@ from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
 _IMPORT = re.compile(rb"import\b[ \t]*(?:\((?>[^()#]|#.*)*+|(?>.*\\\n)*+.*)")
+_STAR_IMPORT = re.compile(rb"(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"[ \t]*\(|=|[\"']")
 _GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
 _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
@@ -54,6 +55,10 @@ class Text:
             return bool(self.offsets(word))
         return word.encode() in self._all_words
 
+    def may_hold(self, name: str) -> bool:
+        """Whether another file may be able to import the name from this one."""
+        return self.has_word(name) or self.has_star_import
+
     @cached_property
     def _all_words(self) -> frozenset[bytes]:
         return frozenset(WORD.findall(self.data))
@@ -90,12 +95,11 @@ class Text:
 
     def takes(self, name: str) -> bool:
         """Whether the file may get `name` from another of the project: by importing it, or from a module."""
-        starts = self.offsets(name)
-        if not starts:
-            return False
-        if name.encode() in self.import_words or self.has_star_import:
-            return True
-        return any(self._follows_project_module(start) for start in starts)
+        return bool(self.offsets(name)) and (self.has_star_import or self.takes_by_name(name))
+
+    def takes_by_name(self, name: str) -> bool:
+        """The same, less what `import *` may bring."""
+        return name.encode() in self.import_words or any(map(self._follows_project_module, self.offsets(name)))
 
     def _follows_project_module(self, offset: int) -> bool:
         if not self._follows_dot(offset):
@@ -135,6 +139,13 @@ class Text:
     @property
     def has_star_import(self) -> bool:
         return b"*" in self.import_words
+
+    @property
+    def starred_modules(self) -> list[str]:
+        """The module of each `import *`, with its leading dots. It is empty where the layout is unusual."""
+        if not self.has_star_import:
+            return []
+        return [module.decode() for module in _STAR_IMPORT.findall(self.data)]
 
     @cached_property
     def sys_path_words(self) -> frozenset[str]:

@@ -178,7 +178,7 @@ def _global_of(machine: Machine, place: str, name: str) -> Value:
     if path is None:
         return MISSING
     source = machine.source(path)
-    if not source.text.has_word(name) and not source.text.has_star_import:
+    if not source.text.may_hold(name):
         return MISSING
     if path not in machine.modules:
         source.text.is_imported = True
