@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # With less work left than this, a second process costs more than it saves: after a fork, both copy what they touch.
-SECONDS_WORTH_SHARING = 0.2
+SECONDS_WORTH_SHARING = 0.1
 # One slow item, such as the file that was edited, says nothing about the others.
 _MISSES_TO_JUDGE_BY = 2
 

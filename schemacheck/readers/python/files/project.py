@@ -11,12 +11,13 @@ import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
 from schemacheck.readers.reading import Request
 from schemacheck.trees.cache import digest_of_texts
+from schemacheck.trees.sharing import map_shared
 
 T = TypeVar("T")
 
@@ -83,8 +84,9 @@ class Project:
             return {path: given for path in shard if (given := answer(self.text(path)))}
 
         answers: dict[str, T] = {}
-        for shard in self._shards_within_reach:
-            answers.update(self._remember(question, shard, answers_of))
+        ask_shard = partial(self._remember, question, work=answers_of)
+        for of_shard in map_shared(self.cache, ask_shard, self._shards_within_reach):
+            answers.update(of_shard)
         return dict(sorted(answers.items()))
 
     def _remember(self, question: object, paths: Sequence[str], work: Callable[[Sequence[str]], T]) -> T:
