@@ -132,6 +132,18 @@ def test_a_wrapper_is_followed_through_a_star_import(imports):
     assert texts(reading) == ["m::a() -> ()"]
 
 
+@pytest.mark.parametrize("callee", ["util.add", "getattr(util, 'add')", "(util\n  .add)", "(util.\n  add)"])
+def test_a_wrapper_is_followed_through_a_module_that_a_star_import_brings(callee):
+    files = {"pkg/models.py": "from . import util", "pkg/a.py": f"from .models import *\n{callee}('a() -> ()')"}
+    assert texts(read_files(STARRED | files)) == ["m::a() -> ()"]
+
+
+def test_a_star_import_hides_the_builtin_of_a_wrapper_s_name():
+    files = {"util.py": STARRED["pkg/util.py"].replace("add", "compile")}
+    files["a.py"] = "from util import *\ncompile('a() -> ()')"
+    assert texts(read_files(files)) == ["m::a() -> ()"]
+
+
 def test_a_star_import_that_cannot_bring_a_wrapper_costs_no_reading(monkeypatch):
     paths = paths_read(monkeypatch)
     cache = Cache()

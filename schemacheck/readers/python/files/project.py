@@ -151,8 +151,8 @@ class Project:
             if not paths:
                 return list(names)
             sources += map(self.text, paths)
-        text = self.text(taker)
-        return [name for name in names if text.takes_by_name(name) or any(one.may_hold(name) for one in sources)]
+        needs_star_for = self.text(taker).needs_star_for
+        return [name for name in names if not needs_star_for(name) or any(one.may_hold(name) for one in sources)]
 
     @cached_property
     def _places(self) -> set[str]:

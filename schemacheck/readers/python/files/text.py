@@ -95,11 +95,22 @@ class Text:
 
     def takes(self, name: str) -> bool:
         """Whether the file may get `name` from another of the project: by importing it, or from a module."""
-        return bool(self.offsets(name)) and (self.has_star_import or self.takes_by_name(name))
+        starts = self.offsets(name)
+        if not starts:
+            return False
+        if name.encode() in self.import_words or self.has_star_import:
+            return True
+        return any(self._follows_project_module(start) for start in starts)
 
-    def takes_by_name(self, name: str) -> bool:
-        """The same, less what `import *` may bring."""
-        return name.encode() in self.import_words or any(map(self._follows_project_module, self.offsets(name)))
+    def needs_star_for(self, name: str) -> bool:
+        """Whether it never imports the name, nor takes it from anything. Only `import *` could then bring it."""
+        if name.encode() in self.import_words:
+            return False
+        for start in self.offsets_in_code(name):
+            before = self.data[max(0, start - 2 * _LONGEST_NAME) : start]
+            if before.endswith(_QUOTES) or before.rstrip(b" \t\n\\").endswith(b"."):
+                return False
+        return True
 
     def _follows_project_module(self, offset: int) -> bool:
         if not self._follows_dot(offset):

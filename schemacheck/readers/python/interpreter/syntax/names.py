@@ -44,11 +44,15 @@ def look_up(machine: Machine, scope: Scope, name: str) -> Value:
         return _global(machine, home, name) if home.star_imports else home.names[name]
     if name in home.waiting:
         return _global(machine, home, name)
-    if name in _BUILTINS:
+    # Asking each star import for each builtin would read many files, so only a wrapper's name is asked for.
+    may_be_hidden = name in home.source.words and not machine.reads_as_earlier
+    if name in _BUILTINS and not may_be_hidden:
         return _BUILTINS[name]
     value = _global(machine, home, name)
     if value is not MISSING:
         return value
+    if name in _BUILTINS:
+        return _BUILTINS[name]
     for star in home.star_imports:
         guess = Imported(star.module.module, (name,))
         if machine.host.is_modelled(guess):
