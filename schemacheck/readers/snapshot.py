@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -91,7 +92,8 @@ def declare(lines: Lines, origin: Origin, tags: Mapping[str, frozenset[str]]) ->
             name = _operator_of(line)
         except SchemaError as error:
             place = str(Location(origin.path, number or None, origin.revision))
-            if explanation := _explain_stray(line) or _explain_log(number, line, lines):
+            explanation = _explain_stray(line) or _explain_log(number, line, lines)
+            if explanation := explanation or _explain_other_kind(origin.path, lines):
                 errors.append(Error(f"{place}: {explanation}"))
                 break
             errors.append(placed(error, place))
@@ -150,6 +152,14 @@ def _explain_log(number: int, line: str, lines: Lines) -> str | None:
     if _LOG_LINE.search(line):
         return f"this is a line of a log, not a schema. {advice}"
     return None
+
+
+def _explain_other_kind(path: str, lines: Lines) -> str | None:
+    """Every file that is named and that no other reader takes comes here, such as Cython or Rust."""
+    suffix = os.path.splitext(path)[1]
+    if suffix.lower() in ("", ".txt", ".gz") or any(_START_OF_A_SCHEMA.match(line) for _, line in lines):
+        return None
+    return f"this is not a snapshot, and {suffix} files are not read as source. schemacheck reads C++, Python and YAML"
 
 
 def _raise_with_the_rest(errors: list[Error], declarations: list[Declaration]) -> None:

@@ -50,6 +50,12 @@ def test_a_bad_snapshot_is_refused_with_its_cause(project, saved, says):
     assert says in project.sides(saved, "m::a(int k) -> ()").refusal(CHECK)
 
 
+def test_a_file_in_another_language_is_not_blamed_for_its_schemas(project):
+    project.write({"a.pyx": "import torch\ncdef int k = 1", "a.schemas": "m::a(int k -> ()"})
+    assert "a.pyx:1: this is not a snapshot, and .pyx files are not read as source" in project.refusal("lint a.pyx")
+    assert "a.schemas:1: expected" in project.refusal("lint a.schemas")
+
+
 def test_every_bad_line_is_named_in_one_run(project):
     said = project.sides("m::a(int) -> ()\nm::b() -> ()", "m::b() -> ()\nm::c(,) -> ()\nm::d(int k=) -> ()").refusal(
         CHECK
