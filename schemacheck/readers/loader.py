@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -140,32 +141,35 @@ class Loader:
 
         project_cache = self._cache_of(tree.folder.root)
         slow = _slow_kinds(by_kind, project_cache)
-        if len(slow) > 1:
-            self._read_on_two_cores(tree, read, slow[0])
-        for kind in by_kind:
-            assembly.add(read(kind))
-        if any(kind.has_uses for kind in by_kind):
-            assembly.add_ignores(project_cache)
-        else:
-            # For a few YAML files, opening the project's cache would take longer than searching them.
-            assembly.add_ignores(cache=None)
+        with self._reading_on_two_cores(tree, read, slow[0]) if len(slow) > 1 else nullcontext():
+            for kind in by_kind:
+                assembly.add(read(kind))
+            if any(kind.has_uses for kind in by_kind):
+                assembly.add_ignores(project_cache)
+            else:
+                # For a few YAML files, opening the project's cache would take longer than searching them.
+                assembly.add_ignores(cache=None)
 
-    def _read_on_two_cores(self, tree: SourceTree, read: Callable[[table.Kind], Reading], theirs: table.Kind) -> None:
-        """A second process reads one kind, on every side, while we read the others."""
+    @contextmanager
+    def _reading_on_two_cores(
+        self, tree: SourceTree, read: Callable[[table.Kind], Reading], theirs: table.Kind
+    ) -> Iterator[None]:
+        """A second process reads one kind while we read the others. During the block, it goes on to the later sides."""
         from schemacheck.trees.sharing import SpareWork
 
-        def read_theirs() -> None:
-            read(theirs)
+        def read_later_sides() -> None:
             for other in self._expected:
                 if other is not tree and other.folder.root == tree.folder.root and theirs in other.by_kind:
                     self._reading(theirs, other, other.by_kind[theirs], Side(""), wants_uses=False)
 
-        with SpareWork(self._cache_of(tree.folder.root), read_theirs) as spare_work:
+        with SpareWork(self._cache_of(tree.folder.root), lambda: read(theirs), read_later_sides) as spare_work:
             spare_work.start()
             # The kind with most files comes last, since it can use the other core once that is idle again.
             for kind in sorted(tree.by_kind, key=lambda kind: len(tree.by_kind[kind])):
                 if kind != theirs:
                     read(kind)
+            spare_work.wait_for_step()
+            yield
 
     def _reading(
         self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool

@@ -173,10 +173,10 @@ def _own_code() -> bytes:
 
     digest = hashlib.sha256(f"{sys.version}{read_grammar()}".encode())
     for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
-        subfolders.sort()
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):
             if name.endswith(".py"):
-                with open(os.path.join(folder, name), "rb") as file:
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
                     content = file.read()
                 digest.update(b"%s %d " % (os.fsencode(name), len(content)) + content)
     digest.update(repr(list(map(_installed_copy, _PARSERS))).encode())

@@ -1,11 +1,11 @@
-"""Runs a function on an idle core, in a fork of this process."""
+"""Runs functions on an idle core, in a fork of this process."""
 
 from __future__ import annotations
 
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import BinaryIO, NoReturn
@@ -51,47 +51,77 @@ def idle_cores() -> Tokens:
 
 
 class SecondProcess:
-    """Whoever starts one has taken a token from `idle_cores`. It is given back when the work is done."""
+    """Whoever starts one has taken a token from `idle_cores`. It is given back when the last step is done."""
 
-    def __init__(self, work: Callable[[], bytes]) -> None:
-        # With a pipe, the process and all its memory would have to stay until we read what it wrote.
-        self._output: BinaryIO | None = None
+    def __init__(self, steps: Sequence[Callable[[], bytes]]) -> None:
         self._pid: int | None = None
+        self._channel: _Channel | None = None
         with suppress(OSError, AttributeError):
-            self._output = _nameless_file()
+            self._channel = _Channel()
             self._pid = os.fork()
             if self._pid == 0:
-                _work_and_exit(work, self._output)
+                _work_and_exit(steps, self._channel)
+        if self._channel is not None:
+            self._channel.stop_sending()
 
-    def result(self) -> bytes | None:
-        """Wait for what the function returned. None if it raised, or if its process did not start or was killed."""
+    def next_result(self) -> bytes | None:
+        """Wait for what the next step returns. None if a step raised, or if the process did not start or was killed."""
         # Our own core is idle while we wait.
         idle_cores().give()
-        has_succeeded = self._wait()
+        result = None if self._channel is None else self._channel.receive()
         idle_cores().take()
-        if self._output is None or not has_succeeded:
-            return None
-        self._output.seek(0)
-        return self._output.read()
+        return result
 
     def close(self) -> None:
         """Ends the process, if it is still at work."""
         if self._pid is not None:
-            with suppress(ProcessLookupError):
-                os.kill(self._pid, signal.SIGKILL)
-            self._wait()
-        if self._output is not None:
-            self._output.close()
+            # If whoever started us has SIGCHLD ignored, a process that has ended is gone at once.
+            with suppress(ProcessLookupError, ChildProcessError):
+                if os.waitpid(self._pid, os.WNOHANG)[0] == 0:
+                    os.kill(self._pid, signal.SIGKILL)
+                    os.waitpid(self._pid, 0)
+            self._pid = None
+        if self._channel is not None:
+            self._channel.close()
 
-    def _wait(self) -> bool:
-        if self._pid is None:
-            return False
-        status = None
-        # If whoever started us has SIGCHLD ignored, the status is lost.
-        with suppress(ChildProcessError):
-            status = os.waitpid(self._pid, 0)[1]
-        self._pid = None
-        return status == 0
+
+class _Channel:
+    """Carries results from a fork to its parent.
+
+    They go into a file, and a pipe only tells the size of each once it is whole. If they went through the pipe, the
+    fork would have to stop until its parent read them.
+    """
+
+    _BYTES_OF_A_SIZE = 8
+
+    def __init__(self) -> None:
+        self._results = _nameless_file()
+        self._received = 0
+        reading, writing = os.pipe()
+        self._sizes_in, self._sizes_out = open(reading, "rb"), open(writing, "wb")  # noqa: SIM115
+
+    def send(self, result: bytes) -> None:
+        self._results.write(result)
+        self._results.flush()
+        self._sizes_out.write(len(result).to_bytes(self._BYTES_OF_A_SIZE))
+        self._sizes_out.flush()
+
+    def stop_sending(self) -> None:
+        self._sizes_out.close()
+
+    def receive(self) -> bytes | None:
+        """None once the sender has ended."""
+        announced = self._sizes_in.read(self._BYTES_OF_A_SIZE)
+        if not announced:
+            return None
+        # The two processes share the file's position, so this must not move it.
+        result = os.pread(self._results.fileno(), int.from_bytes(announced), self._received)
+        self._received += len(result)
+        return result
+
+    def close(self) -> None:
+        self._sizes_in.close()
+        self._results.close()
 
 
 def _nameless_file() -> BinaryIO:
@@ -103,7 +133,7 @@ def _nameless_file() -> BinaryIO:
     return tempfile.TemporaryFile()
 
 
-def _work_and_exit(work: Callable[[], bytes], output: BinaryIO) -> NoReturn:
+def _work_and_exit(steps: Sequence[Callable[[], bytes]], channel: _Channel) -> NoReturn:
     status = 1
     try:
         # Only the first process talks to the user.
@@ -111,10 +141,12 @@ def _work_and_exit(work: Callable[[], bytes], output: BinaryIO) -> NoReturn:
         for standard_stream in (0, 1, 2):
             os.dup2(nowhere, standard_stream)
         try:
-            output.write(work())
+            for step in steps[:-1]:
+                channel.send(step())
+            last_result = steps[-1]()
         finally:
             idle_cores().give()
-        output.flush()
+        channel.send(last_result)
         status = 0
     finally:
         # No handler or clean-up of the first process may run a second time.

@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Self, TypeVar
 
 from schemacheck.trees import second_process
@@ -25,11 +26,15 @@ _MISSES_TO_JUDGE_BY = 2
 
 
 class SpareWork:
-    """Work that is needed after a `with` block, and that another core may do while the block runs."""
+    """Work that is needed after a `with` block, and that another core may do while the block runs.
 
-    def __init__(self, cache: Cache, work: Callable[[], object]) -> None:
+    It may have several steps, so that the block can use the first while the others are still being done.
+    """
+
+    def __init__(self, cache: Cache, *steps: Callable[[], object]) -> None:
         self._cache = cache
-        self._work = work
+        self._steps = steps
+        self._steps_left = len(steps)
         self._process: SecondProcess | None = None
 
     def __enter__(self) -> Self:
@@ -39,15 +44,22 @@ class SpareWork:
         """False if no core is idle, or if the work was started before."""
         if self._process is not None or not (self._cache.may_fork and second_process.idle_cores().take()):
             return False
-        self._process = SecondProcess(lambda: self._cache.added_by(self._work))
+        self._process = SecondProcess([partial(self._cache.added_by, step) for step in self._steps])
         return True
+
+    def wait_for_step(self) -> None:
+        """Put what the next step has found on the shelves. It does nothing if the work was not started."""
+        if self._process is not None:
+            self._steps_left -= 1
+            if added := self._process.next_result():
+                self._cache.take_over(added)
 
     def __exit__(self, error_class: type[BaseException] | None, *details: object) -> None:
         """The process never outlives the block."""
         if self._process is not None:
             with closing(self._process):
-                if error_class is None and (added := self._process.result()):
-                    self._cache.take_over(added)
+                while error_class is None and self._steps_left > 0:
+                    self.wait_for_step()
 
 
 def map_shared(

@@ -1,6 +1,7 @@
 """Work that is shared between processes gives the same as work that is not."""
 
 import os
+import signal
 import time
 
 import pytest
@@ -50,6 +51,46 @@ def test_a_second_process_that_fails_leaves_the_work_to_the_first(cache, forks, 
         assert spare.start()
     assert who_did(cache, "it") == os.getpid()
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_first_step_can_be_used_while_the_second_is_being_done(cache, forks, tmp_path):
+    used = tmp_path / "used"
+    steps = lambda: who_did(cache, "first"), lambda: (wait_until(used.exists), who_did(cache, "second"))
+    with SpareWork(cache, *steps) as spare:
+        assert spare.start()
+        spare.wait_for_step()
+        assert who_did(cache, "first") != os.getpid()
+        assert cache.shelf("test").find("second") is None
+        assert not second_process.idle_cores().take()
+        used.touch()
+    assert who_did(cache, "second") == who_did(cache, "first")
+    assert [second_process.idle_cores().take() for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize("fail", [lambda: 1 / 0, lambda: os.kill(os.getpid(), 9)])
+def test_the_steps_before_a_failure_are_kept(cache, forks, fail):
+    with SpareWork(cache, lambda: who_did(cache, "before"), fail, lambda: who_did(cache, "after")) as spare:
+        assert spare.start()
+    assert who_did(cache, "before") != os.getpid()
+    assert who_did(cache, "after") == os.getpid()
+
+
+def test_a_large_result_does_not_hold_up_the_next_step(cache, forks, tmp_path):
+    large, done = os.urandom(5_000_000), tmp_path / "done"
+    with SpareWork(cache, lambda: cache.shelf("test").keep("large", large), done.touch) as spare:
+        assert spare.start()
+        wait_until(done.exists)
+    assert cache.shelf("test").find("large") == large
+
+
+def test_results_arrive_when_the_caller_ignores_its_children(cache, forks):
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with SpareWork(cache, lambda: who_did(cache, "it")) as spare:
+            assert spare.start()
+    finally:
+        signal.signal(signal.SIGCHLD, before)
+    assert who_did(cache, "it") != os.getpid()
 
 
 def test_the_library_never_forks(forks):
