@@ -138,8 +138,10 @@ def _work_and_exit(steps: Sequence[Callable[[], bytes]], channel: _Channel) -> N
     try:
         # Only the first process talks to the user.
         nowhere = os.open(os.devnull, os.O_RDWR)
-        for standard_stream in (0, 1, 2):
-            os.dup2(nowhere, standard_stream)
+        for descriptor, stream in enumerate((sys.__stdin__, sys.__stdout__, sys.__stderr__)):
+            # If the run began with one closed, its number has gone to something else, such as the channel.
+            if stream is not None:
+                os.dup2(nowhere, descriptor)
         try:
             for step in steps[:-1]:
                 channel.send(step())

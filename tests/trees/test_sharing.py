@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -91,6 +93,17 @@ def test_results_arrive_when_the_caller_ignores_its_children(cache, forks):
     finally:
         signal.signal(signal.SIGCHLD, before)
     assert who_did(cache, "it") != os.getpid()
+
+
+@pytest.mark.parametrize("closed", ["<&-", "2>&-", "<&- 2>&-"])
+def test_results_arrive_when_the_run_began_with_a_stream_closed(closed):
+    program = """
+from schemacheck.trees.second_process import SecondProcess
+process = SecondProcess([lambda: b"first", lambda: b"second"])
+print(process.next_result(), process.next_result())
+"""
+    run = subprocess.run(["sh", "-c", f'"$0" -c "$1" {closed}', sys.executable, program], capture_output=True)
+    assert run.stdout == b"b'first' b'second'\n"
 
 
 def test_the_library_never_forks(forks):
