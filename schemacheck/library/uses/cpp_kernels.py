@@ -52,5 +52,5 @@ class CppKernel(Use):
     # The dispatch key, such as "CUDA". Empty if it serves all, or is not known.
     key: str = ""
     boxing: Boxing = Boxing.UNBOXED
-    # None where the function is boxed or could not be followed.
-    signature: KernelSignature | None = None
+    # None where the function is boxed or could not be followed. It is slow to hash, and tells few kernels apart.
+    signature: KernelSignature | None = attrs.field(default=None, hash=False)

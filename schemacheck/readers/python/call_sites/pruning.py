@@ -16,7 +16,7 @@ from schemacheck.readers.python.files.parsing import parse
 # Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
 _REST = rb".*+(?>\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
 # The limit keeps a long run of lines that start with `@` from taking quadratic time.
-_DECORATORS = rb"(?>@%s\n(?P=indent)){0,16}+" % _REST
+_DECORATORS = rb"(?>@%s\n(?P=indent)){0,64}+" % _REST
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
 _INDENT = re.compile(rb"\n([ \t]*+)")
 

@@ -42,6 +42,11 @@ def test_a_class_that_matters_loses_only_its_other_methods():
     assert lines_of_names(source) == {"mark": 2, "B": 3, "x": 4, "y": 4, "kept": 7, "last": 8}
 
 
+def test_a_command_with_dozens_of_options_is_not_parsed():
+    source = "import m\n" + "@gone.option('--x')\n" * 40 + "def f(): pass\nkept()"
+    assert lines_of_names(source) == {"kept": 43}
+
+
 def test_a_decorator_that_matters_stays():
     assert lines_of_names("import m\n@first\n@second(kept)\ndef f(): pass") == {"first": 2, "second": 3, "kept": 3}
 
