@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,9 +29,10 @@ def folder() -> Path | None:
 
 def load(name: str, key: bytes) -> bytes | None:
     """What was stored under this very key, if the file is sound and nobody else could have written it."""
-    path = _path(name, key)
-    if path is None:
+    home = folder()
+    if home is None:
         return None
+    path = home / _file_name(name, key)
     # A pipe or a link in its place must not make us wait, or read another file.
     flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
     try:
@@ -51,21 +53,25 @@ def load(name: str, key: bytes) -> bytes | None:
 
 
 def store(name: str, key: bytes, payload: bytes) -> None:
-    """The file is replaced in one step, so that runs can share the folder. The last one to write wins."""
-    path = _path(name, key)
-    body = _heading(key) + payload
-    if path is None or len(body) + _CHECKSUM_BYTES > MOST_FILE_BYTES:
-        return
-    with suppress(OSError):
-        write_disposable(path, body + _checksum(body))
-        _remove_oldest(path.parent)
+    store_all({name: payload}, key)
 
 
-def _path(name: str, key: bytes) -> Path | None:
+def store_all(payloads: Mapping[str, bytes], key: bytes) -> None:
+    """Each file is replaced in one step, so that runs can share the folder. The last one to write wins."""
     home = folder()
     if home is None:
-        return None
-    return home / f"{name}-{zlib.crc32(key):08x}"
+        return
+    for name, payload in payloads.items():
+        body = _heading(key) + payload
+        if len(body) + _CHECKSUM_BYTES <= MOST_FILE_BYTES:
+            with suppress(OSError):
+                write_disposable(home / _file_name(name, key), body + _checksum(body))
+    with suppress(OSError):
+        _remove_oldest(home)
+
+
+def _file_name(name: str, key: bytes) -> str:
+    return f"{name}-{zlib.crc32(key):08x}"
 
 
 def _heading(key: bytes) -> bytes:

@@ -125,11 +125,10 @@ class Cache:
         return sum([len(shelf.added) for shelf in self._shelves.values()])
 
     def save(self) -> None:
-        if self._project is None:
-            return
-        for name, shelf in self._shelves.items():
-            if shelf.added:
-                cache_files.store(name, self._file_key(), marshal.dumps(shelf.worth_storing()))
+        changed = {name: shelf for name, shelf in self._shelves.items() if shelf.added}
+        if changed and self._project is not None and cache_files.folder() is not None:
+            payloads = {name: marshal.dumps(shelf.worth_storing()) for name, shelf in changed.items()}
+            cache_files.store_all(payloads, self._file_key())
 
     def _load(self, name: str) -> Entries:
         if self._project is None or cache_files.folder() is None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+_SHA256_DIGITS = 64
+
 
 def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     # Imported late, because a comparison of snapshots needs no id.
@@ -10,3 +12,8 @@ def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     digest = hashlib.new(algorithm, b"blob %d\0" % len(data))
     digest.update(data)
     return digest.hexdigest()
+
+
+def has_id(data: bytes, object_id: str) -> bool:
+    """An id's length tells its algorithm, so git need not be asked."""
+    return blob_id(data, "sha256" if len(object_id) == _SHA256_DIGITS else "sha1") == object_id

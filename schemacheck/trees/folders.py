@@ -17,7 +17,7 @@ from typing import BinaryIO
 from schemacheck import files
 from schemacheck.errors import Error, LimitError
 from schemacheck.trees import lfs
-from schemacheck.trees.content_ids import blob_id
+from schemacheck.trees.content_ids import blob_id, has_id
 from schemacheck.trees.git import Listing, Repository
 from schemacheck.trees.revisions import resolve
 
@@ -174,7 +174,7 @@ class WorkTree(_GitFolder):
             return self.repository.blob(object_id, path)
         data = super()._fetch(path)
         promised = self._content_ids.get(path)
-        if promised is not None and blob_id(data, self.repository.hash_algorithm) != promised:
+        if promised is not None and not has_id(data, promised):
             # It was saved since its id was given out, or has other line ends. A cache must not get the two mixed up.
             return self.repository.blob(promised, path)
         return data

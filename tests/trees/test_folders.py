@@ -11,6 +11,7 @@ import pytest
 
 from schemacheck.readers.table import is_source_code
 from schemacheck.trees.checkouts import Checkouts
+from schemacheck.trees.content_ids import has_id
 from tests.support.project import cpp
 
 A, B = "a(int k) -> ()", "b() -> ()"
@@ -99,7 +100,9 @@ def test_a_content_id_is_gits_and_sees_every_edit(project, algorithm):
     with closing(Checkouts(is_source_code)) as checkouts:
         head = checkouts.revision(".", "HEAD")
         for name in [*names, "untracked"]:
-            assert head.work_tree.content_id(name) == project.git(f"hash-object --no-filters {name}").strip()
+            object_id = project.git(f"hash-object --no-filters {name}").strip()
+            assert head.work_tree.content_id(name) == object_id
+            assert has_id(b"new", object_id) == (name not in ("same", "filtered"))
         assert head.work_tree.already_read("same") is None
         assert [name for name in names if head.is_same_in(head.work_tree, name)] == ["same"]
 

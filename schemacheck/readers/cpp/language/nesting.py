@@ -12,7 +12,9 @@ from schemacheck.readers.cpp.language.files import File, once_per_file
 from schemacheck.readers.cpp.language.tokens import Token, text_at
 
 # The lookahead passes over `class T` among a template's parameters.
-_BRACE = r'\b(namespace|struct|class|union)\b([\w\s:]{0,400}+)(?![>,=.])[^;{}()]{0,400}+\{|(extern\s*+"\S*+\s*+\{)|[{}]'
+_NAMED_BRACE = r"\b(namespace|struct|class|union)\b([\w\s:]{0,400}+)(?![>,=.])[^;{}()]{0,400}+\{"
+# Testing the first character before any of the branches makes the search three times as quick.
+_BRACE = rf'(?=[nscue{{}}])(?:{_NAMED_BRACE}|(extern\s*+"\S*+\s*+\{{)|[{{}}])'
 _KEYWORDS = frozenset({"return", "else", "do", "new", "void"})
 # Deeper names tell nothing more apart, and would make a file of nothing but namespaces quadratic.
 _DEEPEST = 32

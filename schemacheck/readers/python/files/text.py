@@ -15,7 +15,7 @@ from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
 _IMPORT = re.compile(rb"import\b[ \t]*(?:\((?>[^()#]|#.*)*+|(?>.*\\\n)*+.*)")
-_STAR_IMPORT = re.compile(rb"(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
+_STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"[ \t]*\(|=|[\"']")
 _GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
 _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
