@@ -13,6 +13,8 @@ from schemacheck.readers.yaml.nodes import NotYamlError
 _FUNC_KEY = re.compile(rb"""(?m)^[ \t]*+(?:-[ \t]*+)?(?:[\[{][^\n]*?)?["']?func["']?[ \t]*+:""")
 # Even a broken schema has an arrow or a typed argument, unlike `func: run()` in some other tool's file.
 _MEANT_AS_A_SCHEMA = re.compile(r"\) ?->|^[\w:.]++ ?\((?:.*->| ?[\w.][^\s,]*+ \w)")
+# With a space missing or of another kind, an entry is still valid YAML: a string, or a mapping with some other key.
+_MISTYPED_ENTRY = re.compile(r"-(?! ++func *+:[ \t])[^\S\n]*+func[^\S\n]*+:.{0,2000}?\) ?->")
 _HARD_TO_SEE = {"\t": "a tab", "\u00a0": "a no-break space", "```": "a Markdown fence"}
 
 
@@ -26,17 +28,20 @@ class SideReader:
         reading = Reading()
         for path in request.selected:
             data = request.tree.read(path)
-            if _may_declare(data):
-                self._read_file(data.decode("utf-8", "backslashreplace"), path, reading)
+            if b"func" in data:
+                self._read_file(data, path, reading)
         return reading
 
-    def _read_file(self, text: str, path: str, reading: Reading) -> None:
+    def _read_file(self, data: bytes, path: str, reading: Reading) -> None:
+        text = data.decode("utf-8", "backslashreplace")
         try:
-            entries = self._finder.entries(text, path)
+            entries = self._finder.entries(text, path) if _may_declare(data) else []
         except NotYamlError as error:
             if "->" in text:
                 reading.gaps.append(_unparsed(error, text, path))
             return
+        if gap := _first_mistyped_entry(text, path):
+            reading.gaps.append(gap)
         # In a file of schemas, a `func` that looks like none is a mistake, and is reported as one.
         if any(_MEANT_AS_A_SCHEMA.search(" ".join(placed.entry.func.split())) for placed in entries):
             reading.schemas += [Found(entry.schema, path, line, entry.tags) for entry, line, _ in entries]
@@ -45,7 +50,7 @@ class SideReader:
 
 def _may_declare(data: bytes) -> bool:
     """Other YAML has `func` keys too, but a schema cannot be without an arrow or a bracket."""
-    return b"func" in data and (b"->" in data or b"(" in data) and _FUNC_KEY.search(data) is not None
+    return (b"->" in data or b"(" in data) and _FUNC_KEY.search(data) is not None
 
 
 def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) -> None:
@@ -69,9 +74,19 @@ def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) 
 
 def _unparsed(error: NotYamlError, text: str, path: str) -> Gap:
     line = error.line
-    reason = f"the file does not parse as YAML: {error.problem}"
     nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
-    for characters, name in _HARD_TO_SEE.items():
-        if characters in nearby:
-            reason += f" (there is {name} here)"
+    reason = f"the file does not parse as YAML: {error.problem}{_hints_about(nearby)}"
     return Gap(path, line, reason, text, unparsed=True)
+
+
+def _first_mistyped_entry(text: str, path: str) -> Gap | None:
+    for entry in _MISTYPED_ENTRY.finditer(text):
+        before = text[text.rfind("\n", 0, entry.start()) + 1 : entry.start()]
+        if not before.strip():
+            reason = f"to YAML this line is no entry. Start it with `- func: `, in plain spaces{_hints_about(entry[0])}"
+            return Gap(path, text.count("\n", 0, entry.start()) + 1, reason, text, unparsed=True)
+    return None
+
+
+def _hints_about(nearby: str) -> str:
+    return "".join(f" (there is {name} here)" for characters, name in _HARD_TO_SEE.items() if characters in nearby)

@@ -74,3 +74,28 @@ def test_bytes_that_are_not_utf8_do_not_make_two_defaults_equal(project):
     project.write({"old.yaml": old, "new.yaml": new})
     assert project.broken("check old.yaml --against old.yaml") == set()
     assert project.broken("check new.yaml --against old.yaml") == {"aten::a"}
+
+
+@pytest.mark.parametrize("start", ["- func:\u00a0 ", "- func:\u00a0", "- func:", "- func\u00a0: ", "- \u00a0func: "])
+@pytest.mark.parametrize("others", ["", "- func: g(Tensor x) -> Tensor\n"])
+def test_an_entry_that_yaml_reads_as_something_else_is_an_error(project, start, others):
+    project.commit({"f.yaml": others, "kept.yaml": "- func: h(Tensor x) -> Tensor\n"})
+    run = project.write({"f.yaml": f"# Operators.\n{start}f(Tensor x) -> Tensor\n{others}"}).run(
+        "check --against git:HEAD"
+    )
+    assert run.status == 2
+    assert "f.yaml:2: to YAML this line is no entry" in run.err
+    assert ("no-break space" in run.err) == ("\u00a0" in start)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "# - func:f(Tensor x) -> Tensor",
+        "- func:run()",
+        "- note: see - func:f(Tensor x) -> Tensor",
+        "- note: |\n    - func: f(Tensor x) -> Tensor",
+    ],
+)
+def test_text_that_only_resembles_an_entry_is_no_error(project, other):
+    assert declared(project, f"{other}\n-  func : g(Tensor x) -> Tensor\n") == ["aten::g(Tensor x) -> Tensor"]
