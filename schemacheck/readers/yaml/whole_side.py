@@ -34,12 +34,15 @@ class SideReader:
 
     def _read_file(self, data: bytes, path: str, reading: Reading) -> None:
         text = data.decode("utf-8", "backslashreplace")
-        try:
-            entries = self._finder.entries(text, path) if _may_declare(data) else []
-        except NotYamlError as error:
-            if "->" in text:
-                reading.gaps.append(_unparsed(error, text, path))
-            return
+        entries: Sequence[PlacedEntry] = []
+        if _may_have_entries(data):
+            try:
+                entries = self._finder.entries(text, path)
+            except NotYamlError as error:
+                if "->" in text:
+                    reading.gaps.append(_unparsed(error, text, path))
+                return
+        # A file whose only entry is mistyped may have no `func` key at all.
         if gap := _first_mistyped_entry(text, path):
             reading.gaps.append(gap)
         # In a file of schemas, a `func` that looks like none is a mistake, and is reported as one.
@@ -48,7 +51,7 @@ class SideReader:
             _add_generated(entries, path, reading)
 
 
-def _may_declare(data: bytes) -> bool:
+def _may_have_entries(data: bytes) -> bool:
     """Other YAML has `func` keys too, but a schema cannot be without an arrow or a bracket."""
     return (b"->" in data or b"(" in data) and _FUNC_KEY.search(data) is not None
 
@@ -80,11 +83,11 @@ def _unparsed(error: NotYamlError, text: str, path: str) -> Gap:
 
 
 def _first_mistyped_entry(text: str, path: str) -> Gap | None:
-    for entry in _MISTYPED_ENTRY.finditer(text):
-        before = text[text.rfind("\n", 0, entry.start()) + 1 : entry.start()]
+    for match in _MISTYPED_ENTRY.finditer(text):
+        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
         if not before.strip():
-            reason = f"to YAML this line is no entry. Start it with `- func: `, in plain spaces{_hints_about(entry[0])}"
-            return Gap(path, text.count("\n", 0, entry.start()) + 1, reason, text, unparsed=True)
+            reason = f"to YAML this line is no entry. Start it with `- func: `, in plain spaces{_hints_about(match[0])}"
+            return Gap(path, text.count("\n", 0, match.start()) + 1, reason, text, unparsed=True)
     return None
 
 
