@@ -21,6 +21,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NARROW_START = re.compile(rb"[\x01-\x7f]{2}")
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _GZIP = b"\x1f\x8b"
 _ARCHIVES = {b"PK\3\4": "zip", b"\xfd7zXZ": "xz", b"BZh9": "bzip2", b"\x28\xb5\x2f\xfd": "zstd"}
 
@@ -67,14 +68,26 @@ def read_stream(stream: BinaryIO, name: str) -> bytes:
 
 def read_bytes(path: str | Path) -> bytes:
     try:
-        with open(path, "rb", buffering=0) as file:
-            status = os.fstat(file.fileno())
-            if stat.S_ISREG(status.st_mode) and status.st_size > 0:
-                check_size(status.st_size, os.fspath(path))
-                return file.readall()
-            return read_stream(file, os.fspath(path))
+        descriptor = os.open(path, _FOR_READING)
+        try:
+            return _read_all(descriptor, os.fspath(path))
+        finally:
+            os.close(descriptor)
     except OSError as error:
         raise unreadable(path, error) from None
+
+
+def _read_all(descriptor: int, name: str) -> bytes:
+    """A run reads thousands of files. For an ordinary one, a file object would double the calls to the system."""
+    status = os.fstat(descriptor)
+    if stat.S_ISREG(status.st_mode) and status.st_size > 0:
+        check_size(status.st_size, name)
+        data = os.read(descriptor, status.st_size + 1)
+        if len(data) == status.st_size:
+            return data
+        os.lseek(descriptor, 0, os.SEEK_SET)
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        return read_stream(file, name)
 
 
 def read_text(path: str | Path) -> str:

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from schemacheck import cache_files
+from schemacheck import cache_files, files
 from schemacheck.schema.grammar import read_grammar
 from schemacheck.trees import plain_data
 
@@ -175,8 +175,7 @@ def _own_code() -> bytes:
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):
             if name.endswith(".py"):
-                with open(os.path.join(folder, name), "rb", buffering=0) as file:
-                    content = file.read()
+                content = files.read_bytes(f"{folder}/{name}")
                 digest.update(b"%s %d " % (os.fsencode(name), len(content)) + content)
     digest.update(repr(list(map(_installed_copy, _PARSERS))).encode())
     return digest.digest()

@@ -3,8 +3,9 @@
 A value may hold None, numbers, strings, bytes, tuples, lists, sets and dicts, and this package's attrs classes, named
 tuples and enums. What comes back is equal to what went in, and is never the same object.
 
-The bytes are marshal's, of three lists: the simple values, the names of the classes, and one row for each container or
-record. A row gives its class and the numbers of its parts, which always come before it.
+The bytes are marshal's, of a table with one row for each container or record. A row gives its class and the numbers of
+its parts, which are simple values or earlier rows. The table is stored by columns, since a few long lists are much
+quicker to write and read than many short ones.
 """
 
 from __future__ import annotations
@@ -36,49 +37,58 @@ def encode(value: object) -> bytes:
     table = _Table()
     table.add_row([value])
     # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
-    return marshal.dumps((table.simple[::-1], [layout.name for layout in table.classes], table.rows))
+    class_names = [layout.name for layout in table.layouts]
+    return marshal.dumps((table.simple[::-1], class_names, table.class_numbers, table.ends, table.parts))
 
 
 def decode(data: bytes) -> Any:
-    simple, class_names, rows = marshal.loads(data)
+    simple, class_names, class_numbers, ends, parts = marshal.loads(data)
     makers = list(map(_maker, class_names))
-    values = [None] * len(rows) + simple
+    values = [None] * len(ends) + simple
     value_at = values.__getitem__
-    for number, (class_number, parts) in enumerate(rows):
-        values[number] = makers[class_number](map(value_at, parts))
+    start = 0
+    for row, end in enumerate(ends):
+        values[row] = makers[class_numbers[row]](map(value_at, parts[start:end]))
+        start = end
     # The last row is the list that `encode` put the value in.
-    return values[len(rows) - 1][0]
+    return values[len(ends) - 1][0]
 
 
 class _Table:
     def __init__(self) -> None:
         self.simple: list[object] = []
-        self.classes: dict[_Layout, int] = {}
-        self.rows: list[tuple[int, list[int]]] = []
+        self.layouts: list[_Layout] = []
+        # For each row, its place in `layouts`, and where its parts end in `parts`.
+        self.class_numbers: list[int] = []
+        self.ends: list[int] = []
+        self.parts: list[int] = []
+        self._class_numbers: dict[type, int] = {}
         # By the object's id. The value that is being encoded holds them all, so no id is given to another.
         self._numbers: dict[int, int] = {}
 
     def add_row(self, value: object) -> int:
         """Most of a first run's objects pass through this loop, so it makes no call for a simple or a known part."""
-        layout = _layout(type(value))
+        kind = type(value)
+        if kind not in self._class_numbers:
+            self._class_numbers[kind] = len(self.layouts)
+            self.layouts.append(_layout(kind))
+        class_number = self._class_numbers[kind]
         numbers, simple = self._numbers, self.simple
         parts = []
-        for part in layout.parts_of(value):
-            identity = id(part)
-            if identity in numbers:
-                parts.append(numbers[identity])
-                continue
-            if type(part) in _SIMPLE:
-                simple.append(part)
-                number = -len(simple)
-            else:
-                number = self.add_row(part)
-            numbers[identity] = number
+        for part in self.layouts[class_number].parts_of(value):
+            number = numbers.get(id(part))
+            if number is None:
+                if type(part) in _SIMPLE:
+                    simple.append(part)
+                    number = -len(simple)
+                else:
+                    number = self.add_row(part)
+                numbers[id(part)] = number
             parts.append(number)
-        if layout not in self.classes:
-            self.classes[layout] = len(self.classes)
-        self.rows.append((self.classes[layout], parts))
-        return len(self.rows) - 1
+        self.parts += parts
+        self.ends.append(len(self.parts))
+        self.class_numbers.append(class_number)
+        return len(self.ends) - 1
 
 
 class _Layout:

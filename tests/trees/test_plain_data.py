@@ -41,4 +41,4 @@ def test_what_is_not_plain_is_refused(value):
 @pytest.mark.parametrize("name", ["os:system", "schemacheck.files:Path", "schemacheck.trees.git:Repository"])
 def test_stored_bytes_can_build_only_our_records(name):
     with pytest.raises(TypeError, match="not plain data"):
-        decode(marshal.dumps((["x"], [name], [(0, (-1,))])))
+        decode(marshal.dumps((["x"], [name], [0], [1], [-1])))

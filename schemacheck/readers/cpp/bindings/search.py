@@ -15,7 +15,7 @@ from schemacheck.readers.cpp.language.masking import mask
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.text_index import Search
-from schemacheck.readers.cpp.language.tokens import WORD
+from schemacheck.readers.cpp.language.tokens import words_in
 
 # A file can declare operators only if it holds one of these.
 _DECLARING_SEARCHES = (
@@ -105,7 +105,7 @@ def _summarise_macros(file: File) -> list[_MacroSummary]:
     for definition in file.macro_definitions:
         body = definition.rest
         patterns = tuple(pattern for pattern in (_DECLARING_BODY, _KERNEL_BODY) if _is_in_code(pattern, body))
-        words = " ".join(dict.fromkeys(WORD.findall(body)))
+        words = " ".join(dict.fromkeys(words_in(body)))
         summaries.append(_MacroSummary(definition.subject, definition.offset, patterns, words))
     return summaries
 
@@ -117,7 +117,7 @@ def _is_in_code(pattern: str, text: str) -> bool:
 
 def seems_to_declare(source: Source, macros: frozenset[str]) -> bool:
     """For a file that does not parse, where we cannot even tell code from comments."""
-    return re.search(_REGISTRATION, source.text) is not None or not macros.isdisjoint(WORD.findall(source.text))
+    return re.search(_REGISTRATION, source.text) is not None or not macros.isdisjoint(words_in(source.text))
 
 
 @once_per_file

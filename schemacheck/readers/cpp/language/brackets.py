@@ -66,7 +66,11 @@ def group(tokens: Sequence[Token], opener: int, budget: Budget, stop: str = "") 
     while (index := index + 1) < len(tokens):
         token = tokens[index]
         text = token.text
-        if text[0] == "#" and text.startswith(CONDITIONALS):
+        if text not in DEPTH_CHANGE and text != stop and text[0] != "#":
+            if depth != _CLOSED:
+                inside.append(token)
+            continue
+        if text.startswith(CONDITIONALS):
             if not conditionals and not text.startswith(IF):
                 if text != ENDIF:
                     resume = min(resume, index)
@@ -118,13 +122,15 @@ def split_arguments(tokens: Sequence[Token]) -> list[list[Token]]:
     parts: list[list[Token]] = [[]]
     depth = angles = 0
     for token in tokens:
-        depth += DEPTH_CHANGE.get(token.text, 0)
-        if depth == 0:
-            angles = max(0, angles + _ANGLE_CHANGE.get(token.text, 0))
-        if token.text == "," and depth == angles == 0:
+        text = token.text
+        if text in DEPTH_CHANGE:
+            depth += DEPTH_CHANGE[text]
+        elif depth == 0 and text in _ANGLE_CHANGE:
+            angles = max(0, angles + _ANGLE_CHANGE[text])
+        elif text == "," and depth == angles == 0:
             parts.append([])
-        else:
-            parts[-1].append(token)
+            continue
+        parts[-1].append(token)
     return parts
 
 

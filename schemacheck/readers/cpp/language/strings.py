@@ -69,6 +69,8 @@ class Text(NamedTuple):
         return self.arms or (self,)
 
     def under(self, condition: Condition) -> Text:
+        if condition is ALWAYS:
+            return self
         return self._replace(condition=both(self.condition, condition))
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import operator
 import re
 import zlib
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, count
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -32,12 +31,15 @@ OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 DEPTH_CHANGE = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)
 
 WORD = re.compile(r"[\w$]+")
+_ONLY_WORDS = bytes(byte if WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 _TOKEN = re.compile(
     rf"""(\s*+)((?:(?:u8|[uUL])?R?"|['%]){FILLER}*+|\d(?>[\w.]|'\w)*+|[\w$]++|::|->|\#\#|\.\.\.|[+=!]=|\S|\Z)"""
 )
 _ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.)"
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _LONGEST_SPELLING = 200
+# Line breaks are counted in blocks of this many characters. Few places are asked about, so listing them all is slower.
+_BLOCK = 2048
 # Python's "surrogateescape" reads the byte B as the character 0xDC00 + B, which cannot be printed or hashed.
 _STRAY_BYTE_TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(128, 256)}
 _PRIVATE_TO_STRAY_BYTE = {private: stray for stray, private in _STRAY_BYTE_TO_PRIVATE.items()}
@@ -53,12 +55,14 @@ class LineMap:
         self._joins = joins
 
     @cached_property
-    def _line_ends(self) -> list[int]:
-        without_breaks = accumulate(map(len, self._text.split("\n")))
-        return list(map(operator.add, without_breaks, count(1)))
+    def _breaks_before_block(self) -> list[int]:
+        starts = range(0, len(self._text), _BLOCK)
+        return list(accumulate([self._text.count("\n", start, start + _BLOCK) for start in starts], initial=0))
 
     def line(self, offset: int) -> int:
-        return 1 + bisect_right(self._line_ends, offset) + bisect_left(self._joins, offset + 1)
+        block = min(offset, len(self._text)) // _BLOCK
+        breaks = self._breaks_before_block[block] + self._text.count("\n", block * _BLOCK, offset)
+        return 1 + breaks + bisect_left(self._joins, offset + 1)
 
 
 class Token(NamedTuple):
@@ -89,8 +93,12 @@ class Token(NamedTuple):
         return self.origin.line(self.offset)
 
     def only_if(self, condition: Condition) -> Token:
-        """The token with another condition. This is twice as quick as `_replace`."""
-        return Token(*self[:-1], condition)
+        """The token with another condition. This is much quicker than `_replace`."""
+        return token_of((*self[:-1], condition))
+
+
+# Makes a token from all its fields in order, in half the time that calling the class takes.
+token_of: Callable[[tuple[object, ...]], Token] = partial(tuple.__new__, Token)
 
 
 def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> list[Token]:
@@ -104,8 +112,15 @@ def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> lis
         position = offset + len(word)
         if word[-1] == FILLER:
             word = text[offset:position]
-        tokens.append(Token(word, origin, offset, blank != ""))
+        tokens.append(token_of((word, origin, offset, blank != "", False, False, (), (), ALWAYS)))
     return tokens
+
+
+def words_in(text: str) -> list[str]:
+    """Each match of `WORD`. For ASCII, blanking all else is several times quicker than matching."""
+    if text.isascii():
+        return text.encode().translate(_ONLY_WORDS).decode().split()
+    return WORD.findall(text)
 
 
 def text_at(tokens: Sequence[Token], index: int) -> str:

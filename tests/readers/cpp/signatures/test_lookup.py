@@ -159,3 +159,20 @@ def test_each_arm_gives_its_own_schema(source):
 def test_a_binding_sees_only_the_arm_that_it_stands_in():
     source = f"#ifdef A\nvoid f(int64_t);\n#else\nvoid f(double);\n#endif\n#ifndef A\n{BIND}\n#endif"
     assert schemas(source) == [FLOAT]
+
+
+def test_each_binding_sees_only_the_using_directives_before_and_around_it():
+    source = """
+    void before(int64_t); void inside(double); void after(int64_t);
+    namespace outer {
+    namespace a { void before(double); void inside(int64_t); void after(double); void last(int64_t); }
+    TORCH_LIBRARY(n, m) {
+      m.def("before", &before);
+      { using namespace a; m.def("inside", &inside); }
+      m.def("after", &after);
+    }
+    using namespace a;
+    TORCH_LIBRARY_FRAGMENT(n, m) { m.def("last", &last); }
+    }
+    """
+    assert schemas(source) == [f"n::{name}(int _0) -> ()" for name in ("after", "before", "inside", "last")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,35 +24,63 @@ class _Directive(NamedTuple):
     position: Position
 
 
+class _Viewpoint(NamedTuple):
+    """All that decides which namespaces a place can see."""
+
+    namespace: Path
+    directives_before: int
+    # What the directives in the blocks around it name.
+    local_targets: tuple[Path, ...]
+
+
 class Namespaces:
     def __init__(self, translation: Translation) -> None:
         self._translation = translation
         self._directives: dict[Path, list[_Directive]] = {}
+        # Those of all the directives, in order.
+        self._positions: list[Position] = []
+        self._depths: dict[_Viewpoint, dict[Path, int]] = {}
         # Each is looked up with only the earlier ones in force, so this cannot go round in a circle.
         for site in translation.using_namespaces():
             target = self._target(site, scope_of_site(site))
             known = self._directives.setdefault(site.namespace, [])
             if all(directive.target != target for directive in known):
                 known.append(_Directive(site.namespace, target, site.position))
+                self._positions.append(site.position)
 
     def outward(self, sites: Sequence[Site], scope: Scope) -> Iterator[list[Site]]:
         """Of the statements that declare one name, those that an unqualified use sees. The nearest come first."""
         sites = [site for site in sites if site.position < scope.position]
         if not sites:
             return
-        # The names of a nominated namespace count as declared in the nearest one that holds it and the directive.
+        viewpoint = _Viewpoint(
+            scope.namespace, bisect_left(self._positions, scope.position), self._local_targets(scope)
+        )
+        if viewpoint not in self._depths:
+            self._depths[viewpoint] = self._visible_namespaces(scope, viewpoint.local_targets)
+        depths = self._depths[viewpoint]
+        by_depth: dict[int, list[Site]] = {}
+        for site in sites:
+            if site.namespace in depths:
+                by_depth.setdefault(depths[site.namespace], []).append(site)
+        for depth in sorted(by_depth, reverse=True):
+            yield by_depth[depth]
+
+    def _visible_namespaces(self, scope: Scope, local_targets: Sequence[Path]) -> dict[Path, int]:
+        """Each with the depth at which its names count as declared.
+
+        For a nominated namespace, that is the depth of the nearest one that holds both it and the directive.
+        """
         depths: dict[Path, int] = {}
         for depth in range(len(scope.namespace) + 1):
             holder = scope.namespace[:depth]
             depths[holder] = depth
             targets = self._targets(holder, scope.position)
             if holder == scope.namespace:
-                targets += self._local_targets(scope)
+                targets += local_targets
             for target in self._with_their_own(targets, scope.position):
                 depths[target] = max(depths.get(target, 0), _shared_length(holder, target))
-        for depth in reversed(range(len(scope.namespace) + 1)):
-            if found := [site for site in sites if depths.get(site.namespace) == depth]:
-                yield found
+        return depths
 
     def inside(self, sites: Sequence[Site], namespace: Path, position: Position) -> Iterator[list[Site]]:
         """The same for a use that is qualified: first the namespace's own, then those that it nominates."""
@@ -74,14 +103,14 @@ class Namespaces:
             found += [further for further in self._targets(target, position) if further not in found]
         return found
 
-    def _local_targets(self, scope: Scope) -> list[Path]:
+    def _local_targets(self, scope: Scope) -> tuple[Path, ...]:
         targets = []
         for level in scope.levels:
-            if isinstance(level, Block):
+            if isinstance(level, Block) and level.outline.using_namespaces:
                 sites = [Site(level.inclusion, statement) for statement in level.outline.using_namespaces]
                 outside = attrs.evolve(scope, levels=())
                 targets += [self._target(site, outside) for site in sites if site.position < scope.position]
-        return targets
+        return tuple(targets)
 
     def _target(self, directive: Site, scope: Scope) -> Path:
         """The namespace that a `using namespace` names."""

@@ -13,7 +13,7 @@ from schemacheck.readers.cpp.language.brackets import UnclosedError
 from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.preprocessor import Preprocessor
-from schemacheck.readers.cpp.language.tokens import WORD
+from schemacheck.readers.cpp.language.tokens import words_in
 from schemacheck.readers.cpp.language.variants import variants
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile
 from schemacheck.readers.cpp.signatures.declarations.outline import CLASS, MACRO_CALL, Outline, Statement, outline_of
@@ -105,7 +105,7 @@ class ExpandedFile:
 
     def _between(self, start: int, end: int) -> list[Snippet]:
         text = self.file.without_comments(start, end)
-        if DIRECTIVE not in text and self._macro_names.isdisjoint(WORD.findall(text)):
+        if DIRECTIVE not in text and self._macro_names.isdisjoint(words_in(text)):
             return [Snippet(text)]
         if self._preprocessor is None or self.file.directives_before(start) < self._directives_obeyed:
             self._preprocessor = self._preprocess(self._budget)

@@ -13,7 +13,7 @@ from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.places import Location
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.logic import both
-from schemacheck.readers.cpp.language.tokens import WORD
+from schemacheck.readers.cpp.language.tokens import words_in
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile
 from schemacheck.readers.cpp.signatures.declarations.headers import MACRO_CALLS, USING_NAMESPACE, Headers
 from schemacheck.readers.cpp.signatures.declarations.outline import Outline, Statement
@@ -148,7 +148,7 @@ class Translation:
         calls: dict[str, list[Site]] = {}
         for inclusion in self._declaring(MACRO_CALLS):
             for statement in inclusion.outline.macro_calls:
-                macro, *arguments = WORD.findall(inclusion.file.code, statement.start, statement.body)
+                macro, *arguments = words_in(inclusion.file.code[statement.start : statement.body])
                 if macro in self._headers.macro_names:
                     for argument in arguments:
                         calls.setdefault(argument, []).append(Site(inclusion, statement))
@@ -171,8 +171,8 @@ class Translation:
             return None
         headers, header = self._headers, self._headers.by_path[inclusion.file.path]
         conditions = [inclusion.expanded.condition_at(statement.start), *(each.condition for each in site.snippets())]
-        tested = {word for each in conditions if each is not ALWAYS for word in WORD.findall(str(each))}
-        words: set[str] = tested.union(WORD.findall(inclusion.file.code, statement.start, statement.body))
+        tested = {word for each in conditions if each is not ALWAYS for word in words_in(str(each))}
+        words: set[str] = tested.union(words_in(inclusion.file.code[statement.start : statement.body]))
         for macro in sorted(words & headers.macro_names):
             # One that the header neither tests nor defines stays as it is written, and is then not known.
             matters = macro in tested or headers.is_defined_within(macro, header)
