@@ -56,11 +56,13 @@ class SecondProcess:
     def __init__(self, steps: Sequence[Callable[[], bytes]]) -> None:
         self._pid: int | None = None
         self._channel: _Channel | None = None
+        self._lifeline: _Lifeline | None = None
         with suppress(OSError, AttributeError):
             self._channel = _Channel()
+            self._lifeline = _Lifeline()
             self._pid = os.fork()
             if self._pid == 0:
-                _work_and_exit(steps, self._channel)
+                _work_and_exit(steps, self._channel, self._lifeline)
         if self._channel is not None:
             self._channel.stop_sending()
 
@@ -83,6 +85,34 @@ class SecondProcess:
             self._pid = None
         if self._channel is not None:
             self._channel.close()
+        if self._lifeline is not None:
+            self._lifeline.close()
+
+
+class _Lifeline:
+    """Ends a fork when its parent ends, even if the parent is killed and can do nothing about it.
+
+    It is a pipe that nobody writes to. The system closes the parent's end, and signals whoever owns the other.
+    """
+
+    def __init__(self) -> None:
+        reading, writing = os.pipe()
+        self._forks_end, self._parents_end = open(reading, "rb"), open(writing, "wb")  # noqa: SIM115
+
+    def die_with_parent(self) -> None:
+        self._parents_end.close()
+        if sys.platform == "linux":
+            import fcntl
+
+            # A sandbox may lack these. The fork then ends when its work does.
+            with suppress(OSError):
+                fcntl.fcntl(self._forks_end, fcntl.F_SETOWN, os.getpid())
+                fcntl.fcntl(self._forks_end, fcntl.F_SETSIG, signal.SIGKILL)
+                fcntl.fcntl(self._forks_end, fcntl.F_SETFL, os.O_ASYNC)
+
+    def close(self) -> None:
+        self._forks_end.close()
+        self._parents_end.close()
 
 
 class _Channel:
@@ -133,9 +163,10 @@ def _nameless_file() -> BinaryIO:
     return tempfile.TemporaryFile()
 
 
-def _work_and_exit(steps: Sequence[Callable[[], bytes]], channel: _Channel) -> NoReturn:
+def _work_and_exit(steps: Sequence[Callable[[], bytes]], channel: _Channel, lifeline: _Lifeline) -> NoReturn:
     status = 1
     try:
+        lifeline.die_with_parent()
         # Only the first process talks to the user.
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor, stream in enumerate((sys.__stdin__, sys.__stdout__, sys.__stderr__)):

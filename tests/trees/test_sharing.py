@@ -1,6 +1,7 @@
 """Work that is shared between processes gives the same as work that is not."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -162,3 +163,31 @@ def test_work_that_waits_gets_the_idle_core_first(cache, forks, tmp_path):
         assert map_shared(cache, lambda item: who_did(cache, item), range(9), waiting) == [os.getpid()] * 9
         done.touch()
     assert who_did(cache, "other") != os.getpid()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_a_run_that_is_killed(tmp_path, ending):
+    program = """
+import os, time
+from pathlib import Path
+from schemacheck.trees.second_process import SecondProcess
+
+def endless():
+    Path(str(os.getpid())).touch()
+    time.sleep(60)
+
+def with_a_fork():
+    process = SecondProcess([endless])
+    endless()
+
+first, second = SecondProcess([with_a_fork]), SecondProcess([endless])
+time.sleep(60)
+"""
+    # Every fork inherits one end of this pipe, so the other end closes with the last of them.
+    watched, inherited = os.pipe()
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, pass_fds=[inherited]) as run:
+        os.close(inherited)
+        wait_until(lambda: len(list(tmp_path.glob("[0-9]*"))) == 3)
+        run.send_signal(ending)
+    with open(watched, "rb") as pipe:
+        assert select.select([pipe], [], [], 30)[0]
