@@ -23,7 +23,7 @@ _MOST_CASES = 4096
 _RESULTS_KEPT = 4096
 
 
-@attrs.frozen(cache_hash=True, repr=False)
+@attrs.frozen(cache_hash=True)
 class Condition:
     """Make one with `unknown_test` or `comparison`, and combine them with `&`, `|` and `~`."""
 
@@ -39,10 +39,6 @@ class Condition:
 
     def __invert__(self) -> Condition:
         return _opposite(self)
-
-    def __repr__(self) -> str:
-        # The cache's keys hold thousands of these, and attrs' own is slow.
-        return f"Condition({self.operator!r}, {self.text!r}, {self.parts!r})"
 
     def __str__(self) -> str:
         if self.operator == _TEST:

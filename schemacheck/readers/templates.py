@@ -6,12 +6,19 @@ import re
 
 from schemacheck.readers.reading import Gap, Reading, Request
 
-_SIGN_OF_A_DECLARATION = re.compile(
-    rb"TORCH_LIBRARY(?:_FRAGMENT)?\s*\(|\b(?:custom_op|triton_op|library\.define|library\.Library)\s*\("
-    rb"|(?:\.def(?:ine)?\s*+\(|\bfunc:)[^;]{0,2000}?\)\s*->"
-)
-# Each sign holds one of these, which are found far faster.
-_HINTS = (b"TORCH_LIBRARY", b"custom_op", b"triton_op", b"library.Library", b".def", b"func:")
+_UP_TO_AN_ARROW = rb"[^;]{0,2000}?\)\s*->"
+# Apart, each starts with plain text, which `re` finds many times faster than it tries a choice.
+_SIGNS_OF_A_DECLARATION = [
+    re.compile(pattern)
+    for pattern in (
+        rb"TORCH_LIBRARY(?:_FRAGMENT)?\s*\(",
+        rb"custom_op(?<!\wcustom_op)\s*\(",
+        rb"triton_op(?<!\wtriton_op)\s*\(",
+        rb"library(?<!\wlibrary)\.(?:define|Library)\s*\(",
+        rb"\.def(?:ine)?\s*+\(" + _UP_TO_AN_ARROW,
+        rb"func:(?<!\wfunc:)" + _UP_TO_AN_ARROW,
+    )
+]
 
 
 class TemplateReader:
@@ -24,10 +31,9 @@ def _read_files(request: Request) -> Reading:
     reading = Reading()
     for path in request.selected:
         text = request.tree.read(path)
-        if not any(hint in text for hint in _HINTS):
-            continue
-        if sign := _SIGN_OF_A_DECLARATION.search(text):
-            line = text.count(b"\n", 0, sign.start()) + 1
+        starts = [match.start() for sign in _SIGNS_OF_A_DECLARATION if (match := sign.search(text))]
+        if starts:
+            line = text.count(b"\n", 0, min(starts)) + 1
             spelling = " ".join(text.decode("utf-8", "backslashreplace").split())
             reading.gaps.append(Gap(path, line, "it stands in a template, which the build fills in", spelling))
     return reading

@@ -36,8 +36,8 @@ def encode(value: object) -> bytes:
     """Raises TypeError for a value that is not plain data."""
     table = _Table()
     table.add_row([value])
-    # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
     class_names = [layout.name for layout in table.layouts]
+    # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
     return marshal.dumps((table.simple[::-1], class_names, table.class_numbers, table.ends, table.parts))
 
 
@@ -62,17 +62,17 @@ class _Table:
         self.class_numbers: list[int] = []
         self.ends: list[int] = []
         self.parts: list[int] = []
-        self._class_numbers: dict[type, int] = {}
+        self._number_of_class: dict[type, int] = {}
         # By the object's id. The value that is being encoded holds them all, so no id is given to another.
         self._numbers: dict[int, int] = {}
 
     def add_row(self, value: object) -> int:
         """Most of a first run's objects pass through this loop, so it makes no call for a simple or a known part."""
         kind = type(value)
-        if kind not in self._class_numbers:
-            self._class_numbers[kind] = len(self.layouts)
+        if kind not in self._number_of_class:
+            self._number_of_class[kind] = len(self.layouts)
             self.layouts.append(_layout(kind))
-        class_number = self._class_numbers[kind]
+        class_number = self._number_of_class[kind]
         numbers, simple = self._numbers, self.simple
         parts = []
         for part in self.layouts[class_number].parts_of(value):

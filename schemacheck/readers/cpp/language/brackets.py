@@ -66,11 +66,7 @@ def group(tokens: Sequence[Token], opener: int, budget: Budget, stop: str = "") 
     while (index := index + 1) < len(tokens):
         token = tokens[index]
         text = token.text
-        if text not in DEPTH_CHANGE and text != stop and text[0] != "#":
-            if depth != _CLOSED:
-                inside.append(token)
-            continue
-        if text.startswith(CONDITIONALS):
+        if text[0] == "#" and text.startswith(CONDITIONALS):
             if not conditionals and not text.startswith(IF):
                 if text != ENDIF:
                     resume = min(resume, index)

@@ -13,7 +13,7 @@ from schemacheck.readers.cpp.language.nesting import nesting_at
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.text_index import word_search
-from schemacheck.readers.cpp.language.tokens import TEMPLATE_NAME, WORD, is_string, names_in, shortened, spell
+from schemacheck.readers.cpp.language.tokens import TEMPLATE_NAME, is_string, names_in, shortened, spell, words_in
 
 # The names that one name leads to are followed for so many rounds, while a round brings no more than so many.
 _MOST_ROUNDS = 6
@@ -189,8 +189,8 @@ def _template_settings(file: File) -> dict[str, list[_Definition]]:
     found: dict[str, list[_Definition]] = {}
     for tag in file.source.template_tags:
         if setting := re.match(_TEMPLATE_SETTING, tag.text):
-            names = frozenset(TEMPLATE_NAME + word for word in WORD.findall(tag.text))
+            names = frozenset(TEMPLATE_NAME + word for word in words_in(tag.text))
             definition = _Definition(shortened("".join(tag.text.split())), names)
-            for word in WORD.findall(setting[1]):
+            for word in words_in(setting[1]):
                 found.setdefault(TEMPLATE_NAME + word, []).append(definition)
     return found

@@ -13,7 +13,6 @@ from schemacheck.readers.cpp.language.tokens import (
     as_written,
     is_string,
     texts_of,
-    token_of,
     unset_macros_in,
 )
 
@@ -201,7 +200,7 @@ class Expander:
 def _made_by(use: Token, text: str, *, spaced: bool) -> Token:
     # By position, since keywords would make this a tenth of all expansion.
     from_macro, is_final = True, False
-    return token_of((text, use.origin, use.offset, spaced, from_macro, is_final, (), use.build_macros, use.condition))
+    return Token(text, use.origin, use.offset, spaced, from_macro, is_final, (), use.build_macros, use.condition)
 
 
 def _made_from(parts: list[Token], token: Token) -> Token:

@@ -22,13 +22,12 @@ ContentSet = int
 
 
 class Search(NamedTuple):
-    # Every match starts with these bytes, which are found much faster than a pattern.
+    # Every match holds these bytes, which are found much faster than a pattern.
     hint: bytes
     pattern: bytes
 
     def is_in(self, file: File) -> bool:
-        start = file.content.find(self.hint)
-        return start >= 0 and re.compile(self.pattern).search(file.content, start) is not None
+        return self.hint in file.content and re.search(self.pattern, file.content) is not None
 
 
 def word_search(word: str) -> Search:

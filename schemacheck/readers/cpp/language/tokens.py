@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ _ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[0-7]{1,3}|.
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _LONGEST_SPELLING = 200
 # Line breaks are counted in blocks of this many characters. Few places are asked about, so listing them all is slower.
-_BLOCK = 2048
+_BLOCK_LENGTH = 2048
 # Python's "surrogateescape" reads the byte B as the character 0xDC00 + B, which cannot be printed or hashed.
 _STRAY_BYTE_TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(128, 256)}
 _PRIVATE_TO_STRAY_BYTE = {private: stray for stray, private in _STRAY_BYTE_TO_PRIVATE.items()}
@@ -56,12 +56,13 @@ class LineMap:
 
     @cached_property
     def _breaks_before_block(self) -> list[int]:
-        starts = range(0, len(self._text), _BLOCK)
-        return list(accumulate([self._text.count("\n", start, start + _BLOCK) for start in starts], initial=0))
+        starts = range(0, len(self._text), _BLOCK_LENGTH)
+        in_each_block = [self._text.count("\n", start, start + _BLOCK_LENGTH) for start in starts]
+        return list(accumulate(in_each_block, initial=0))
 
     def line(self, offset: int) -> int:
-        block = min(offset, len(self._text)) // _BLOCK
-        breaks = self._breaks_before_block[block] + self._text.count("\n", block * _BLOCK, offset)
+        block = min(offset, len(self._text)) // _BLOCK_LENGTH
+        breaks = self._breaks_before_block[block] + self._text.count("\n", block * _BLOCK_LENGTH, offset)
         return 1 + breaks + bisect_left(self._joins, offset + 1)
 
 
@@ -93,12 +94,8 @@ class Token(NamedTuple):
         return self.origin.line(self.offset)
 
     def only_if(self, condition: Condition) -> Token:
-        """The token with another condition. This is much quicker than `_replace`."""
-        return token_of((*self[:-1], condition))
-
-
-# Makes a token from all its fields in order, in half the time that calling the class takes.
-token_of: Callable[[tuple[object, ...]], Token] = partial(tuple.__new__, Token)
+        """The token with another condition. This is twice as quick as `_replace`."""
+        return Token(*self[:-1], condition)
 
 
 def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> list[Token]:
@@ -112,7 +109,7 @@ def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> lis
         position = offset + len(word)
         if word[-1] == FILLER:
             word = text[offset:position]
-        tokens.append(token_of((word, origin, offset, blank != "", False, False, (), (), ALWAYS)))
+        tokens.append(Token(word, origin, offset, blank != ""))
     return tokens
 
 
@@ -162,7 +159,7 @@ def names_in(tokens: Sequence[Token]) -> frozenset[str]:
             names.update(conflict_words(token))
         elif "{{" in token.text or "{%" in token.text:
             for tag in re.findall(r"\{[{%][^}]*", token.text):
-                names.update(TEMPLATE_NAME + word for word in WORD.findall(tag))
+                names.update(TEMPLATE_NAME + word for word in words_in(tag))
     return frozenset(names)
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from schemacheck.readers.cpp.language.project import Project
-from schemacheck.readers.cpp.language.tokens import WORD
+from schemacheck.readers.cpp.language.tokens import words_in
 from schemacheck.readers.cpp.signatures.declarations import outline as kinds
 from schemacheck.readers.cpp.signatures.declarations.files import outlined
 from schemacheck.readers.cpp.signatures.declarations.scopes import Block, scope_at
@@ -51,7 +51,7 @@ def declarations_behind(words: Iterable[str], translation: Translation, path: st
 
 @lru_cache(maxsize=_SUMMARIES_KEPT)
 def _summarise(text: str) -> _Summary:
-    words = tuple(dict.fromkeys(WORD.findall(text)))
+    words = tuple(dict.fromkeys(words_in(text)))
     return _Summary(" ".join(_PIECE.findall(text)), words, follows_functions=not _RESULT_IS_WRITTEN.match(text))
 
 

@@ -37,8 +37,8 @@ class Namespaces:
     def __init__(self, translation: Translation) -> None:
         self._translation = translation
         self._directives: dict[Path, list[_Directive]] = {}
-        # Those of all the directives, in order.
-        self._positions: list[Position] = []
+        # In ascending order.
+        self._directive_positions: list[Position] = []
         self._depths: dict[_Viewpoint, dict[Path, int]] = {}
         # Each is looked up with only the earlier ones in force, so this cannot go round in a circle.
         for site in translation.using_namespaces():
@@ -46,16 +46,15 @@ class Namespaces:
             known = self._directives.setdefault(site.namespace, [])
             if all(directive.target != target for directive in known):
                 known.append(_Directive(site.namespace, target, site.position))
-                self._positions.append(site.position)
+                self._directive_positions.append(site.position)
 
     def outward(self, sites: Sequence[Site], scope: Scope) -> Iterator[list[Site]]:
         """Of the statements that declare one name, those that an unqualified use sees. The nearest come first."""
         sites = [site for site in sites if site.position < scope.position]
         if not sites:
             return
-        viewpoint = _Viewpoint(
-            scope.namespace, bisect_left(self._positions, scope.position), self._local_targets(scope)
-        )
+        directives_before = bisect_left(self._directive_positions, scope.position)
+        viewpoint = _Viewpoint(scope.namespace, directives_before, self._local_targets(scope))
         if viewpoint not in self._depths:
             self._depths[viewpoint] = self._visible_namespaces(scope, viewpoint.local_targets)
         depths = self._depths[viewpoint]
