@@ -6,6 +6,8 @@ import ast
 import re
 from collections.abc import Collection
 
+from schemacheck.readers.python.call_sites.words import Span
+
 _EXPECTS_EXCEPTION = re.compile(r"raises|assert_?Raises\w*|assertExpectedRaises\w*", re.IGNORECASE)
 _EXPECTS_FAILURE = re.compile(r"xfail\w*|expectedFailure\w*")
 _ENDS_THE_RUN = {"skip", "skipTest", "exit"}
@@ -87,9 +89,9 @@ def leaves(body: list[ast.stmt]) -> bool:
     return isinstance(last, ast.Return | ast.Raise | ast.Continue | ast.Break)
 
 
-def may_leave(code: bytes) -> bool:
-    """False if `leaves` holds for no body in the code."""
-    return _WORD_FOR_LEAVING.search(code) is not None
+def words_for_leaving(data: bytes, code: Span) -> list[int]:
+    """Each body in the code for which `leaves` holds has one of these offsets."""
+    return [word.start() for word in _WORD_FOR_LEAVING.finditer(data, *code)]
 
 
 def runs_only_if(decorator: ast.Call) -> tuple[ast.expr, bool]:

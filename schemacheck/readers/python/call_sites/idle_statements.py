@@ -1,16 +1,16 @@
 """Finds, by indentation, the statements of a function that call no operator. They are most of a long test.
 
-Such a statement is replaced by `pass`, and is parsed only if it turns out to bind a name that a call depends on.
-Indentation misleads where a line inside brackets is not indented. But what opens a bracket and does not close it is
-never idle. So the `pass` for such a line lands inside brackets, the text does not parse, and nothing is misread.
+Each run of such statements is replaced by `pass`, and is parsed only if it may bind a name that a call depends on.
+Indentation misleads where a line inside brackets is not indented. But a run whose brackets do not pair up is never
+idle. So the `pass` for such a line lands inside brackets, the text does not parse, and nothing is misread.
 """
 
 from __future__ import annotations
 
 import ast
+import bisect
 import re
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import Span, occurrences
@@ -22,7 +22,7 @@ _STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
 _LINE = rb"""(?>[^\n"'#\\]++|%s|\\\n|.)*+""" % _STRING_OR_COMMENT
 # A simple statement, or one clause of a compound one, from the line break before it.
 _CLAUSE = re.compile(
-    rb"\n(?P<indent>[ \t]*+)(?=[^\s#])(?P<first_word>\w*+)%s(?>\n(?:(?P=indent)[ \t)\]}]%s|[ \t]*+(?:#.*+)?$))*+"
+    rb"\n(?P<indent>[ \t]*+)(?=[^\s#])(?P<first_word>@|\w*+)%s(?>\n(?:(?P=indent)[ \t)\]}]%s|[ \t]*+(?:#.*+)?$))*+"
     % (_LINE, _LINE),
     re.MULTILINE,
 )
@@ -30,16 +30,18 @@ _LATER_CLAUSES = frozenset({b"elif", b"else", b"except", b"finally"})
 # A `try` is not among them, since its last statements show whether it waits for an exception.
 _SEARCHED_INSIDE = frozenset({b"if", b"for", b"while", b"with", b"def"})
 _END_OF_HEADING = re.compile(rb":[ \t]*+(?:#.*+)?$", re.MULTILINE)
-# These may expect an exception.
-_NEVER_IDLE = re.compile(rb"\n[ \t]*+(?:async|with|try)\b")
+# These may expect an exception, and an import may give `raises` another name.
+_NEVER_IDLE = (re.compile(rb"\n[ \t]*+(?:async|with|try)\b"), re.compile(rb"import\b"))
 _NOT_CODE = re.compile(_STRING_OR_COMMENT)
 _BRACKETS_AS_ROUND = bytes.maketrans(b"[]{}", b"()()")
 _DEFINED_NEXT = re.compile(rb"\b(?:def|class)\s+\Z")
 _LONGEST_GAP = 20
 
 
-class IdleStatement(NamedTuple):
-    # From the line break before it.
+class IdleRun(NamedTuple):
+    """Idle statements that follow each other in one block."""
+
+    # From the line break before them.
     text: bytes
     line: int
 
@@ -54,54 +56,57 @@ class IdleStatement(NamedTuple):
                 return True
         return False
 
-    def parsed(self) -> ast.stmt:
-        """With the lines and columns that it has in its file. Raises SyntaxError."""
-        match parse(b"if True:" + self.text).body:
-            case [ast.If(body=[statement])]:
-                return ast.increment_lineno(statement, self.line - 2)
-        raise SyntaxError("not one statement")
+    def parsed(self) -> list[ast.stmt]:
+        """With the lines and columns that they have in their file. Raises SyntaxError."""
+        match parse(b"\n" * (self.line - 2) + b"if True:" + self.text).body:
+            case [ast.If(body=statements, orelse=[])]:
+                return statements
+        raise SyntaxError("not one block")
 
 
-def idle_runs(data: bytes, function: Span, matters: Callable[[Span], bool]) -> Iterator[list[Span]]:
-    """Each run of idle statements in a function, at any depth and in order. `function` starts at its `def`."""
-    heading = _END_OF_HEADING.search(data, function.start, function.end)
+def idle_runs(data: bytes, function: Span, needed: Sequence[int]) -> Iterator[Span]:
+    """Each run of idle statements in a function, at any depth and in order.
+
+    `function` starts at its `def`. A statement that holds one of the `needed` offsets is not idle.
+    """
+    never_idle = [found.end() - 1 for sign in _NEVER_IDLE for found in sign.finditer(data, *function)]
+    return _runs_under(data, function, sorted([*needed, *never_idle]))
+
+
+def _runs_under(data: bytes, clause: Span, needed: Sequence[int]) -> Iterator[Span]:
+    heading = _END_OF_HEADING.search(data, *clause)
     if heading is None:
         return
-
-    def is_idle(clauses: list[re.Match[bytes]]) -> bool:
-        span = _span_of(clauses)
-        return not matters(span) and _can_wait(data[span.start : span.end])
-
-    for are_idle, statements in groupby(_statements(data, heading.end(), function.end), is_idle):
-        if are_idle:
-            yield list(map(_span_of, statements))
+    run_start = None
+    for clauses in _statements(data, heading.end(), clause.end):
+        start, end = clauses[0].start(), clauses[-1].end()
+        if bisect.bisect(needed, start) == bisect.bisect_left(needed, end):
+            run_start = run_start or start
             continue
-        for clauses in statements:
-            if clauses[0]["first_word"] in _SEARCHED_INSIDE:
-                for clause in clauses:
-                    yield from idle_runs(data, Span(*clause.span()), matters)
+        if run_start and _brackets_pair_up(data[run_start:start]):
+            yield Span(run_start, start)
+        run_start = None
+        if clauses[0]["first_word"] in _SEARCHED_INSIDE:
+            for inner in clauses:
+                yield from _runs_under(data, Span(*inner.span()), needed)
+    if run_start and _brackets_pair_up(data[run_start:end]):
+        yield Span(run_start, end)
 
 
-def _can_wait(statement: bytes) -> bool:
-    # An import may give `raises` another name.
-    if b"import" in statement or _NEVER_IDLE.search(statement):
-        return False
-    code = _NOT_CODE.sub(b"", statement).translate(_BRACKETS_AS_ROUND)
+def _brackets_pair_up(statements: bytes) -> bool:
+    code = _NOT_CODE.sub(b"", statements).translate(_BRACKETS_AS_ROUND)
     return code.count(b"(") == code.count(b")")
 
 
 def _statements(data: bytes, start: int, end: int) -> list[list[re.Match[bytes]]]:
     """Each statement of a block, as its clauses. A decorator is taken for a clause of what it decorates."""
     statements: list[list[re.Match[bytes]]] = []
-    follows_decorator = False
+    previous_word = b""
     for clause in _CLAUSE.finditer(data, start, end):
-        if statements and (follows_decorator or clause["first_word"] in _LATER_CLAUSES):
+        word = clause["first_word"]
+        if statements and (previous_word == b"@" or word in _LATER_CLAUSES):
             statements[-1].append(clause)
         else:
             statements.append([clause])
-        follows_decorator = data.startswith(b"@", clause.end("indent"))
+        previous_word = word
     return statements
-
-
-def _span_of(clauses: list[re.Match[bytes]]) -> Span:
-    return Span(clauses[0].start(), clauses[-1].end())

@@ -39,13 +39,19 @@ class Meanings:
 
     def of(self, node: ast.expr, context: Context) -> list[Meaning]:
         """Each value that the expression may have. `None` is left out, since it only stands for "not available"."""
+        attributes: list[str] = []
+        while isinstance(node, ast.Attribute) and not _is_own_object(node.value):
+            attributes.append(node.attr)
+            node = node.value
+        return _taking(attributes[::-1], self._of_start(node, context))
+
+    def _of_start(self, node: ast.expr, context: Context) -> list[Meaning]:
+        """The same for what a dotted name starts with. `self.name` counts as one."""
         match node:
             case ast.Name():
                 return self._of_name(node, context)
-            case ast.Attribute(value=ast.Name(id="self" | "cls")):
-                return self._of_own_attribute(node.attr, context)
             case ast.Attribute():
-                return _taking(node.attr, self.of(node.value, context))
+                return self._of_own_attribute(node.attr, context)
             case ast.Call(func=ast.Name(id="getattr"), args=[_, _, *_]):
                 return self._of_getattr(node, context)
             case ast.Call(args=[ast.Constant(value="torch")]):
@@ -101,7 +107,7 @@ class Meanings:
         attribute = COMPUTED
         if isinstance(name, ast.Constant) and isinstance(name.value, str):
             attribute = name.value
-        meanings = _taking(attribute, self.of(owner, context))
+        meanings = _taking([attribute], self.of(owner, context))
         if not default:
             return meanings
         return _assigned_in(context._replace(is_tried=True), meanings) + self.of(default[0], context)
@@ -112,13 +118,17 @@ class Meanings:
         return _assigned_in(context._replace(test=test), self.of(arm, context))
 
 
-def _taking(attribute: str, meanings: list[Meaning]) -> list[Meaning]:
+def _is_own_object(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id in ("self", "cls")
+
+
+def _taking(attributes: list[str], meanings: list[Meaning]) -> list[Meaning]:
     taken = []
     for meaning in meanings:
         if meaning.reference is None:
             taken.append(meaning)
         else:
-            taken.append(Meaning(meaning.reference.extended(attribute), meaning.assigned_in))
+            taken.append(Meaning(meaning.reference.extended(*attributes), meaning.assigned_in))
     return taken
 
 

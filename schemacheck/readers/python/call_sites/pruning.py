@@ -8,9 +8,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from schemacheck.readers.python.call_sites.expectations import may_expect_failure, may_leave
-from schemacheck.readers.python.call_sites.idle_statements import IdleStatement, idle_runs
-from schemacheck.readers.python.call_sites.words import Span
+from schemacheck.readers.python.call_sites.expectations import may_expect_failure, words_for_leaving
+from schemacheck.readers.python.call_sites.idle_statements import IdleRun, idle_runs
+from schemacheck.readers.python.call_sites.words import Span, occurrences
 from schemacheck.readers.python.files.parsing import parse
 
 # Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
@@ -19,12 +19,13 @@ _REST = rb".*+(?>\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
 _DECORATORS = rb"(?>@%s\n(?P=indent)){0,64}+" % _REST
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
 _INDENT = re.compile(rb"\n([ \t]*+)")
+_DEEPEST_INDENT = 80
 
 
 class PrunedTree(NamedTuple):
     module: ast.Module
     # The statements that a `pass` stands for, by the line of that `pass`.
-    idle: Mapping[int, Sequence[IdleStatement]]
+    idle: Mapping[int, IdleRun]
 
 
 def parse_around(data: bytes, offsets: Sequence[int], *, may_have_guards: bool) -> PrunedTree:
@@ -43,7 +44,7 @@ class _Pruner:
         self._data = data
         self._offsets = offsets
         self._may_have_guards = may_have_guards
-        self.idle: dict[int, list[IdleStatement]] = {}
+        self.idle: dict[int, IdleRun] = {}
         # What is left of the text before `_done`, which is on line `_line`.
         self._pieces: list[bytes] = []
         self._done = 0
@@ -55,42 +56,41 @@ class _Pruner:
     def prune(self, start: int, end: int) -> None:
         for definition in _DEFINITION.finditer(self._data, start, end):
             whole = Span(*definition.span())
-            if not self._matters(whole) and not _ends_midway(definition[0]):
+            if not self._offsets_in(whole) and not _ends_midway(definition[0]):
                 self._replace(whole, b"\n%s%s(): pass" % (definition["indent"], definition["head"]))
             elif definition["head"].startswith(b"class"):
                 self.prune(definition.end("head"), whole.end)
             elif _can_be_pruned(definition[0]):
                 self._prune_function(definition)
 
-    def _matters(self, span: Span) -> bool:
-        return bisect.bisect(self._offsets, span.start) < bisect.bisect(self._offsets, span.end)
+    def _offsets_in(self, span: Span) -> Sequence[int]:
+        return self._offsets[bisect.bisect(self._offsets, span.start) : bisect.bisect(self._offsets, span.end)]
 
     def _prune_function(self, definition: re.Match[bytes]) -> None:
         data = self._data
         decorators = Span(definition.start(), data.rfind(b"\n", 0, definition.start("head")))
-        are_needed = self._may_have_guards or self._matters(decorators)
+        are_needed = self._may_have_guards or self._offsets_in(decorators)
         if not are_needed and not may_expect_failure(data[decorators.start : decorators.end]):
             self._replace(decorators, b"")
-        for run in idle_runs(data, Span(definition.start("head"), definition.end()), self._is_needed):
+        function = Span(definition.start("head"), definition.end())
+        needed = self._offsets_in(function)
+        if self._may_have_guards:
+            # An early exit guards the calls after it, and what a function returns may be a test.
+            needed = [*needed, *words_for_leaving(data, function)]
+        for run in idle_runs(data, function, needed):
             self._replace_by_pass(run)
 
-    def _is_needed(self, statement: Span) -> bool:
-        """An early exit guards the calls after it, and what a function returns may be a test."""
-        return self._matters(statement) or (self._may_have_guards and may_leave(self._data[slice(*statement)]))
-
-    def _replace_by_pass(self, run: Sequence[Span]) -> None:
+    def _replace_by_pass(self, span: Span) -> None:
         """The `pass` takes the last line, so that the blocks around it still end after all that they hold."""
-        self._keep_up_to(run[0].start)
-        first_line = self._line
-        statements = []
-        for span in run:
-            statements.append(IdleStatement(self._data[span.start : span.end], self._line + 1))
-            self._line += statements[-1].text.count(b"\n")
-        indent = _INDENT.match(statements[0].text)
+        self._keep_up_to(span.start)
+        run = IdleRun(self._data[span.start : span.end], self._line + 1)
+        line_breaks = run.text.count(b"\n")
+        indent = _INDENT.match(run.text)
         assert indent is not None
-        self._pieces.append(b"\n" * (self._line - first_line) + indent[1] + b"pass")
-        self._done = run[-1].end
-        self.idle[self._line] = statements
+        self._pieces.append(b"\n" * line_breaks + indent[1] + b"pass")
+        self._line += line_breaks
+        self._done = span.end
+        self.idle[self._line] = run
 
     def _keep_up_to(self, offset: int) -> None:
         self._pieces.append(self._data[self._done : offset])
@@ -112,4 +112,15 @@ def _ends_midway(text: bytes) -> bool:
 
 def _can_be_pruned(function: bytes) -> bool:
     """With `global` or `nonlocal`, any statement may bind a name of another scope, which would not ask for it."""
-    return not _ends_midway(function) and b"global " not in function and b"nonlocal " not in function
+    return not _ends_midway(function) and not scope_statements(function)
+
+
+def scope_statements(code: bytes) -> list[int]:
+    """The offsets of its `global` and `nonlocal` statements. In a sentence, such a word mostly follows another."""
+    offsets = []
+    for keyword in ("global", "nonlocal"):
+        for word in occurrences(keyword, code):
+            before = code[max(0, word.start - _DEEPEST_INDENT) : word.start].rstrip(b" \t\f")
+            if before[-1:] in (b"", b"\n", b":", b";"):
+                offsets.append(word.start)
+    return offsets

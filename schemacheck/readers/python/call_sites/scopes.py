@@ -6,13 +6,13 @@ import ast
 import bisect
 import enum
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
 import attrs
 
-from schemacheck.readers.python.call_sites.idle_statements import IdleStatement
+from schemacheck.readers.python.call_sites.idle_statements import IdleRun
 from schemacheck.readers.python.call_sites.summary import Reference
 
 # A line and a column.
@@ -34,22 +34,21 @@ class Unread:
     """Idle statements, and what reads them once they are needed."""
 
     def __init__(self) -> None:
-        self._readers: dict[IdleStatement, Callable[[IdleStatement], None]] = {}
+        self._readers: dict[IdleRun, Callable[[IdleRun], None]] = {}
         self._asked: set[str] = set()
 
-    def add(self, statements: Iterable[IdleStatement], read: Callable[[IdleStatement], None]) -> None:
-        self._readers.update(dict.fromkeys(statements, read))
+    def add(self, run: IdleRun, read: Callable[[IdleRun], None]) -> None:
+        self._readers[run] = read
 
     def read_what_may_bind(self, name: str) -> None:
         if not self._readers or name in self._asked:
             return
         self._asked.add(name)
-        spelt = name.encode()
         wanted = list(self._readers)
         if len(self._asked) <= _MOST_SEARCHES:
-            wanted = [one for one in wanted if spelt in one.text and one.may_bind(name)]
-        for statement in wanted:
-            self._readers.pop(statement)(statement)
+            wanted = [run for run in wanted if run.may_bind(name)]
+        for run in wanted:
+            self._readers.pop(run)(run)
 
 
 class Scope:

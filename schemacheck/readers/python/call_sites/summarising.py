@@ -11,7 +11,7 @@ from schemacheck.readers.python.call_sites.arguments import read_arguments
 from schemacheck.readers.python.call_sites.clues import OPS, Clues
 from schemacheck.readers.python.call_sites.guards import Guards, may_have_guards
 from schemacheck.readers.python.call_sites.meanings import Meaning, Meanings
-from schemacheck.readers.python.call_sites.pruning import PrunedTree, parse_around
+from schemacheck.readers.python.call_sites.pruning import PrunedTree, parse_around, scope_statements
 from schemacheck.readers.python.call_sites.scopes import Context
 from schemacheck.readers.python.call_sites.summary import Candidate, PossibleCall, Summary
 from schemacheck.readers.python.call_sites.walk import Site, Walk
@@ -20,15 +20,15 @@ from schemacheck.readers.python.files.parsing import complaint, parse
 from schemacheck.readers.python.files.text import Text
 from schemacheck.schema.binding import Call
 
-# Code with one of these words can rebind a name elsewhere, or define a test that guards a call.
-_WORDS_TO_KEEP = ("global", "nonlocal", "hasattr", "__version__")
+# Code with one of these words can define a test that guards a call.
+_WORDS_TO_KEEP = ("hasattr", "__version__")
 _WALRUS = re.compile(rb":=")
 _LONGEST_TEXT = 400
 
 
 def summarise(text: Text, clues: Clues, *, with_references: bool) -> Summary:
     data = text.data
-    offsets = [*clues.use_offsets, *clues.assignment_offsets]
+    offsets = [*clues.use_offsets, *clues.assignment_offsets, *scope_statements(data)]
     offsets += [found.start for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
     offsets += [found.start() for found in _WALRUS.finditer(data)]
     offsets.sort()

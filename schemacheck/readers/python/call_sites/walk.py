@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites import expectations
-from schemacheck.readers.python.call_sites.idle_statements import IdleStatement
+from schemacheck.readers.python.call_sites.idle_statements import IdleRun
 from schemacheck.readers.python.call_sites.pruning import PrunedTree
 from schemacheck.readers.python.call_sites.scopes import (
     Binding,
@@ -40,7 +40,7 @@ class Walk:
     def __init__(self, tree: PrunedTree, lines: Sequence[int]) -> None:
         self._idle = dict(tree.idle)
         # Blocks are known by their ids, so the trees must stay alive.
-        self._idle_trees: dict[IdleStatement, ast.stmt] = {}
+        self._idle_trees: dict[IdleRun, list[ast.stmt]] = {}
         self._lines = lines
         self.scope = Scope(ScopeKind.MODULE)
         self.calls: list[Site] = []
@@ -75,7 +75,8 @@ class Walk:
                 self._assignment(node, context)
             case ast.Pass():
                 # An idle statement may have a `pass` of its own on that line.
-                self._put_off(self._idle.pop(node.lineno, ()), context)
+                if run := self._idle.pop(node.lineno, None):
+                    self._put_off(run, context)
             case ast.Import() | ast.ImportFrom():
                 self._import(node, context)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
@@ -100,15 +101,16 @@ class Walk:
             case _ if self._matters(node):
                 self._expressions(node, context)
 
-    def _put_off(self, statements: Sequence[IdleStatement], context: Context) -> None:
-        def read(statement: IdleStatement) -> None:
-            if statement not in self._idle_trees:
-                self._idle_trees[statement] = statement.parsed()
-                self._statement(self._idle_trees[statement], context)
+    def _put_off(self, run: IdleRun, context: Context) -> None:
+        def read(run: IdleRun) -> None:
+            if run not in self._idle_trees:
+                self._idle_trees[run] = run.parsed()
+                for statement in self._idle_trees[run]:
+                    self._statement(statement, context)
 
-        context.scope.unread.add(statements, read)
+        context.scope.unread.add(run, read)
         if owner := context.scope.nearest(ScopeKind.CLASS):
-            owner.unread_of_methods.add(statements, read)
+            owner.unread_of_methods.add(run, read)
 
     def _if(self, node: ast.If, context: Context) -> None:
         # A loop, because a chain of `elif` nests as deeply as it is long.
