@@ -21,13 +21,13 @@ from schemacheck.readers.cpp.language.tokens import words_in
 _DECLARING_SEARCHES = (
     Search(b".def", rb"\.def(?:_\w++)?\b"),
     Search(b"TORCH_LIBRARY", BLOCK_PATTERN.encode()),
-    Search(b"Library", rb"Library\s*+[&*:]"),
+    Search(b"ibrary", rb"Library\s*+[&*:]"),
+    Search(b"ibrary", C_API_DEF.encode()),
     Search(b"class_", rb"class_\s*+<"),
-    Search(b"RegisterOperators", rb"RegisterOperators"),
-    Search(b"OperatorGeneratorArgs", rb"OperatorGeneratorArgs"),
-    Search(C_API_DEF.encode(), C_API_DEF.encode()),
+    Search(b"Operator", rb"RegisterOperators"),
+    Search(b"Operator", rb"OperatorGeneratorArgs"),
 )
-_KERNEL_SEARCH = Search(KERNEL_BLOCK.encode(), KERNEL_BLOCK.encode())
+_KERNEL_SEARCH = Search(b"TORCH_LIBRARY", KERNEL_BLOCK.encode())
 # What a macro's body holds if the macro declares operators, and if it registers kernels.
 _DECLARING_BODY = (
     rf"{BLOCK_PATTERN}|RegisterOperators|OperatorGeneratorArgs|torch::(?:jit::|selective_)?class_\b"

@@ -21,7 +21,9 @@ _JINJA = r"\{(?:%.*?(?:%\}|\Z)|#.*?(?:#\}|\Z))"
 _DIRECTIVE = rf"""#(?:[^\n/"']++|{_COMMENT}|{_RAW_OPENING}.*?(?:\)\2"|\Z)|{_STRING}|{_CHARACTER}|[/'])*"""
 _INERT = f"{_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}"
 _IN_DIRECTIVE = re.compile(_INERT, re.DOTALL)
-_IN_FILE = re.compile(f"{_INERT}|{_JINJA}|{_DIRECTIVE}", re.DOTALL)
+# One match for a whole paragraph of `//` lines is quicker than one for each.
+_PARAGRAPH = r"//[^\n]*+(?>\s++//[^\n]*+)*+"
+_IN_FILE = re.compile(f"{_PARAGRAPH}|{_INERT}|{_JINJA}|{_DIRECTIVE}", re.DOTALL)
 
 
 class Excerpt(NamedTuple):

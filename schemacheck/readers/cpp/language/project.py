@@ -36,6 +36,7 @@ class Project:
         self._fingerprints = Fingerprints(self._may_include)
         self._header_indexes: dict[Callable[[File], Iterable[str]], HeaderIndex] = {}
         self._mentions: dict[str, list[File]] = {}
+        self._holders: dict[tuple[bytes, ContentSet], list[int]] = {}
         self._files_searched = 0
 
     def file(self, path: str) -> File:
@@ -79,13 +80,20 @@ class Project:
         """In the order of their paths."""
         index = self._text_index
         if new := index.not_searched(search, self._all_contents):
-            self._files_searched += new.bit_count()
-            found = [number for number in numbers_in(new) if search.is_in(self._by_content[number][0])]
+            found = [number for number in self._holding(search.hint, new) if search.is_in(self._by_content[number][0])]
             index.record(search, new, _as_set(found))
         files = [
             file for number in numbers_in(index.found(search, self._all_contents)) for file in self._by_content[number]
         ]
         return sorted(files, key=lambda file: file.path)
+
+    def _holding(self, hint: bytes, among: ContentSet) -> list[int]:
+        """The numbers of the contents that hold these bytes."""
+        if (hint, among) not in self._holders:
+            self._files_searched += among.bit_count()
+            files = self._by_content
+            self._holders[hint, among] = [number for number in numbers_in(among) if hint in files[number][0].content]
+        return self._holders[hint, among]
 
     def files_mentioning(self, word: str) -> Sequence[File]:
         """Every file that holds the word, in code or not."""

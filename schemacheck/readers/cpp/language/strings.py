@@ -154,14 +154,20 @@ class Evaluator:
         if "{{" in value or "{%" in value:
             return Text(None, "")
         condition = ALWAYS
+        first_literal = None
+        unset_macros: list[str] = []
+        build_macros: list[str] = []
         for piece in pieces:
             condition = both(condition, piece.condition)
+            first_literal = first_literal or piece.at
+            unset_macros += piece.unset_macros
+            build_macros += piece.build_macros
         return Text(
             value,
             shortened(repr(value)),
-            at=next((piece.at for piece in pieces if piece.at), None),
-            unset_macros=tuple(dict.fromkeys(name for piece in pieces for name in piece.unset_macros)),
-            build_macros=tuple(dict.fromkeys(name for piece in pieces for name in piece.build_macros)),
+            at=first_literal,
+            unset_macros=tuple(dict.fromkeys(unset_macros)),
+            build_macros=tuple(dict.fromkeys(build_macros)),
             condition=condition,
         )
 

@@ -22,7 +22,7 @@ ContentSet = int
 
 
 class Search(NamedTuple):
-    # Every match holds these bytes, which are found much faster than a pattern.
+    # Every match holds these bytes, which are found much faster than a pattern. Searches with one hint share that work.
     hint: bytes
     pattern: bytes
 

@@ -55,9 +55,10 @@ def circumstances_of(machine: Machine) -> Circumstances:
     forks = list(dict.fromkeys(outcome.fork for outcome in outcomes if outcome.fork))
     facts = [_facts_of(fork) for fork in forks]
     build_forks = [fork for fork in forks if _facts_of(fork).tests_the_build]
+    meanings = {(one.fork, one.outcome): _meaning(machine, one.fork, one.outcome) for one in outcomes if one.fork}
 
     def meaning(fork: Fork, outcome: bool) -> Condition:
-        return _meaning(machine, fork, outcome)
+        return meanings[fork, outcome]
 
     def build_meaning(fork: Fork, outcome: bool) -> Condition:
         return meaning(fork, outcome) if fork in build_forks else ALWAYS

@@ -59,11 +59,13 @@ def may_change_its_owner(machine: Machine, decorator: Value) -> bool:
 def _what_it_may_change(
     scope: Scope, node: ast.Call, callee: Value, arguments: Arguments, *, is_for_effect: bool
 ) -> list[ast.expr]:
+    is_in_plain_helper = scope.function is not None and not scope.source.is_relevant(scope.function.node)
+    if is_in_plain_helper and not is_for_effect:
+        return []
     given = _each_argument(node, arguments)
     containers = [one.written for one in given if _is_changeable_container(one.value)]
-    is_in_plain_helper = scope.function is not None and not scope.source.is_relevant(scope.function.node)
     if is_in_plain_helper:
-        return containers if is_for_effect else []
+        return containers
     at_risk = containers + [one.written for one in given if isinstance(one.value, Instance)]
     if is_for_effect:
         # What a call was put off for may be a list or an object too.
