@@ -17,7 +17,7 @@ from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.text_index import Search
 from schemacheck.readers.cpp.language.tokens import words_in
 
-# A file can declare operators only if it holds one of these.
+# A file can declare operators only if it holds one of these. Some hints are cut short, so that two can share one.
 _DECLARING_SEARCHES = (
     Search(b".def", rb"\.def(?:_\w++)?\b"),
     Search(b"TORCH_LIBRARY", BLOCK_PATTERN.encode()),

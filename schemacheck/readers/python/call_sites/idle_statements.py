@@ -11,6 +11,7 @@ import ast
 import bisect
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import Span, occurrences
@@ -58,9 +59,9 @@ class IdleRun(NamedTuple):
 
     def parsed(self) -> list[ast.stmt]:
         """With the lines and columns that they have in their file. Raises SyntaxError."""
-        match parse(b"\n" * (self.line - 2) + b"if True:" + self.text).body:
-            case [ast.If(body=statements, orelse=[])]:
-                return statements
+        match parse(b"if True:" + self.text).body:
+            case [ast.If(orelse=[]) as block]:
+                return ast.increment_lineno(block, self.line - 2).body
         raise SyntaxError("not one block")
 
 
@@ -77,20 +78,22 @@ def _runs_under(data: bytes, clause: Span, needed: Sequence[int]) -> Iterator[Sp
     heading = _END_OF_HEADING.search(data, *clause)
     if heading is None:
         return
-    run_start = None
-    for clauses in _statements(data, heading.end(), clause.end):
-        start, end = clauses[0].start(), clauses[-1].end()
-        if bisect.bisect(needed, start) == bisect.bisect_left(needed, end):
-            run_start = run_start or start
+
+    def is_idle(clauses: list[re.Match[bytes]]) -> bool:
+        return bisect.bisect(needed, clauses[0].start()) == bisect.bisect_left(needed, clauses[-1].end())
+
+    for _, statements in groupby(_statements(data, heading.end(), clause.end), is_idle):
+        group = list(statements)
+        first, last = group[0][0], group[-1][-1]
+        # Asked of the whole, since an odd line between two statements may be part of neither.
+        if is_idle([first, last]):
+            if _brackets_pair_up(data[first.start() : last.end()]):
+                yield Span(first.start(), last.end())
             continue
-        if run_start and _brackets_pair_up(data[run_start:start]):
-            yield Span(run_start, start)
-        run_start = None
-        if clauses[0]["first_word"] in _SEARCHED_INSIDE:
-            for inner in clauses:
-                yield from _runs_under(data, Span(*inner.span()), needed)
-    if run_start and _brackets_pair_up(data[run_start:end]):
-        yield Span(run_start, end)
+        for clauses in group:
+            if clauses[0]["first_word"] in _SEARCHED_INSIDE:
+                for inner in clauses:
+                    yield from _runs_under(data, Span(*inner.span()), needed)
 
 
 def _brackets_pair_up(statements: bytes) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from schemacheck.readers.python.call_sites.clues import find_clues
 from schemacheck.readers.python.call_sites.pruning import parse_around
 from schemacheck.readers.python.call_sites.summarising import summarise
-from schemacheck.readers.python.call_sites.summary import NO_GUARD
+from schemacheck.readers.python.call_sites.summary import NO_GUARD, THIS_FILE, Reference
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.text import Text
 
@@ -83,11 +83,28 @@ def f(a=default):
     assert lines_of_names(source, may_have_guards=True) == {"gone": 3, **left}
 
 
+def test_a_word_in_a_sentence_does_not_keep_a_function():
+    source = "import m\ndef f():\n    # The global step, which is nonlocal here.\n    gone()\n    kept()"
+    assert lines_of_names(source) == {"kept": 5}
+
+
 def summary_of(source, *, is_parsed_whole):
     text = Text(source.encode())
     if is_parsed_whole:
         assert isinstance(text.syntax, ast.Module)
     return summarise(text, find_clues(text.data, frozenset(), with_references=False), with_references=False)
+
+
+@pytest.mark.parametrize("declaration", ["global op", "global\top", "global\\\n op", "a; global op", "if a: global op"])
+def test_a_name_that_another_function_rebinds_may_be_anything(declaration):
+    source = (
+        f"import torch\nop = torch.ops.m.f\ndef rebind():\n    {declaration}\n    op = other\ndef f():\n    op(1)\n"
+    )
+    (call,) = summary_of(source, is_parsed_whole=False).calls
+    assert {callee.reference for callee in call.callees} == {
+        Reference("torch", ("ops", "m", "f")),
+        Reference(THIS_FILE, ("other",)),
+    }
 
 
 CALL = "torch.ops.m.f(1)"
@@ -150,6 +167,8 @@ def test_an_idle_statement_counts_as_if_it_had_been_parsed(statement, use):
         f"def f():\n    call = lambda: {CALL}\n    if a:\n        with pytest.raises(E):\n            call()",
         f"def test():\n    try:\n        {CALL}\n        self.fail()\n    except RuntimeError:\n        pass",
         f"def f():\n    global torch\n    torch = other\n    {CALL}",
+        f"def f():\n    a = 1\n    \f    {CALL}\n    b = 2",
+        f"def f():\n    a = [\n    1]\n    b = dict(\n    torch=1)\n    {CALL}",
         "op = torch.ops.m.f\ndef f():\n    d = dict(\n    op=1,\n    y=2)\n    op(1)",
         "op = torch.ops.m.f\ndef f():\n    d = g(')',  # )\n    op=1,\n    y='(')\n    op(1)",
         f"def f():\n    self.assertRaisesRegex(E, 'x',\n    lambda: {CALL},\n    msg='m')",
