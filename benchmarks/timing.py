@@ -64,7 +64,8 @@ def _mebibytes(command: Command) -> float:
             pid, status, usage = os.wait4(process.pid, os.WNOHANG)
             if pid:
                 break
-            together = max(together, _kibibytes_with_children(process.pid))
+            # A look that a fork interrupts counts the shared pages twice, so a peak must show in two in a row.
+            together = max(together, min(_kibibytes_with_children(process.pid) for _ in range(2)))
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         process.returncode = os.waitstatus_to_exitcode(status)
     alone = usage.ru_maxrss
