@@ -70,6 +70,7 @@ def idle_runs(data: bytes, function: Span, needed: Sequence[int]) -> Iterator[Sp
 
     `function` starts at its `def`. A statement that holds one of the `needed` offsets is not idle.
     """
+    # A match may start at the line break before its statement, so its last byte stands for it.
     never_idle = [found.end() - 1 for sign in _NEVER_IDLE for found in sign.finditer(data, *function)]
     return _runs_under(data, function, sorted([*needed, *never_idle]))
 
@@ -79,21 +80,29 @@ def _runs_under(data: bytes, clause: Span, needed: Sequence[int]) -> Iterator[Sp
     if heading is None:
         return
 
-    def is_idle(clauses: list[re.Match[bytes]]) -> bool:
-        return bisect.bisect(needed, clauses[0].start()) == bisect.bisect_left(needed, clauses[-1].end())
+    def is_idle(span: Span) -> bool:
+        return bisect.bisect(needed, span.start) == bisect.bisect_left(needed, span.end)
 
-    for _, statements in groupby(_statements(data, heading.end(), clause.end), is_idle):
-        group = list(statements)
-        first, last = group[0][0], group[-1][-1]
-        # Asked of the whole, since an odd line between two statements may be part of neither.
-        if is_idle([first, last]):
-            if _brackets_pair_up(data[first.start() : last.end()]):
-                yield Span(first.start(), last.end())
-            continue
-        for clauses in group:
-            if clauses[0]["first_word"] in _SEARCHED_INSIDE:
-                for inner in clauses:
-                    yield from _runs_under(data, Span(*inner.span()), needed)
+    statements = _statements(data, heading.end(), clause.end)
+    for _, alike in groupby(statements, lambda clauses: is_idle(_span_of(clauses))):
+        neighbours = list(alike)
+        whole = Span(_span_of(neighbours[0]).start, _span_of(neighbours[-1]).end)
+        # Asked again of the whole, since an odd line between two statements may be part of neither.
+        if not is_idle(whole):
+            for clauses in neighbours:
+                yield from _runs_inside(data, clauses, needed)
+        elif _brackets_pair_up(data[whole.start : whole.end]):
+            yield whole
+
+
+def _runs_inside(data: bytes, statement: list[re.Match[bytes]], needed: Sequence[int]) -> Iterator[Span]:
+    if statement[0]["first_word"] in _SEARCHED_INSIDE:
+        for clause in statement:
+            yield from _runs_under(data, Span(*clause.span()), needed)
+
+
+def _span_of(statement: list[re.Match[bytes]]) -> Span:
+    return Span(statement[0].start(), statement[-1].end())
 
 
 def _brackets_pair_up(statements: bytes) -> bool:

@@ -19,7 +19,8 @@ _REST = rb".*+(?>\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
 _DECORATORS = rb"(?>@%s\n(?P=indent)){0,64}+" % _REST
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
 _INDENT = re.compile(rb"\n([ \t]*+)")
-_DEEPEST_INDENT = 80
+# A word with this many blanks before it is taken to start its line.
+_LONGEST_LOOK_BACK = 80
 
 
 class PrunedTree(NamedTuple):
@@ -69,8 +70,8 @@ class _Pruner:
     def _prune_function(self, definition: re.Match[bytes]) -> None:
         data = self._data
         decorators = Span(definition.start(), data.rfind(b"\n", 0, definition.start("head")))
-        are_needed = self._may_have_guards or self._offsets_in(decorators)
-        if not are_needed and not may_expect_failure(data[decorators.start : decorators.end]):
+        may_matter = self._may_have_guards or bool(self._offsets_in(decorators))
+        if not may_matter and not may_expect_failure(data[decorators.start : decorators.end]):
             self._replace(decorators, b"")
         function = Span(definition.start("head"), definition.end())
         needed = self._offsets_in(function)
@@ -82,15 +83,12 @@ class _Pruner:
 
     def _replace_by_pass(self, span: Span) -> None:
         """The `pass` takes the last line, so that the blocks around it still end after all that they hold."""
-        self._keep_up_to(span.start)
-        run = IdleRun(self._data[span.start : span.end], self._line + 1)
-        line_breaks = run.text.count(b"\n")
-        indent = _INDENT.match(run.text)
+        text = self._data[span.start : span.end]
+        line_breaks = text.count(b"\n")
+        indent = _INDENT.match(text)
         assert indent is not None
-        self._pieces.append(b"\n" * line_breaks + indent[1] + b"pass")
-        self._line += line_breaks
-        self._done = span.end
-        self.idle[self._line] = run
+        self._replace(span, b"\n" * line_breaks + indent[1] + b"pass")
+        self.idle[self._line] = IdleRun(text, line=self._line - line_breaks + 1)
 
     def _keep_up_to(self, offset: int) -> None:
         self._pieces.append(self._data[self._done : offset])
@@ -120,7 +118,7 @@ def scope_statements(code: bytes) -> list[int]:
     offsets = []
     for keyword in ("global", "nonlocal"):
         for word in occurrences(keyword, code):
-            before = code[max(0, word.start - _DEEPEST_INDENT) : word.start].rstrip(b" \t\f")
+            before = code[max(0, word.start - _LONGEST_LOOK_BACK) : word.start].rstrip(b" \t\f")
             if before[-1:] in (b"", b"\n", b":", b";"):
                 offsets.append(word.start)
     return offsets

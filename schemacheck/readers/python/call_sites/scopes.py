@@ -34,10 +34,10 @@ class Unread:
     """Idle statements, and what reads them once they are needed."""
 
     def __init__(self) -> None:
-        self._readers: dict[IdleRun, Callable[[IdleRun], None]] = {}
+        self._readers: dict[IdleRun, Callable[[], None]] = {}
         self._asked: set[str] = set()
 
-    def add(self, run: IdleRun, read: Callable[[IdleRun], None]) -> None:
+    def add(self, run: IdleRun, read: Callable[[], None]) -> None:
         self._readers[run] = read
 
     def read_what_may_bind(self, name: str) -> None:
@@ -48,7 +48,8 @@ class Unread:
         if len(self._asked) <= _MOST_SEARCHES:
             wanted = [run for run in wanted if run.may_bind(name)]
         for run in wanted:
-            self._readers.pop(run)(run)
+            read = self._readers.pop(run)
+            read()
 
 
 class Scope:

@@ -102,7 +102,7 @@ class Walk:
                 self._expressions(node, context)
 
     def _put_off(self, run: IdleRun, context: Context) -> None:
-        def read(run: IdleRun) -> None:
+        def read() -> None:
             if run not in self._idle_trees:
                 self._idle_trees[run] = run.parsed()
                 for statement in self._idle_trees[run]:
