@@ -14,30 +14,26 @@ from functools import cached_property
 
 import attrs
 
+from schemacheck.readers.python.call_sites.aliases import LONGEST_ASSIGNMENT, names_assigned, names_in
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
+from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, REST_OF_LINE
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
 
-# A long chain may be broken at any dot, with a few comments between its lines.
-_GAP = rb"[\s\\]*+(?>#.*+\s*+){0,8}+"
-_DOT = _GAP + rb"\." + _GAP
-_CHAIN = rb"(?>%s\w++)*+" % _DOT
-_DOT_OPS = re.compile(rb"\.[\s\\]*+ops\b")
+_CHAIN = rb"(?>%s\w++)*+" % DOT
+_DOT_OPS = re.compile(rb"\.%sops\b" % GAP)
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
-_CALLED = re.compile(_CHAIN + rb"(?:\s*+\))?[ \t]*+\(")
+_CALLED = re.compile(rb"%s(?:%s\))?%s\(" % (_CHAIN, GAP, BLANKS))
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
-_IN_GETATTR = re.compile(rb"getattr\([\w.]*\Z")
-_RENAMED = re.compile(_CHAIN + rb"[ \t]+as[ \t]+(\w+)")
-_IMPORTED_FROM = re.compile(_CHAIN + rb" +import\b *(\([^)]*|.*)")
-_TORCH_RENAMED = re.compile(rb"torch as (\w+)")
-_OPS_IMPORTED = re.compile(rb"from torch(?:\._ops)? import (?:\([^)]*?|.*?)\bops\b")
-_ASSIGNED_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
-_ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++) *+:.*")
-_OPENS_CONTAINER = re.compile(rb"[\[{]|(?<!getattr)(?<=\w)\(")
+_IN_GETATTR = re.compile(rb"getattr%s\(%s[\w.]*\Z" % (BLANKS, GAP))
+_AS_NAME = rb"%sas\b%s(\w+)" % (GAP, GAP)
+_RENAMED = re.compile(_CHAIN + _AS_NAME)
+_IMPORTED_NAMES = rb"%simport\b%s(\((?>[^)#]++|#.*+)*+|%s)" % (BLANKS, BLANKS, REST_OF_LINE)
+_IMPORTED_FROM = re.compile(_CHAIN + _IMPORTED_NAMES)
+_TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
+_IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:\._ops)?\b%s" % (BLANKS, _IMPORTED_NAMES))
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
-# No assignment is looked for further back than this, so that one endless line cannot take quadratic time.
-_LONGEST_LINE = 400
 
 
 @attrs.frozen
@@ -81,7 +77,7 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
     waiting = sorted(leads)
     while waiting:
         for found in words.occurrences(waiting.pop()):
-            before = _statement_before(found.start, data)
+            before = data[max(0, found.start - LONGEST_ASSIGNMENT) : found.start]
             if _is_irrelevant(found, before, data):
                 continue
             is_called = _CALLED.match(data, found.end)
@@ -89,7 +85,7 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
                 uses.append(found.start)
             if is_called:
                 continue
-            names = _names_given(found, before, data) - _KEYWORDS
+            names = _names_given(found, data) - _KEYWORDS
             if not names:
                 continue
             assignments.append(found.start)
@@ -104,46 +100,28 @@ def _spellings_of_torch_ops(data: bytes) -> set[str]:
     if not _DOT_OPS.search(data):
         return set()
     modules = b"|".join(sorted({b"torch", *_TORCH_RENAMED.findall(data)}))
-    spellings = re.findall(rb"(?:%s)%s(?:_ops%s)?ops" % (modules, _DOT, _DOT), data)
+    spellings = re.findall(rb"(?:%s)%s(?:_ops%s)?ops" % (modules, DOT, DOT), data)
     return {spelling.decode(errors="replace") for spelling in set(spellings)}
 
 
 def _imports_ops(data: bytes) -> bool:
-    start = data.find(b"from torch")
-    return start >= 0 and _OPS_IMPORTED.search(data, start) is not None
-
-
-def _statement_before(offset: int, data: bytes) -> bytes:
-    """The line up to `offset`, with the line before it if that ends in the middle of an assignment."""
-    earlier, _, line = data[max(0, offset - _LONGEST_LINE) : offset].rpartition(b"\n")
-    if earlier.endswith((b"= (", b"\\", b"getattr(")):
-        return earlier.rpartition(b"\n")[2] + line.lstrip()
-    return line
+    return any(OPS in names_in(listed) for listed in _IMPORTED_FROM_TORCH.findall(data))
 
 
 def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:
     """These are common enough that parsing their files would cost a third more."""
-    is_comment = before.lstrip().startswith(b"#")
+    is_comment = before.rpartition(b"\n")[2].lstrip().startswith(b"#")
     # A lead that is taken from a module is spelt with that module, so this is an attribute of some other object.
     is_attribute = before.endswith(b".") and not before.endswith((b"self.", b"cls.", b"torch."))
     return is_comment or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
 
 
-def _names_given(found: Span, before: bytes, data: bytes) -> set[str]:
+def _names_given(found: Span, data: bytes) -> set[str]:
     """The names that this occurrence of a lead is assigned to, or imported as."""
     renamed = _RENAMED.match(data, found.end)
     if renamed:
         return {renamed[1].decode()}
     imported = _IMPORTED_FROM.match(data, found.end)
     if imported:
-        return {name.decode() for name in _ASSIGNED_NAME.findall(imported[1])}
-    targets, equals, value = before.rpartition(b"=")
-    if not equals or targets.endswith((b"=", b"!", b"<", b">")) or _OPENS_CONTAINER.search(value):
-        return set()
-    if targets.endswith(b":"):
-        return {name.decode() for name in _ASSIGNED_NAME.findall(targets)[-1:]}
-    rest_of_line = data[found.end : found.end + _LONGEST_LINE].partition(b"\n")[0]
-    is_keyword_argument = rest_of_line.endswith(b",") or targets.count(b"(") > targets.count(b")")
-    if is_keyword_argument:
-        return set()
-    return {name.decode() for name in _ASSIGNED_NAME.findall(_ANNOTATION.sub(rb"\1", targets))}
+        return set(names_in(imported[1]))
+    return names_assigned(found, data)

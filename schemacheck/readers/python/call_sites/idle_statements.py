@@ -15,12 +15,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import Span, occurrences
+from schemacheck.readers.python.files.layout import STRING_OR_COMMENT
 from schemacheck.readers.python.files.parsing import parse
 
-_STRING = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
-_STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
 # A line goes on for as long as a string does, and after a backslash.
-_LINE = rb"""(?>[^\n"'#\\]++|%s|\\\n|.)*+""" % _STRING_OR_COMMENT
+_LINE = rb"""(?>[^\n"'#\\]++|%s|\\\n|.)*+""" % STRING_OR_COMMENT
 # A simple statement, or one clause of a compound one, from the line break before it.
 _CLAUSE = re.compile(
     rb"\n(?P<indent>[ \t]*+)(?=[^\s#])(?P<first_word>@|\w*+)%s(?>\n(?:(?P=indent)[ \t)\]}]%s|[ \t]*+(?:#.*+)?$))*+"
@@ -33,7 +32,7 @@ _SEARCHED_INSIDE = frozenset({b"if", b"for", b"while", b"with", b"def"})
 _END_OF_HEADING = re.compile(rb":[ \t]*+(?:#.*+)?$", re.MULTILINE)
 # These may expect an exception, and an import may give `raises` another name.
 _NEVER_IDLE = (re.compile(rb"\n[ \t]*+(?:async|with|try)\b"), re.compile(rb"import\b"))
-_NOT_CODE = re.compile(_STRING_OR_COMMENT)
+_NOT_CODE = re.compile(STRING_OR_COMMENT)
 _BRACKETS_AS_ROUND = bytes.maketrans(b"[]{}", b"()()")
 _DEFINED_NEXT = re.compile(rb"\b(?:def|class)\s+\Z")
 _LONGEST_GAP = 20

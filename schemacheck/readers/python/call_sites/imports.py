@@ -8,13 +8,16 @@ from functools import reduce
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import occurrences
+from schemacheck.readers.python.files.layout import BLANKS
 from schemacheck.readers.python.files.project import Project
 
-_STATEMENT = re.compile(rb"\n[ \t]*+(?:from +([\w.]++) +)?import\b[ \t]*+(\((?>[^)#]++|#.*+)*+|(?>.*\\\n)*+.*+)")
-_NAME = re.compile(r"#.*|(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
+_NAMES = rb"\((?>[^)#]++|#.*+)*+|(?>[^\n;#\\]++|\\\n)*+"
+_STATEMENT = re.compile(rb"[\n;:]%s(?:from\b%s([\w.]+)%s)?\bimport\b%s(%s)" % (BLANKS, BLANKS, BLANKS, BLANKS, _NAMES))
+_COMMENT_OR_BACKSLASH = re.compile(r"#.*|\\")
+_NAME = re.compile(r"(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
 _WORD = re.compile(r"\w+")
 _ATTRIBUTES = re.compile(rb"(?>\.\w++)++")
-_BLANK_PUNCTUATION = bytes.maketrans(b".,()\\;", b"      ")
+_BLANK_PUNCTUATION = bytes.maketrans(b".,()\\#", b"      ")
 # A dotted name is taken apart this far.
 _DEEPEST_MODULE = 12
 # A name is followed through at most this many imports. That also ends a circle of them.
@@ -100,9 +103,8 @@ class Imports:
 
 def _imports_in(statements: list[tuple[bytes, bytes]]) -> Iterator[_Import]:
     for module, listed in statements:
-        for name, alias in _NAME.findall(listed.decode(errors="replace")):
-            if name:
-                yield _Import(module.decode(), name, alias)
+        for name, alias in _NAME.findall(_COMMENT_OR_BACKSLASH.sub(" ", listed.decode(errors="replace"))):
+            yield _Import(module.decode(), name, alias)
 
 
 def _as_module(one: _Import, word: str) -> tuple[str, str]:
@@ -132,7 +134,7 @@ def _inside(module: str, name: str) -> str:
 
 def _up_to_last_import(data: bytes) -> bytes:
     """Most imports stand at the top, so this leaves little to search."""
-    last = data.rfind(b"import ")
+    last = data.rfind(b"import")
     if last < 0:
         return b""
     # The statement is surely over at the first blank line after its closing bracket.

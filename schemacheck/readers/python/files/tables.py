@@ -6,12 +6,10 @@ import hashlib
 import re
 from functools import cache
 
+from schemacheck.readers.python.files.layout import STRING_OR_COMMENT
+
 _LARGEST_TABLE = 256 * 1024
 _DEEPEST_TABLE = 8
-_STRING_OR_COMMENT = (
-    rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"|'''
-    rb"""'''(?>[^'\\]++|\\[\s\S]|'(?!''))*+'''|'(?>[^'\\\n]++|\\[\s\S])*+'|#.*+"""
-)
 # A bracket that calls nothing, or only a builtin that makes data.
 _OPENING = rb"(?:(?<![\w)\]])|(?<=\bdict)|(?<=\bfloat)|(?<=\btuple))[(\[{]"
 _BEFORE_A_VALUE = re.compile(rb"(?:[=(,:\[]|\breturn|\bin)\s*\Z")
@@ -40,5 +38,5 @@ def without_huge_tables(data: bytes) -> bytes:
 def _table_or_string() -> re.Pattern[bytes]:
     table = rb"(?!)"
     for _ in range(_DEEPEST_TABLE):
-        table = rb"""%s(?>[^()\[\]{}"'#]++|%s|%s)*+[)\]}]""" % (_OPENING, _STRING_OR_COMMENT, table)
-    return re.compile(rb"""(?=["'#(\[{])(?:%s|%s)""" % (_STRING_OR_COMMENT, table))
+        table = rb"""%s(?>[^()\[\]{}"'#]++|%s|%s)*+[)\]}]""" % (_OPENING, STRING_OR_COMMENT, table)
+    return re.compile(rb"""(?=["'#(\[{])(?:%s|%s)""" % (STRING_OR_COMMENT, table))

@@ -10,18 +10,19 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from schemacheck.readers.python.files import parsing
+from schemacheck.readers.python.files.layout import BLANKS, REST_OF_LINE, opening_bracket, rest_of_statement
 from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(rb"[\w\x80-\xff]+")
-_IMPORT = re.compile(rb"import\b[ \t]*(?:\((?>[^()#]|#.*)*+|(?>.*\\\n)*+.*)")
+_IMPORT = re.compile(rb"import\b%s(?:(?P<star>\*)|\((?>[^()#]|#.*)*+|%s)" % (BLANKS, REST_OF_LINE))
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
-_CALL_OR_KEYWORD = re.compile(rb"[ \t]*\(|=|[\"']")
-_GLOBAL = re.compile(rb"global[ \t]+([\w, \t]+)")
-_GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)\(|\[[^\[\]\n]*\][ \t]*=(?!=)")
+_CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
+_GLOBAL = re.compile(rb"global\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)")
+_GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)%s\(|\]%s=(?!=)" % (BLANKS, BLANKS))
 _LAST_WORD = re.compile(rb"\b\w++\Z")
 _LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?>\w++\.)*+\Z")
-_SYS_PATH_CHANGE = re.compile(rb"(?:sys\.path\b|addsitedir\b)(?>.*[(,]\n)*+.*")
+_SYS_PATH_CHANGE = re.compile(rb"sys\.path\b|addsitedir\b")
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
@@ -139,11 +140,11 @@ class Text:
         words: set[bytes] = set()
         for match in _IMPORT.finditer(self.data):
             before = self.data[max(0, match.start() - 3 * _LONGEST_NAME) : match.start()]
-            start_of_line = before.rpartition(b"\n")[2]
-            if start_of_line.lstrip().startswith(b"#"):
+            if before.rpartition(b"\n")[2].lstrip().startswith(b"#"):
                 continue
-            words.update(WORD.findall(start_of_line + match[0]))
-            if match[0].removeprefix(b"import").lstrip().startswith(b"*"):
+            start_of_statement = before.replace(b"\\\n", b" ").rpartition(b"\n")[2]
+            words.update(WORD.findall(start_of_statement + match[0]))
+            if match["star"]:
                 words.add(b"*")
         return frozenset(words)
 
@@ -163,8 +164,9 @@ class Text:
         """The words with which the file extends `sys.path`. The name of the folder is usually among them."""
         if b"sys.path" not in self.data and b"addsitedir" not in self.data:
             return frozenset()
-        lines = _SYS_PATH_CHANGE.findall(self.data)
-        return frozenset(word.decode(errors="replace") for line in lines for word in WORD.findall(line))
+        starts = [found.start() for found in _SYS_PATH_CHANGE.finditer(self.data)]
+        changes = b" ".join(rest_of_statement(self.data, start) for start in starts)
+        return frozenset(word.decode(errors="replace") for word in WORD.findall(changes))
 
     @cached_property
     def syntax(self) -> ast.Module | SyntaxError:
@@ -223,7 +225,8 @@ class Text:
     @cached_property
     def declared_global(self) -> frozenset[str]:
         """Module-level names that a function may assign."""
-        return frozenset(word.decode() for names in _GLOBAL.findall(self.data) for word in WORD.findall(names))
+        listed = b" ".join(_GLOBAL.findall(self.data))
+        return frozenset(word.decode(errors="replace") for word in WORD.findall(listed))
 
     @cached_property
     def grown_in_functions(self) -> frozenset[str]:
@@ -237,7 +240,8 @@ class Text:
             index = bisect.bisect_right(first_lines, self.line(match.start())) - 1
             if index < 0 or not isinstance(body[index], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 continue
-            name = _LAST_WORD.search(self.data, max(0, match.start() - _LONGEST_NAME), match.start())
+            end = opening_bracket(self.data, match.start()) if match[0].startswith(b"]") else match.start()
+            name = _LAST_WORD.search(self.data, max(0, end - _LONGEST_NAME), end)
             if name:
                 names.add(name[0].decode())
         return frozenset(names)

@@ -41,7 +41,10 @@ class DeclarationSearch(recording.Declarations):
         return suspects.can_declare(self, result)
 
     def must_follow(self, callee: Value, arguments: Arguments) -> bool:
-        return "mutates_args" in arguments.keywords or super().must_follow(callee, arguments)
+        # The word that makes such a call relevant may stand on another line than its callee.
+        if "mutates_args" in arguments.keywords or (suspects.runs_code(callee) and not self.reads_as_earlier):
+            return True
+        return super().must_follow(callee, arguments)
 
     def note_unknown_call(self, callee: Value, arguments: Arguments) -> None:
         suspects.examine(self, callee, arguments)

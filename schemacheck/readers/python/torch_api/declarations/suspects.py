@@ -48,7 +48,7 @@ def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
     elif name in ("custom_op", "triton_op") or _is_named_like_a_wrapper(search, name):
         if any(_names_an_operator(search.machine.force(value)) for value in arguments.values()):
             _examine_namesake(search, callee, arguments)
-    elif dotted_name(callee) in ("builtins.exec", "builtins.eval"):
+    elif runs_code(callee):
         if _DECLARING_CODE.search(str(strings.constant_or_hole(arguments.get(0)))):
             recording.record_lost_trail(search, f"it is inside a string that is given to {name}", parts)
     elif _is_picked_from_wrappers(search, callee):
@@ -56,6 +56,10 @@ def examine(search: Declarations, callee: Value, arguments: Arguments) -> None:
     elif _is_handed_a_wrapper(search, callee, arguments):
         reason = "a function that declares operators is handed to code that is not followed"
         recording.record_lost_trail(search, reason, parts)
+
+
+def runs_code(callee: Value) -> bool:
+    return dotted_name(callee) in ("builtins.exec", "builtins.eval")
 
 
 def _is_named_like_a_wrapper(search: Declarations, name: str) -> bool:

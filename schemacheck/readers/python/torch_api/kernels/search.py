@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from schemacheck.library.wrappers import Wrapper
+from schemacheck.readers.python.files.layout import GAP
 from schemacheck.readers.python.files.text import Text
 from schemacheck.readers.python.interpreter.machine import site_of
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -40,7 +41,7 @@ from schemacheck.readers.python.torch_api.kernels.recording import (
 _IMPL = "impl"
 # A file that registers a kernel without a project's wrapper has one of these words.
 _SIGNS = ("register_fake", "_register_fake", "impl_abstract", "register_kernel", _IMPL)
-_IMPL_IN_USE = re.compile(rb"impl(?:\(| as )")
+_IMPL_IN_USE = re.compile(rb"impl%s(?:\(|as\b)" % GAP)
 _BEFORE_IMPL = (b"library.", b"lib.")
 _CUSTOM_OP_METHODS = {
     "register_fake": names.CUSTOM_OP_REGISTER_FAKE,

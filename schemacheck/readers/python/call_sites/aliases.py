@@ -1,0 +1,65 @@
+"""Finds the names that a lead is assigned to, from the bytes just before it. As with all clues, too many do no harm."""
+
+from __future__ import annotations
+
+import re
+
+from schemacheck.readers.python.call_sites.words import Span
+from schemacheck.readers.python.files.layout import STRING_OR_COMMENT, opening_bracket
+
+# No assignment is looked for further back than this, so that a long table cannot take quadratic time.
+LONGEST_ASSIGNMENT = 400
+
+_NO_PART_OF_IT = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
+# Those of a target stay, as in `(f, g) = ...`.
+_CLOSED_BRACKETS = re.compile(rb"[(\[{][^()\[\]{}]*+[)\]}](?![ \t]*+=)")
+_ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
+_OPENS_CALL_OR_DICT = re.compile(rb"\{|\w(?<!getattr)(?<!else)[(\[]")
+_FOLLOWED_BY_COMMA = re.compile(rb"[\w.]*+\s*+,")
+_ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++)\s*+:.*")
+_WHOLE_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
+
+
+def names_assigned(lead: Span, data: bytes) -> set[str]:
+    before = data[max(0, lead.start - LONGEST_ASSIGNMENT) : lead.start]
+    if b"=" not in before:
+        return set()
+    earlier, equals, value = _what_is_still_open(before).rpartition(b"=")
+    if not equals or _OPENS_CALL_OR_DICT.search(value):
+        return set()
+    if earlier.endswith(b":"):
+        # `name := ...` stands inside brackets, so a new line does not end it.
+        return set(names_in(earlier)[-1:])
+    targets = _last_line(earlier.rstrip(b" \t"))
+    is_keyword_argument = targets.count(b"(") > targets.count(b")")
+    if is_keyword_argument or _ENDS_ITS_STATEMENT.match(value):
+        return set()
+    targets = _ANNOTATION.sub(rb"\1", targets)
+    if b"," not in targets and _is_in_sequence(lead, value, data):
+        return set()
+    return set(names_in(targets))
+
+
+def names_in(code: bytes) -> list[str]:
+    """Of a dotted name, only the last."""
+    return [name.decode() for name in _WHOLE_NAME.findall(code)]
+
+
+def _what_is_still_open(code: bytes) -> bytes:
+    """The code less its strings, comments and comparisons, and with `~` for each closed bracket."""
+    code, removed = _NO_PART_OF_IT.sub(b" ", code), 1
+    while removed:
+        code, removed = _CLOSED_BRACKETS.subn(b"~", code)
+    return code
+
+
+def _last_line(code: bytes) -> bytes:
+    """If it ends by closing a bracket, with all the lines of that bracket."""
+    end = opening_bracket(code, len(code) - 1) if code.endswith((b")", b"]")) else len(code)
+    return code[code.rfind(b"\n", 0, end) + 1 :].replace(b"\n", b" ")
+
+
+def _is_in_sequence(lead: Span, value_before: bytes, data: bytes) -> bool:
+    if b"getattr" in value_before:
+        return False
+    return b"[" in value_before or b"," in value_before or _FOLLOWED_BY_COMMA.match(data, lead.end) is not None

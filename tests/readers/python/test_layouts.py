@@ -1,0 +1,142 @@
+"""Files are searched as bytes before they are parsed, and no layout may hide anything from that search."""
+
+import ast
+import io
+import tokenize
+from typing import NamedTuple
+
+import pytest
+
+from tests.readers.python.reading import read_files, texts
+
+OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
+
+
+class Layout(NamedTuple):
+    """What to put where the code has a blank, where it has one inside brackets, and next to a bracket."""
+
+    blank: str = " "
+    blank_in_brackets: str = " "
+    inside_a_bracket: str = ""
+    before_a_bracket: str = ""
+
+
+LAYOUTS = {
+    "usual": Layout(),
+    "aligned": Layout("   ", "   "),
+    "tabs": Layout("\t", "\t"),
+    "airy": Layout(inside_a_bracket=" ", before_a_bracket=" "),
+    "backslashes": Layout(" \\\n        ", " \\\n        "),
+    "exploded": Layout(" ", "\n        ", "\n        "),
+    "commented": Layout(" ", "  # it's (k=1\n        ", "  # type: ignore[x]\n        "),
+}
+
+
+def laid_out(code, layout):
+    text, depth, previous = "", 0, None
+    for token in tokenize.generate_tokens(io.StringIO(code).readline):
+        if token.type in (tokenize.INDENT, tokenize.DEDENT):
+            continue
+        text += (gap_between(previous, token, depth, layout) if previous else " " * token.start[1]) + token.string
+        depth += (token.string in OPENING) - (token.string in CLOSING)
+        previous = None if token.type == tokenize.NEWLINE else token
+    assert ast.dump(ast.parse(text)) == ast.dump(ast.parse(code))
+    return text
+
+
+def gap_between(left, right, depth, layout):
+    if left.string in OPENING or right.string in CLOSING:
+        return layout.inside_a_bracket
+    if left.end != right.start:
+        return layout.blank_in_brackets if depth else layout.blank
+    return layout.before_a_bracket if right.string == "(" else ""
+
+
+@pytest.fixture(params=LAYOUTS)
+def read(request):
+    def read(code, others):
+        files = {"ops.py": "import sys, torch\n" + code, **others}
+        layout = LAYOUTS[request.param]
+        return read_files({path: laid_out(text, layout) for path, text in files.items()}, ["ops.py"], wants_uses=True)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "f = (torch.ops.m.f)\nf(x)",
+        "f: Callable[[int], int] = (torch.ops.m.f)\nf(x)",
+        "f = getattr(torch.ops.m, 'f', None)\nf(x)",
+        "getattr(torch.ops.m, 'f')(x)",
+        "f = (None if is_old(k=1) else torch.ops.m.f)\nf(x)",
+        "f = None if version == '=' else (torch.ops.m.f)\nf(x)",
+        "g, f = (other, torch.ops.m.f)\nf(x)",
+        "g, f = [other(1), torch.ops.m.f]\nf(x)",
+        "(f, g) = torch.ops.m.f, other\nf(x)",
+        "if(new): f = torch.ops.m.f\nf(x)",
+        "if (f := torch.ops.m.f):\n  f(x)",
+        "from torch import (nn, ops as o)\no.m.f(x)",
+        "from torch.ops import (other, m)\nm.f(x)",
+        "import torch as t\nt.ops.m.f(x)",
+        "from names import f\nf(x)",
+        "from names import (other, f as g)\ng(x)",
+        "from names import *\nf(x)",
+        "import os; from names import f\nf(x)",
+        "if new: from names import f\nf(x)",
+        "import names as n\nn.f(x)",
+    ],
+)
+def test_a_call_is_found(read, code):
+    uses = read(code, {"names.py": "import torch\nf = torch.ops.m.f"}).uses
+    assert [use.op for use in uses] == ["m::f"]
+
+
+LIBRARY = "import torch\nlib = torch.library.Library('m', 'DEF')\n"
+PROJECT = {
+    "helpers.py": LIBRARY + "def add(schema):\n  lib.define(schema)",
+    "again.py": "from helpers import *",
+    "left/base.py": LIBRARY.replace("'m'", "'n'"),
+    "right/base.py": LIBRARY,
+}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from helpers import add\nadd('a() -> ()')",
+        "from again import add\nadd('a() -> ()')",
+        "from again import *\nlib.define('a() -> ()')",
+        "sys.path.insert(0, str(here / 'right'))\nfrom base import lib\nlib.define('a() -> ()')",
+    ],
+)
+def test_a_declaration_is_found(read, code):
+    assert texts(read(code, PROJECT)) == ["m::a() -> ()"]
+
+
+@pytest.mark.parametrize("names", ["ON", "other, ON", "größe, ON"])
+def test_a_flag_that_a_function_may_set_is_a_condition(read, names):
+    code = f"ON = True\ndef off():\n  global {names}\n  ON = False\nif ON:\n  lib.define('a() -> ()')"
+    [found] = read(LIBRARY + code, {}).schemas
+    assert str(found.details.condition) == "ON"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "S = ['a']\ndef add(n):\n  S.append(n)\nfor n in S:\n  lib.define(n + '() -> ()')",
+        "S = {'a': 1}\ndef add(n):\n  S[n] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
+        "S = {'a': 1}\ndef add(n):\n  S[n[0]] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
+        "exec('lib.define(schema)')",
+    ],
+)
+def test_what_cannot_be_followed_is_unresolved(read, code):
+    assert len(read(LIBRARY + code, {}).gaps) == 1
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["from torch.library import impl\n@impl(lib, 'a')", "from torch.library import (impl as add)\n@add(lib, 'a')"],
+)
+def test_a_kernel_is_found(read, code):
+    assert [use.op for use in read(f"{LIBRARY}{code}\ndef f(x): ...", {}).uses] == ["m::a"]
