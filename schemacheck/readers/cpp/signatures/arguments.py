@@ -25,9 +25,9 @@ _WRAPPER = re.compile(
 )
 _BOXED = re.compile(rf"{_QUALIFIERS}make(?:FromBoxed(?:Function|Functor|Kernel)|Fallthrough)\b")
 _OPTIONS_KERNELS = frozenset({"kernel", "catchAllKernel"})
-_OPTIONS = re.compile(r"(?:std::move\()?[\w\s:]*?\bRegisterOperators\s*::\s*[oO]ptions\b")
+_OPTIONS = re.compile(r"(?:std\s*+::\s*+move\s*+\()?[\w\s:]*?\bRegisterOperators\s*::\s*[oO]ptions\b")
 _TAGS = re.compile(r"\{|[^\[]*?\bTag\b")
-_KEY = re.compile(r"DispatchKey::(\w+)|\bk([A-Z]\w*)$")
+_KEY = re.compile(r"DispatchKey\s*+::\s*+(\w+)|\bk([A-Z]\w*)$")
 
 
 class GivenFunction(NamedTuple):

@@ -7,6 +7,7 @@ from tests.readers.cpp.signatures.reading import read
 
 FUNCTIONS = "void f(int64_t n);\nstruct F { void operator()(int64_t n); };\n"
 OLD_API = 'auto r = torch::RegisterOperators().op("n::f(int n) -> ()", torch::RegisterOperators::options()%s);'
+MOVED_OPTIONS = OLD_API.replace(", torch::", ", std::move (torch::") % ").kernel<F>(torch::kCPU)"
 
 
 def impl(function):
@@ -26,8 +27,10 @@ def define(more):
         (impl("TORCH_BOX(&f)"), "CUDA", Boxing.STABLE),
         (impl("torch::kCPU, &f"), "CPU", Boxing.UNBOXED),
         (impl("torch::dispatch(c10::DispatchKey::Meta, TORCH_FN(f))"), "Meta", Boxing.UNBOXED),
+        (impl("torch::dispatch (c10::DispatchKey:: Meta, TORCH_FN (f))"), "Meta", Boxing.UNBOXED),
         (define("&f"), "", Boxing.UNBOXED),
         (OLD_API % ".kernel<F>(c10::DispatchKey::CPU)", "CPU", Boxing.UNBOXED),
+        (MOVED_OPTIONS, "CPU", Boxing.UNBOXED),
         (OLD_API % ".catchAllKernel<decltype(f), &f>()", "", Boxing.UNBOXED),
     ],
 )

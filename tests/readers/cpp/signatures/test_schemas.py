@@ -53,6 +53,10 @@ def bound(methods):
             '.def_property("x", [](c10::intrusive_ptr<C> c) { return c->flag; }, std::string("A doc string."))',
             ["x_getter(n.Cell _0) -> bool _0"],
         ),
+        (
+            '.def_property ("x", [] (c10::intrusive_ptr<C> c) { return c->flag; }, std::string ("A doc string."))',
+            ["x_getter(n.Cell _0) -> bool _0"],
+        ),
     ],
 )
 def test_a_method(methods, expected):
