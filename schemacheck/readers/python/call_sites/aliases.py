@@ -10,6 +10,7 @@ from schemacheck.readers.python.files.layout import STRING_OR_COMMENT, opening_b
 # No assignment is looked for further back than this, so that a long table cannot take quadratic time.
 LONGEST_ASSIGNMENT = 400
 
+_BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
 _NO_PART_OF_IT = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
 # Those of a target stay, as in `(f, g) = ...`.
 _CLOSED_BRACKETS = re.compile(rb"[(\[{][^()\[\]{}]*+[)\]}](?![ \t]*+=)")
@@ -22,7 +23,8 @@ _WHOLE_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
 
 def names_assigned(lead: Span, data: bytes) -> set[str]:
     before = data[max(0, lead.start - LONGEST_ASSIGNMENT) : lead.start]
-    if b"=" not in before:
+    start_of_line = before.rpartition(b"\n")[2].strip()
+    if b"=" not in before or (start_of_line and not start_of_line.endswith(_BEFORE_A_VALUE)):
         return set()
     earlier, equals, value = _what_is_still_open(before).rpartition(b"=")
     if not equals or _OPENS_CALL_OR_DICT.search(value):

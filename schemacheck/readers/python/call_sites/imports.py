@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.layout import BLANKS
 from schemacheck.readers.python.files.project import Project
 
-_NAMES = rb"\((?>[^)#]++|#.*+)*+|(?>[^\n;#\\]++|\\\n)*+"
-_STATEMENT = re.compile(rb"[\n;:]%s(?:from\b%s([\w.]+)%s)?\bimport\b%s(%s)" % (BLANKS, BLANKS, BLANKS, BLANKS, _NAMES))
+_LISTED = rb"import\b%s(\((?>[^)#]++|#.*+)*+|(?>[^\n;#\\]++|\\\n)*+)" % BLANKS
+_AFTER_IMPORT = re.compile(_LISTED)
+_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b%s([\w.]+)%s\b|)%s" % (BLANKS, BLANKS, _LISTED))
 _COMMENT_OR_BACKSLASH = re.compile(r"#.*|\\")
 _NAME = re.compile(r"(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
 _WORD = re.compile(r"\w+")
@@ -67,10 +68,15 @@ class Imports:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self._found: list[tuple[bytes, bytes]] = _STATEMENT.findall(b"\n" + _up_to_last_import(data))
-        listed = b" ".join([names for _, names in self._found])
+        self._head = b"\n" + _up_to_last_import(data)
+        listed = b" ".join(_AFTER_IMPORT.findall(self._head))
         # Those that follow an `import`.
         self._words = set(listed.translate(_BLANK_PUNCTUATION).decode(errors="replace").split())
+
+    @cached_property
+    def _found(self) -> list[tuple[bytes, bytes]]:
+        """Each statement's module, which may be empty, and its list of names."""
+        return _STATEMENT.findall(self._head)
 
     def mentions(self, word: str) -> bool:
         return word in self._words or any(word in module.decode().split(".") for module, _ in self._found)
