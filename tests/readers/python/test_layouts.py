@@ -49,7 +49,7 @@ def gap_between(left, right, depth, layout):
         return layout.inside_a_bracket
     if left.end != right.start:
         return layout.blank_in_brackets if depth else layout.blank
-    return layout.before_a_bracket if right.string == "(" else ""
+    return layout.before_a_bracket if right.string in OPENING else ""
 
 
 @pytest.fixture(params=LAYOUTS)

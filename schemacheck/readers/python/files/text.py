@@ -20,7 +20,7 @@ _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
 _GLOBAL = re.compile(rb"global\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)")
 _GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)%s\(|\]%s=(?!=)" % (BLANKS, BLANKS))
-_LAST_WORD = re.compile(rb"\b\w++\Z")
+_LAST_WORD = re.compile(rb"\b(\w++)%s\Z" % BLANKS)
 _LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?>\w++\.)*+\Z")
 _SYS_PATH_CHANGE = re.compile(rb"sys\.path\b|addsitedir\b")
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
@@ -243,7 +243,7 @@ class Text:
             end = opening_bracket(self.data, match.start()) if match[0].startswith(b"]") else match.start()
             name = _LAST_WORD.search(self.data, max(0, end - _LONGEST_NAME), end)
             if name:
-                names.add(name[0].decode())
+                names.add(name[1].decode())
         return frozenset(names)
 
 
