@@ -22,6 +22,8 @@ EARLIER = {
     "another extension": ({"ops.cpp": block('#include "a.txt"'), "a.txt": 'm.def("a()");'}, ['#include "a.txt"']),
     "stray byte": (b'TORCH_LIBRARY(n, m) { m.def(f("\xe9")); }', ['n def ( f ( "\ufffd" ) ) f ( "\ufffd" )']),
     "not seen then": ("void f() { aoti_torch_library_def(lib, make()); }", []),
+    "an arrow and no other sign": ("void f() { library()->def(make()); }", []),
+    "a blank after an arrow": ("void f() { library()-> def(make()); }\n// m.def", []),
 }
 
 

@@ -82,6 +82,19 @@ def test_gap(source, expected):
     assert all(part in gap.reason for gap, (_, part) in zip(reading.gaps, expected, strict=True))
 
 
+@pytest.mark.parametrize("access", [".", "->", ".template "])
+@pytest.mark.parametrize("before", ["", " ", "\n", "/* why */", " // why\n"])
+@pytest.mark.parametrize("after", ["", " ", "/* why */"])
+def test_def_is_seen_in_a_file_with_no_other_sign(access, before, after):
+    source = f'void f() {{ library(){access}{before}def{after}("a() -> ()"); }}'
+    assert [gap.reason for gap in read(source).gaps] == ["the library that this is declared on is not known"]
+
+
+@pytest.mark.parametrize("statement", ["node->def().name();", "node-> def ();", 'undef("a");', "int def(int);"])
+def test_another_def_is_no_gap(statement):
+    assert read(f"void f() {{ {statement} }}").gaps == []
+
+
 BROKEN = {
     "string": 'm.def("a() -> ());',
     "raw string": 'm.def(R"x(a() -> ())");',

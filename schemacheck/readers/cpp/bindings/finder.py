@@ -50,9 +50,10 @@ class _Entry(NamedTuple):
 def find_bindings(project: Project, selected: Sequence[str], *, wants_kernels: bool) -> Findings:
     """A project that weighs no conditions is read as the first release read it."""
     search = RegistrationSearch(project, selected)
-    declarations = search.declarations()
+    as_first_release = not project.weighs_conditions
+    declarations = search.declarations(as_first_release=as_first_release)
     kernels = search.kernel_blocks() if wants_kernels else declarations._replace(macros=frozenset())
-    settings = Settings(declarations.macros, kernels.macros, wants_kernels, not project.weighs_conditions)
+    settings = Settings(declarations.macros, kernels.macros, wants_kernels, as_first_release)
     finder = _Finder(Units(project, settings, declarations.files))
     chosen = set(selected)
     registering = declarations.files | kernels.files

@@ -17,9 +17,12 @@ from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.text_index import Search
 from schemacheck.readers.cpp.language.tokens import words_in
 
-# A file can declare operators only if it holds one of these. Some hints are cut short, so that two can share one.
+# `.def`, or a call of `def` with anything before it, such as an arrow, a line break or a comment.
+_DEF_SEARCH = Search(b"def", rb"def(?<![\w$]def)(?:(?<=\.def)(?:_\w++)?\b|\s*+[(</\\])")
+_FIRST_RELEASE_DEF_SEARCH = Search(b".def", rb"\.def(?:_\w++)?\b")
+# Without `def`, a file can declare operators only if it holds one of these. Some hints are cut short, so that two
+# can share one.
 _DECLARING_SEARCHES = (
-    Search(b".def", rb"\.def(?:_\w++)?\b"),
     Search(b"TORCH_LIBRARY", BLOCK_PATTERN.encode()),
     Search(b"ibrary", rb"Library\s*+[&*:]"),
     Search(b"ibrary", C_API_DEF.encode()),
@@ -64,8 +67,9 @@ class RegistrationSearch:
         self._defines = {item for path in selected for item in project.tree.defines(path).items()}
         self._summaries: dict[File, list[_MacroSummary]] = {}
 
-    def declarations(self) -> Registrations:
-        return self._through_macros(_DECLARING_SEARCHES, _DECLARING_BODY)
+    def declarations(self, *, as_first_release: bool) -> Registrations:
+        def_search = _FIRST_RELEASE_DEF_SEARCH if as_first_release else _DEF_SEARCH
+        return self._through_macros([def_search, *_DECLARING_SEARCHES], _DECLARING_BODY)
 
     def kernel_blocks(self) -> Registrations:
         return self._through_macros([_KERNEL_SEARCH], _KERNEL_BODY)

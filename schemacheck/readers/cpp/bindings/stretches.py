@@ -31,6 +31,8 @@ _SIGNS = [
         C_API_PREFIX,
     )
 ]
+# The first release did not know these.
+_LATER_SIGNS = [re.compile(r"->\s++def\b"), re.compile(r"template\s++def\b")]
 # The signs that are plainly pybind11's or nanobind's, in a file that uses one of them.
 _PYTHON_NAMESPACE = r"(?:py|nb|pybind11|nanobind)::"
 _PYTHON_SIGN = re.compile(
@@ -60,7 +62,7 @@ def find_stretches(file: File, settings: Settings, *, may_declare: bool) -> list
 
 def _declaring_stretches(file: File, settings: Settings) -> list[Stretch]:
     source = file.source
-    signs = _declaring_signs(source, settings.declaring_macros)
+    signs = _declaring_signs(source, settings)
     if not settings.as_first_release:
         signs = [sign for sign in signs if not _OTHER_LIBRARY.match(source.code, sign)]
         # A Python module is long and full of macros, so it is left alone if nothing in the file is torch's.
@@ -91,8 +93,10 @@ def _branching_body(file: File, sign: int, earliest: int) -> int | None:
     return None
 
 
-def _declaring_signs(source: Source, macros: frozenset[str]) -> list[int]:
-    offsets = [match.start() for sign in _SIGNS for match in sign.finditer(source.code)]
+def _declaring_signs(source: Source, settings: Settings) -> list[int]:
+    macros = settings.declaring_macros
+    signs = _SIGNS if settings.as_first_release else _SIGNS + _LATER_SIGNS
+    offsets = [match.start() for sign in signs for match in sign.finditer(source.code)]
     offsets += _macro_uses(source.code, macros)
     # Once the file has defined a macro that registers, an included list may be what uses it.
     later = dropwhile(lambda each: each.kind != "define" or each.subject not in macros, source.directives)
