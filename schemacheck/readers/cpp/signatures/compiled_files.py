@@ -28,7 +28,7 @@ from schemacheck.readers.cpp.signatures.torch_headers import TORCH_HEADERS
 from schemacheck.readers.reading import Gap, Reading
 
 _FUNCTION_NAME = re.compile(r"[&\s]*+(?>\w*+::)*+(\w++)")
-_STRING = re.compile(r'"|std\s*+::\s*+string\s*+[({]')
+_START_OF_A_STRING = re.compile(r'"|std\s*+::\s*+string\s*+[({]')
 _BUILT_IN = File("<torch>", TORCH_HEADERS.encode())
 
 
@@ -91,7 +91,7 @@ def _is_doc_string_as_setter(binding: NamedBinding) -> bool:
     if call.method != "def_property" or not binding.found.text.endswith("_setter") or not call.arms:
         return False
     arguments = call.arms[0].arguments
-    return len(arguments) == 3 and _STRING.match(arguments[2]) is not None
+    return len(arguments) == 3 and _START_OF_A_STRING.match(arguments[2]) is not None
 
 
 def _declare(

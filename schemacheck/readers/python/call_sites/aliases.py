@@ -7,11 +7,9 @@ import re
 from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.layout import STRING_OR_COMMENT, opening_bracket
 
-# No assignment is looked for further back than this, so that a long table cannot take quadratic time.
-LONGEST_ASSIGNMENT = 400
-
 _BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
-_NO_PART_OF_IT = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
+# What may hold an `=`, a bracket or a line break that says nothing about an assignment.
+_MISLEADING = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
 # Those of a target stay, as in `(f, g) = ...`.
 _CLOSED_BRACKETS = re.compile(rb"[(\[{][^()\[\]{}]*+[)\]}](?![ \t]*+=)")
 _ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
@@ -21,8 +19,8 @@ _ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++)\s*+:.*")
 _WHOLE_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
 
 
-def names_assigned(lead: Span, data: bytes) -> set[str]:
-    before = data[max(0, lead.start - LONGEST_ASSIGNMENT) : lead.start]
+def names_assigned(lead: Span, before: bytes, data: bytes) -> set[str]:
+    """`before` is the stretch of `data` that ends at the lead. The assignment must start in it."""
     start_of_line = before.rpartition(b"\n")[2].strip()
     if b"=" not in before or (start_of_line and not start_of_line.endswith(_BEFORE_A_VALUE)):
         return set()
@@ -49,15 +47,18 @@ def names_in(code: bytes) -> list[str]:
 
 def _what_is_still_open(code: bytes) -> bytes:
     """The code less its strings, comments and comparisons, and with `~` for each closed bracket."""
-    code, removed = _NO_PART_OF_IT.sub(b" ", code), 1
-    while removed:
-        code, removed = _CLOSED_BRACKETS.subn(b"~", code)
-    return code
+    code = _MISLEADING.sub(b" ", code)
+    while True:
+        code, replaced = _CLOSED_BRACKETS.subn(b"~", code)
+        if not replaced:
+            return code
 
 
 def _last_line(code: bytes) -> bytes:
     """If it ends by closing a bracket, with all the lines of that bracket."""
-    end = opening_bracket(code, len(code) - 1) if code.endswith((b")", b"]")) else len(code)
+    end = len(code)
+    if code.endswith((b")", b"]")):
+        end = opening_bracket(code, end - 1)
     return code[code.rfind(b"\n", 0, end) + 1 :].replace(b"\n", b" ")
 
 

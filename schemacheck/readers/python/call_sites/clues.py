@@ -14,9 +14,9 @@ from functools import cached_property
 
 import attrs
 
-from schemacheck.readers.python.call_sites.aliases import LONGEST_ASSIGNMENT, names_assigned, names_in
+from schemacheck.readers.python.call_sites.aliases import names_assigned, names_in
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
-from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, REST_OF_LINE
+from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, NAMES_IN_BRACKETS, REST_OF_LINE
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
@@ -29,11 +29,13 @@ _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
 _IN_GETATTR = re.compile(rb"getattr%s\(%s[\w.]*\Z" % (BLANKS, GAP))
 _AS_NAME = rb"%sas\b%s(\w+)" % (GAP, GAP)
 _RENAMED = re.compile(_CHAIN + _AS_NAME)
-_IMPORTED_NAMES = rb"%simport\b%s(\((?>[^)#]++|#.*+)*+|%s)" % (BLANKS, BLANKS, REST_OF_LINE)
+_IMPORTED_NAMES = rb"%simport\b%s(%s|%s)" % (BLANKS, BLANKS, NAMES_IN_BRACKETS, REST_OF_LINE)
 _IMPORTED_FROM = re.compile(_CHAIN + _IMPORTED_NAMES)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
 _IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:\._ops)?\b%s" % (BLANKS, _IMPORTED_NAMES))
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
+# No assignment is looked for further back than this, so that a long table cannot take quadratic time.
+_LONGEST_ASSIGNMENT = 400
 
 
 @attrs.frozen
@@ -77,7 +79,7 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
     waiting = sorted(leads)
     while waiting:
         for found in words.occurrences(waiting.pop()):
-            before = data[max(0, found.start - LONGEST_ASSIGNMENT) : found.start]
+            before = data[max(0, found.start - _LONGEST_ASSIGNMENT) : found.start]
             if _is_irrelevant(found, before, data):
                 continue
             is_called = _CALLED.match(data, found.end)
@@ -85,7 +87,7 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
                 uses.append(found.start)
             if is_called:
                 continue
-            names = _names_given(found, data) - _KEYWORDS
+            names = _names_given(found, before, data) - _KEYWORDS
             if not names:
                 continue
             assignments.append(found.start)
@@ -116,7 +118,7 @@ def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:
     return is_comment or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
 
 
-def _names_given(found: Span, data: bytes) -> set[str]:
+def _names_given(found: Span, before: bytes, data: bytes) -> set[str]:
     """The names that this occurrence of a lead is assigned to, or imported as."""
     renamed = _RENAMED.match(data, found.end)
     if renamed:
@@ -124,4 +126,4 @@ def _names_given(found: Span, data: bytes) -> set[str]:
     imported = _IMPORTED_FROM.match(data, found.end)
     if imported:
         return set(names_in(imported[1]))
-    return names_assigned(found, data)
+    return names_assigned(found, before, data)

@@ -8,10 +8,10 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import occurrences
-from schemacheck.readers.python.files.layout import BLANKS
+from schemacheck.readers.python.files.layout import BLANKS, NAMES_IN_BRACKETS
 from schemacheck.readers.python.files.project import Project
 
-_LISTED = rb"import\b%s(\((?>[^)#]++|#.*+)*+|(?>[^\n;#\\]++|\\\n)*+)" % BLANKS
+_LISTED = rb"import\b%s(%s|(?>[^\n;#\\]++|\\\n)*+)" % (BLANKS, NAMES_IN_BRACKETS)
 _AFTER_IMPORT = re.compile(_LISTED)
 _STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b%s([\w.]+)%s\b|)%s" % (BLANKS, BLANKS, _LISTED))
 _COMMENT_OR_BACKSLASH = re.compile(r"#.*|\\")

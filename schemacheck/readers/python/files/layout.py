@@ -11,6 +11,8 @@ GAP = rb"[\s\\]*+(?>#.*+\s*+){0,8}+"
 DOT = GAP + rb"\." + GAP
 # The rest of a line, with the lines that backslashes join to it.
 REST_OF_LINE = rb"(?>.*\\\n)*+.*+"
+# The names of an import in brackets, up to the closing one.
+NAMES_IN_BRACKETS = rb"\((?>[^)#]++|#.*+)*+"
 _STRING = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
 STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
 

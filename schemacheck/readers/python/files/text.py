@@ -240,8 +240,10 @@ class Text:
             index = bisect.bisect_right(first_lines, self.line(match.start())) - 1
             if index < 0 or not isinstance(body[index], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 continue
-            end = opening_bracket(self.data, match.start()) if match[0].startswith(b"]") else match.start()
-            name = _LAST_WORD.search(self.data, max(0, end - _LONGEST_NAME), end)
+            end_of_name = match.start()
+            if match[0].startswith(b"]"):
+                end_of_name = opening_bracket(self.data, match.start())
+            name = _LAST_WORD.search(self.data, max(0, end_of_name - _LONGEST_NAME), end_of_name)
             if name:
                 names.add(name[1].decode())
         return frozenset(names)
