@@ -23,6 +23,8 @@ import attrs
 
 _PACKAGE = "schemacheck."
 _SIMPLE = frozenset({type(None), bool, int, float, complex, str, bytes})
+# Later versions look for objects that are shared. That is slow, and the table has done it already.
+_MARSHAL_VERSION = 2
 _CONTAINERS: dict[str, Callable[[Iterator[Any]], object]] = {
     "tuple": tuple,
     "list": list,
@@ -38,7 +40,8 @@ def encode(value: object) -> bytes:
     table.add_row([value])
     class_names = [layout.name for layout in table.layouts]
     # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
-    return marshal.dumps((table.simple[::-1], class_names, table.class_numbers, table.ends, table.parts))
+    columns = table.simple[::-1], class_names, table.class_numbers, table.ends, table.parts
+    return marshal.dumps(columns, _MARSHAL_VERSION)
 
 
 def decode(data: bytes) -> Any:
