@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ import attrs
 from schemacheck.library.side import SOURCE, Side
 from schemacheck.readers import table
 from schemacheck.readers.inputs import Document, Finder, Inputs
+from schemacheck.readers.read_ahead import ReadAhead, kind_to_read_ahead
 from schemacheck.readers.reading import Reader, Reading, RegistryOptions, Request
 from schemacheck.readers.views import SourceTree
 from schemacheck.trees.cache import Cache
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from schemacheck.library.uses.use import Use
     from schemacheck.trees.checkouts import Checkouts
     from schemacheck.trees.folders import Revision
-
-# With fewer files of a kind than this, a second process costs more than it saves.
-FILES_WORTH_A_PROCESS = 100
 
 
 class Loader:
@@ -51,6 +48,7 @@ class Loader:
         # What was read from the sources that are no files, so that torch is imported once.
         self._spelt: dict[str, Reading] = {}
         self._expected: list[SourceTree] = []
+        self._read_aheads: list[ReadAhead] = []
         # Both are keyed by the label of a side.
         self._inputs: dict[str, Inputs] = {}
         self._uses_in_documents: dict[str, list[Use]] = {}
@@ -81,6 +79,8 @@ class Loader:
         self._caches = other._caches
 
     def close(self) -> None:
+        for ahead in self._read_aheads:
+            ahead.close()
         self.finder.close()
         for project_cache in self._caches.values():
             project_cache.save()
@@ -103,9 +103,9 @@ class Loader:
         found = Side(side.label, uses=uses, ignores=dict(side.ignores), ignored_lines=dict(side.ignored_lines))
         for tree in self.inputs_of(side).code:
             assembly = Assembly(found, tree)
-            for kind, selected in tree.by_kind.items():
+            for kind in tree.by_kind:
                 if kind.has_uses:
-                    uses = self._reading(kind, tree, selected, found, wants_uses=True).uses
+                    uses = self._reading(kind, tree, found, wants_uses=True).uses
                     assembly.add_uses(use for use in uses if of is None or not use.op or of(use.op))
             assembly.add_ignores(self._cache_of(tree.folder.root))
         return attrs.evolve(side, uses=found.uses, ignores=found.ignores, ignored_lines=found.ignored_lines)
@@ -133,58 +133,58 @@ class Loader:
         side.kinds.add(SOURCE)
         side.file_keys |= tree.all_file_keys()
         assembly = Assembly(side, tree)
-        by_kind = tree.by_kind
-
-        @cache
-        def read(kind: table.Kind) -> Reading:
-            return self._reading(kind, tree, by_kind[kind], side, wants_uses=wants_uses)
-
         project_cache = self._cache_of(tree.folder.root)
-        slow = _slow_kinds(by_kind, project_cache)
-        with self._reading_on_two_cores(tree, read, slow[0]) if len(slow) > 1 else nullcontext():
-            for kind in by_kind:
-                assembly.add(read(kind))
-            if any(kind.has_uses for kind in by_kind):
-                assembly.add_ignores(project_cache)
+        if kind := kind_to_read_ahead(tree.by_kind, project_cache):
+            self._start_reading_ahead(kind, tree, side, wants_uses=wants_uses)
+        readings = self._read_each_kind(tree, side, wants_uses=wants_uses)
+        for kind in tree.by_kind:
+            assembly.add(readings[kind])
+        if any(kind.has_uses for kind in tree.by_kind):
+            assembly.add_ignores(project_cache)
+        else:
+            # For a few YAML files, opening the project's cache would take longer than searching them.
+            assembly.add_ignores(cache=None)
+
+    def _start_reading_ahead(self, kind: table.Kind, first: SourceTree, side: Side, *, wants_uses: bool) -> None:
+        def fill_cache(tree: SourceTree) -> None:
+            if tree is first:
+                request = self._request(kind, tree, side, wants_uses=wants_uses)
             else:
-                # For a few YAML files, opening the project's cache would take longer than searching them.
-                assembly.add_ignores(cache=None)
+                request = self._request(kind, tree, Side(""), wants_uses=False)
+            self._reader(kind).read(attrs.evolve(request, only_fills_cache=True))
 
-    @contextmanager
-    def _reading_on_two_cores(
-        self, tree: SourceTree, read: Callable[[table.Kind], Reading], theirs: table.Kind
-    ) -> Iterator[None]:
-        """A second process reads one kind while we read the others. During the block, it goes on to the later sides."""
-        from schemacheck.trees.sharing import SpareWork
+        root = first.folder.root
+        later = [one for one in self._expected if one is not first and one.folder.root == root and kind in one.by_kind]
+        self._read_aheads.append(ReadAhead(kind, [first, *later], fill_cache, self._cache_of(root)))
 
-        def read_later_sides() -> None:
-            for other in self._expected:
-                if other is not tree and other.folder.root == tree.folder.root and theirs in other.by_kind:
-                    self._reading(theirs, other, other.by_kind[theirs], Side(""), wants_uses=False)
+    def _read_each_kind(self, tree: SourceTree, side: Side, *, wants_uses: bool) -> dict[table.Kind, Reading]:
+        read = partial(self._reading, tree=tree, side=side, wants_uses=wants_uses)
+        ahead = next((one for one in self._read_aheads if one.is_pending(tree)), None)
+        if ahead is None:
+            return {kind: read(kind) for kind in tree.by_kind}
+        # The kind with most files comes last, since it can use the other core once that is idle again.
+        ours = sorted(tree.by_kind, key=lambda kind: len(tree.by_kind[kind]))
+        ours.remove(ahead.kind)
+        readings = {kind: read(kind) for kind in ours}
+        ahead.wait_for(tree)
+        readings[ahead.kind] = read(ahead.kind)
+        return readings
 
-        with SpareWork(self._cache_of(tree.folder.root), lambda: read(theirs), read_later_sides) as spare_work:
-            spare_work.start()
-            # The kind with most files comes last, since it can use the other core once that is idle again.
-            for kind in sorted(tree.by_kind, key=lambda kind: len(tree.by_kind[kind])):
-                if kind != theirs:
-                    read(kind)
-            spare_work.wait_for_step()
-            yield
-
-    def _reading(
-        self, kind: table.Kind, tree: SourceTree, selected: Sequence[str], side: Side, *, wants_uses: bool
-    ) -> Reading:
-        request = Request(
+    def _request(self, kind: table.Kind, tree: SourceTree, side: Side, *, wants_uses: bool) -> Request:
+        return Request(
             tree,
-            selected,
+            tree.by_kind[kind],
             tree.selection.wrappers,
             wants_uses=wants_uses,
             wants_references=self.wants_references,
             wants_earlier_gaps=side.earlier_unresolved is not None,
             cache=self._cache_of(tree.folder.root),
         )
+
+    def _reading(self, kind: table.Kind, tree: SourceTree, side: Side, *, wants_uses: bool) -> Reading:
+        request = self._request(kind, tree, side, wants_uses=wants_uses)
         if self._progress is not None:
-            progress = _FileProgress(f"Reading {side.label}: {kind.name}", selected, self._progress)
+            progress = _FileProgress(f"Reading {side.label}: {kind.name}", request.selected, self._progress)
             tree.on_read = progress.count
             request = attrs.evolve(request, on_parse=progress.name)
         reading = self._reader(kind).read(request)
@@ -215,21 +215,6 @@ class Loader:
         if kind not in self._readers:
             self._readers[kind] = kind.make_reader()
         return self._readers[kind]
-
-
-def _slow_kinds(by_kind: Mapping[table.Kind, Sequence[str]], project_cache: Cache) -> list[table.Kind]:
-    """The kinds that have many files, and are about to be read in this project for the first time.
-
-    Asking marks them as read, so a later side or run gets none.
-    """
-    slow = []
-    for kind, selected in by_kind.items():
-        if len(selected) >= FILES_WORTH_A_PROCESS:
-            read_before = project_cache.shelf("kinds-read")
-            if read_before.find(kind.name) is None:
-                read_before.keep(kind.name, True)
-                slow.append(kind)
-    return slow
 
 
 class _FileProgress:

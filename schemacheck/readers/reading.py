@@ -63,6 +63,8 @@ class Request:
     registry: RegistryOptions = attrs.Factory(RegistryOptions)
     # Where a reader keeps its work, for the other sides and for later runs.
     cache: Cache = attrs.Factory(Cache)
+    # True where nobody will look at the result, so that a reader may return an empty one once its work is kept.
+    only_fills_cache: bool = False
     # A reader calls it with the path of each file that it starts to parse, so that a long run can show progress.
     on_parse: Callable[[str], None] = lambda path: None
 

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from schemacheck.readers.loader import FILES_WORTH_A_PROCESS
+from schemacheck.readers.read_ahead import FILES_WORTH_A_PROCESS
 from schemacheck.trees.cache import Shelf
 from tests.support import histories
 from tests.support.cores import needs_forks, share_eagerly

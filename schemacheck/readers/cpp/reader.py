@@ -42,6 +42,8 @@ class CppReader:
         if kept is None:
             kept = self._read_anew(request)
             shelf.keep(key, kept)
+        if request.only_fills_cache:
+            return Reading()
         reading: Reading = plain_data.decode(kept.declarations)
         if request.wants_uses:
             reading.uses = list(dict.fromkeys(use for part in kept.kernels or () for use in self._kernels_in(part)))
