@@ -126,8 +126,9 @@ class _GitFolder(Folder):
         return object_id is not None and object_id in self._missing_objects
 
     def prefetch(self, paths: Iterable[str]) -> None:
-        wanted = self._missing_objects.intersection(map(self._object_id, paths))
-        if wanted:
+        object_ids = set(map(self._object_id, paths))
+        # To ask which are missing starts git, so it is not asked about no files.
+        if object_ids and (wanted := self._missing_objects.intersection(object_ids)):
             self.repository.fetch_objects(wanted)
             self._missing_objects.difference_update(wanted)
 
