@@ -64,6 +64,16 @@ class IdleRun(NamedTuple):
         raise SyntaxError("not one block")
 
 
+class _Statement:
+    def __init__(self, first_clause: re.Match[bytes]) -> None:
+        self.clauses = [first_clause]
+        self.start, self.end = first_clause.span()
+
+    def add(self, clause: re.Match[bytes]) -> None:
+        self.clauses.append(clause)
+        self.end = clause.end()
+
+
 def idle_runs(data: bytes, function: Span, needed: Sequence[int]) -> Iterator[Span]:
     """Each run of idle statements in a function, at any depth and in order.
 
@@ -79,29 +89,24 @@ def _runs_under(data: bytes, clause: Span, needed: Sequence[int]) -> Iterator[Sp
     if heading is None:
         return
 
-    def is_idle(span: Span) -> bool:
+    def is_idle(span: Span | _Statement) -> bool:
         return bisect.bisect(needed, span.start) == bisect.bisect_left(needed, span.end)
 
-    statements = _statements(data, heading.end(), clause.end)
-    for _, alike in groupby(statements, lambda clauses: is_idle(_span_of(clauses))):
+    for _, alike in groupby(_statements(data, heading.end(), clause.end), is_idle):
         neighbours = list(alike)
-        whole = Span(_span_of(neighbours[0]).start, _span_of(neighbours[-1]).end)
+        whole = Span(neighbours[0].start, neighbours[-1].end)
         # Asked again of the whole, since an odd line between two statements may be part of neither.
         if not is_idle(whole):
-            for clauses in neighbours:
-                yield from _runs_inside(data, clauses, needed)
+            for statement in neighbours:
+                yield from _runs_inside(data, statement, needed)
         elif _brackets_pair_up(data[whole.start : whole.end]):
             yield whole
 
 
-def _runs_inside(data: bytes, statement: list[re.Match[bytes]], needed: Sequence[int]) -> Iterator[Span]:
-    if statement[0]["first_word"] in _SEARCHED_INSIDE:
-        for clause in statement:
+def _runs_inside(data: bytes, statement: _Statement, needed: Sequence[int]) -> Iterator[Span]:
+    if statement.clauses[0]["first_word"] in _SEARCHED_INSIDE:
+        for clause in statement.clauses:
             yield from _runs_under(data, Span(*clause.span()), needed)
-
-
-def _span_of(statement: list[re.Match[bytes]]) -> Span:
-    return Span(statement[0].start(), statement[-1].end())
 
 
 def _brackets_pair_up(statements: bytes) -> bool:
@@ -109,15 +114,15 @@ def _brackets_pair_up(statements: bytes) -> bool:
     return code.count(b"(") == code.count(b")")
 
 
-def _statements(data: bytes, start: int, end: int) -> list[list[re.Match[bytes]]]:
-    """Each statement of a block, as its clauses. A decorator is taken for a clause of what it decorates."""
-    statements: list[list[re.Match[bytes]]] = []
+def _statements(data: bytes, start: int, end: int) -> list[_Statement]:
+    """Each statement of a block. A decorator is taken for a clause of what it decorates."""
+    statements: list[_Statement] = []
     previous_word = b""
     for clause in _CLAUSE.finditer(data, start, end):
         word = clause["first_word"]
         if statements and (previous_word == b"@" or word in _LATER_CLAUSES):
-            statements[-1].append(clause)
+            statements[-1].add(clause)
         else:
-            statements.append([clause])
+            statements.append(_Statement(clause))
         previous_word = word
     return statements
