@@ -146,16 +146,11 @@ class Loader:
             assembly.add_ignores(cache=None)
 
     def _start_reading_ahead(self, kind: table.Kind, first: SourceTree, side: Side, *, wants_uses: bool) -> None:
-        def fill_cache(tree: SourceTree) -> None:
-            if tree is first:
-                request = self._request(kind, tree, side, wants_uses=wants_uses)
-            else:
-                request = self._request(kind, tree, Side(""), wants_uses=False)
-            self._reader(kind).read(attrs.evolve(request, only_fills_cache=True))
-
-        root = first.folder.root
-        later = [one for one in self._expected if one is not first and one.folder.root == root and kind in one.by_kind]
-        self._read_aheads.append(ReadAhead(kind, [first, *later], fill_cache, self._cache_of(root)))
+        requests = [self._request(kind, first, side, wants_uses=wants_uses)]
+        for tree in self._expected:
+            if tree is not first and tree.folder.root == first.folder.root and kind in tree.by_kind:
+                requests.append(self._request(kind, tree, Side(""), wants_uses=False))
+        self._read_aheads.append(ReadAhead(kind, requests, partial(self._reader, kind)))
 
     def _read_each_kind(self, tree: SourceTree, side: Side, *, wants_uses: bool) -> dict[table.Kind, Reading]:
         read = partial(self._reading, tree=tree, side=side, wants_uses=wants_uses)

@@ -127,8 +127,11 @@ class _GitFolder(Folder):
 
     def prefetch(self, paths: Iterable[str]) -> None:
         object_ids = set(map(self._object_id, paths))
-        # To ask which are missing starts git, so it is not asked about no files.
-        if object_ids and (wanted := self._missing_objects.intersection(object_ids)):
+        if not object_ids:
+            # Asking which objects are missing would start git.
+            return
+        wanted = self._missing_objects.intersection(object_ids)
+        if wanted:
             self.repository.fetch_objects(wanted)
             self._missing_objects.difference_update(wanted)
 

@@ -54,18 +54,16 @@ class SpareWork:
             if added := self._process.next_result():
                 self._cache.take_over(added)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """End the process, whatever steps are left. Whoever uses no `with` block must call it."""
         if self._process is not None:
             self._process.close()
 
     def __exit__(self, error_class: type[BaseException] | None, *details: object) -> None:
         """The process never outlives the block."""
-        try:
+        with closing(self):
             while self._process is not None and error_class is None and self._steps_left > 0:
                 self.wait_for_step()
-        finally:
-            self.stop()
 
 
 def map_shared(

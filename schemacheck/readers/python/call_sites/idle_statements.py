@@ -65,6 +65,8 @@ class IdleRun(NamedTuple):
 
 
 class _Statement:
+    """One statement of a block: its clauses, and the offsets at which it starts and ends."""
+
     def __init__(self, first_clause: re.Match[bytes]) -> None:
         self.clauses = [first_clause]
         self.start, self.end = first_clause.span()
