@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from schemacheck.byte_search import holds
 from schemacheck.readers.cpp.language.files import File, FileCache
 from schemacheck.readers.cpp.language.fingerprints import Fingerprints
 from schemacheck.readers.cpp.language.includes import HeaderIndex, IncludeGraph
@@ -92,7 +93,8 @@ class Project:
         if (hint, among) not in self._holders:
             self._files_searched += among.bit_count()
             files = self._by_content
-            self._holders[hint, among] = [number for number in numbers_in(among) if hint in files[number][0].content]
+            holders = [number for number in numbers_in(among) if holds(files[number][0].content, hint)]
+            self._holders[hint, among] = holders
         return self._holders[hint, among]
 
     def files_mentioning(self, word: str) -> Sequence[File]:

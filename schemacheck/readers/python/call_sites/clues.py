@@ -14,6 +14,7 @@ from functools import cached_property
 
 import attrs
 
+from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.aliases import names_assigned, names_in
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
 from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, NAMES_IN_BRACKETS, REST_OF_LINE
@@ -68,7 +69,7 @@ class _Outline:
 
 def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) -> Clues:
     """`imported` are the leads that the file gets from other files, such as `f` or `names.f`."""
-    if not imported and OPS.encode() not in data:
+    if not imported and not holds(data, OPS.encode()):
         return _NO_CLUES
     exported = {OPS} if _imports_ops(data) else set()
     leads = {*_spellings_of_torch_ops(data), *exported, *imported}

@@ -6,6 +6,7 @@ import ast
 import re
 from contextlib import suppress
 
+from schemacheck.byte_search import holds
 from schemacheck.library.conditions import NEVER
 from schemacheck.readers.python.call_sites.arguments import read_arguments
 from schemacheck.readers.python.call_sites.clues import OPS, Clues
@@ -30,7 +31,8 @@ def summarise(text: Text, clues: Clues, *, with_references: bool) -> Summary:
     data = text.data
     offsets = [*clues.use_offsets, *clues.assignment_offsets, *scope_statements(data)]
     offsets += [found.start for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
-    offsets += [found.start() for found in _WALRUS.finditer(data)]
+    if holds(data, _WALRUS.pattern):
+        offsets += [found.start() for found in _WALRUS.finditer(data)]
     offsets.sort()
     names = frozenset({OPS, *(lead.rpartition(".")[2] for lead in clues.leads)})
     has_guards = may_have_guards(data, names)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from schemacheck.byte_search import holds
+
 _WORD = re.compile(rb"\w+")
 _NO_WORD = re.compile(rb"\W")
 _WORD_BYTES = frozenset(f"{string.ascii_letters}{string.digits}_".encode())
@@ -24,6 +26,8 @@ class Span(NamedTuple):
 def occurrences(word: str, data: bytes) -> Iterator[Span]:
     """Where the word stands, not counting longer words that contain it. It may hold dots."""
     text = word.encode(errors="replace")
+    if not holds(data, text):
+        return
     start = data.find(text)
     while start >= 0:
         end = start + len(text)

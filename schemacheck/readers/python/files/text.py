@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
+from schemacheck.byte_search import holds
 from schemacheck.readers.python.files import parsing
 from schemacheck.readers.python.files.layout import BLANKS, REST_OF_LINE, opening_bracket, rest_of_statement
 from schemacheck.readers.python.files.outline import Outline, outline_of
@@ -66,6 +67,8 @@ class Text:
 
     def _search(self, word: bytes) -> Iterator[int]:
         data = self.data
+        if not holds(data, word):
+            return
         start = data.find(word)
         while start >= 0:
             end = start + len(word)
@@ -162,7 +165,7 @@ class Text:
     @cached_property
     def sys_path_words(self) -> frozenset[str]:
         """The words with which the file extends `sys.path`. The name of the folder is usually among them."""
-        if b"sys.path" not in self.data and b"addsitedir" not in self.data:
+        if not self.contains_any((b"sys.path", b"addsitedir")):
             return frozenset()
         starts = [found.start() for found in _SYS_PATH_CHANGE.finditer(self.data)]
         changes = b" ".join(rest_of_statement(self.data, start) for start in starts)
@@ -219,7 +222,7 @@ class Text:
 
     def contains_any(self, pieces: tuple[bytes, ...]) -> bool:
         if pieces not in self._contained:
-            self._contained[pieces] = any(piece in self.data for piece in pieces)
+            self._contained[pieces] = any(holds(self.data, piece) for piece in pieces)
         return self._contained[pieces]
 
     @cached_property
