@@ -1,9 +1,9 @@
-"""Tells quickly whether a file holds a word. The readers ask that of every file, and the answer is mostly no."""
+"""Searches a file for a word, and is quickest where it is missing. Most files lack what the readers look for."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 # In less text than this, calling the C library costs more than it saves.
@@ -22,6 +22,16 @@ def holds(text: bytes, word: bytes) -> bool:
     if strstr is None:
         return word in text
     return strstr(text, word) is not None
+
+
+def offsets_of(text: bytes, word: bytes) -> Iterator[int]:
+    """Where each occurrence starts, also inside a longer word. They do not overlap, and `word` must not be empty."""
+    if not holds(text, word):
+        return
+    start = text.find(word)
+    while start >= 0:
+        yield start
+        start = text.find(word, start + len(word))
 
 
 @cache

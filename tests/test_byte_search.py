@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from schemacheck.byte_search import holds
+from schemacheck.byte_search import holds, offsets_of
 
 PADDING = b"# nothing here\n" * 200
 
@@ -28,6 +28,12 @@ def test_it_agrees_with_python_where_near_matches_abound():
         assert holds(text, word) == (word in text), (text, word)
         answers.add(word in text)
     assert answers == {True, False}
+
+
+def test_offsets_are_in_order_and_do_not_overlap():
+    assert list(offsets_of(b"aaaaa xaa", b"aa")) == [0, 2, 7]
+    assert list(offsets_of(PADDING + b"x := 1", b":=")) == [len(PADDING) + 2]
+    assert list(offsets_of(PADDING, b":=")) == []
 
 
 def test_a_nul_ends_neither_the_text_nor_the_word():

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from schemacheck.byte_search import holds
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.trees.cache import Shelf
 
@@ -28,7 +27,7 @@ class Search(NamedTuple):
     pattern: bytes
 
     def is_in(self, file: File) -> bool:
-        return holds(file.content, self.hint) and re.search(self.pattern, file.content) is not None
+        return re.search(self.pattern, file.content) is not None
 
 
 def word_search(word: str) -> Search:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import ast
-import re
 from contextlib import suppress
 
-from schemacheck.byte_search import holds
+from schemacheck.byte_search import offsets_of
 from schemacheck.library.conditions import NEVER
 from schemacheck.readers.python.call_sites.arguments import read_arguments
 from schemacheck.readers.python.call_sites.clues import OPS, Clues
@@ -23,7 +22,7 @@ from schemacheck.schema.binding import Call
 
 # Code with one of these words can define a test that guards a call.
 _WORDS_TO_KEEP = ("hasattr", "__version__")
-_WALRUS = re.compile(rb":=")
+_WALRUS = b":="
 _LONGEST_TEXT = 400
 
 
@@ -31,8 +30,7 @@ def summarise(text: Text, clues: Clues, *, with_references: bool) -> Summary:
     data = text.data
     offsets = [*clues.use_offsets, *clues.assignment_offsets, *scope_statements(data)]
     offsets += [found.start for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
-    if holds(data, _WALRUS.pattern):
-        offsets += [found.start() for found in _WALRUS.finditer(data)]
+    offsets += offsets_of(data, _WALRUS)
     offsets.sort()
     names = frozenset({OPS, *(lead.rpartition(".")[2] for lead in clues.leads)})
     has_guards = may_have_guards(data, names)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from schemacheck.byte_search import holds
+from schemacheck.byte_search import offsets_of
 
 _WORD = re.compile(rb"\w+")
 _NO_WORD = re.compile(rb"\W")
@@ -26,16 +26,12 @@ class Span(NamedTuple):
 def occurrences(word: str, data: bytes) -> Iterator[Span]:
     """Where the word stands, not counting longer words that contain it. It may hold dots."""
     text = word.encode(errors="replace")
-    if not holds(data, text):
-        return
-    start = data.find(text)
-    while start >= 0:
+    for start in offsets_of(data, text):
         end = start + len(text)
         continues_left = start > 0 and data[start - 1] in _WORD_BYTES
         continues_right = end < len(data) and data[end] in _WORD_BYTES
         if not continues_left and not continues_right:
             yield Span(start, end)
-        start = data.find(text, end)
 
 
 class WordFinder:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
-from schemacheck.byte_search import holds
+from schemacheck.byte_search import holds, offsets_of
 from schemacheck.readers.python.files import parsing
 from schemacheck.readers.python.files.layout import BLANKS, REST_OF_LINE, opening_bracket, rest_of_statement
 from schemacheck.readers.python.files.outline import Outline, outline_of
@@ -67,15 +67,11 @@ class Text:
 
     def _search(self, word: bytes) -> Iterator[int]:
         data = self.data
-        if not holds(data, word):
-            return
-        start = data.find(word)
-        while start >= 0:
+        for start in offsets_of(data, word):
             end = start + len(word)
             continues_left = start > 0 and WORD.match(data, start - 1, start)
             if not continues_left and not WORD.match(data, end, end + 1):
                 yield start
-            start = data.find(word, end)
 
     def offsets_in_code(self, word: str) -> list[int]:
         """The same, less the places where the word is surely in a comment, a sentence, a path or a plain string."""
