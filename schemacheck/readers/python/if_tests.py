@@ -27,8 +27,10 @@ _OPERATORS: dict[type[ast.cmpop], str] = {
     ast.NotIn: "not in",
 }
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# The digit in `pytorch3d` or `torch_2d` counts dimensions.
+_MAJOR = r"v?\d(?!d(?![a-z]))"
 # A name that is about torch's version, such as `TORCH_VERSION_AT_LEAST_2_5` or `is_torch_greater`.
-_VERSION_NAME = r"torch_?(?:ver(?!sion\.)|(?:is_)?(?:at_least|greater|equal|less|newer|older|min|[gl][te]_|v?\d))"
+_VERSION_NAME = rf"torch_?(?:ver(?!sion\.)|(?:is_)?(?:at_least|greater|equal|less|newer|older|min|[gl][te]_|{_MAJOR}))"
 _TORCH_VERSION = re.compile(
     rf"torch\.(?:version\.)?__version__|version\(['\"]torch['\"]\)|torch\.torch_version|{_VERSION_NAME}", re.IGNORECASE
 )

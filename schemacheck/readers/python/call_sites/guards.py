@@ -22,6 +22,8 @@ _LOOKUPS = ("hasattr", "getattr", "dir")
 # The first argument of a lookup, unless it has nested brackets, a string or a comment.
 _OWNER = re.compile(rb"""\s*+\((?>[^,()\[{"'#]++|\([^()"'#]*+\)|\[[^\[\]#]*+\])*+[,)]""")
 _LONGEST_OWNER = 400
+# What follows the word where it is a keyword, as in `dir=`, or is part of a sentence or a string.
+_NO_LOOKUP = re.compile(rb"""[=:"']| (?!as\b)\w""")
 _WORD = re.compile(r"\w+")
 
 
@@ -29,6 +31,8 @@ def may_have_guards(data: bytes, leads: frozenset[str]) -> bool:
     """Whether a test in the file may look for an operator or at torch's version. In most files none does."""
     for word in _LOOKUPS:
         for found in occurrences(word, data):
+            if _NO_LOOKUP.match(data, found.end):
+                continue
             owner = _OWNER.match(data, found.end, found.end + _LONGEST_OWNER)
             # With no plain first argument, it may be anything, or be given another name.
             if owner is None or not leads.isdisjoint(_WORD.findall(owner[0].decode(errors="replace"))):

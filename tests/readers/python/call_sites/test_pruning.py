@@ -7,6 +7,7 @@ import textwrap
 import pytest
 
 from schemacheck.readers.python.call_sites.clues import find_clues
+from schemacheck.readers.python.call_sites.guards import may_have_guards
 from schemacheck.readers.python.call_sites.pruning import parse_around
 from schemacheck.readers.python.call_sites.summarising import summarise
 from schemacheck.readers.python.call_sites.summary import NO_GUARD, THIS_FILE, Reference
@@ -81,6 +82,11 @@ def f(a=default):
     assert lines_of_names(source, may_have_guards=False) == left
     # A decorator may be a guard.
     assert lines_of_names(source, may_have_guards=True) == {"gone": 3, **left}
+
+
+@pytest.mark.parametrize("code", ["make(dir=path)", "print(f'In dir: {path}')", "add('--dir')", "# Use getattr here."])
+def test_a_word_that_looks_nothing_up_is_no_sign_of_a_guard(code):
+    assert not may_have_guards(code.encode(), frozenset({"ops"}))
 
 
 def test_a_word_in_a_sentence_does_not_keep_a_function():
