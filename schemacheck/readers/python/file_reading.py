@@ -56,7 +56,7 @@ class FileReading:
         facts = FileFacts(
             words=tuple(sorted(source.words.difference(search.signs))),
             wrappers=search.own_wrappers(),
-            declaring=tuple(sorted(site for site in search.declaring_sites if site.path == path)),
+            declaring=search.own_declaring_wrappers(),
         )
         return Findings(
             answers=machine.project.answers,
@@ -71,7 +71,7 @@ class FileReading:
         )
 
     def _run_until_settled(self, source: Source, syntax: ast.Module) -> set[str]:
-        """Run a file again for as long as that shows new wrappers in it."""
+        """Run a file again for as long as that shows new wrappers in it, which can change what the next run finds."""
         search = self._search
         while True:
             wrappers_before = search.own_wrappers()
@@ -80,8 +80,11 @@ class FileReading:
             local = self._run_functions(source)
             exported = {name for name, value in module.names.items() if search.holds_way_to_api(value)}
             exported -= {"_", *search.signs}
-            has_news = source.mark_relevant(local | exported) or search.own_wrappers() != wrappers_before
-            if not has_news:
+            has_new_lines = source.mark_relevant(local | exported)
+            has_new_wrappers = search.own_wrappers() != wrappers_before
+            # The earlier release always ran it again, which can show in its digests.
+            may_differ = search.has_asked_too_early or search.reads_as_earlier
+            if not has_new_lines and not (has_new_wrappers and may_differ):
                 search.note_exports({name: module.names[name] for name in sorted(exported)})
                 return exported
 

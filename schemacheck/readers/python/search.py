@@ -16,6 +16,7 @@ from schemacheck.readers.python.interpreter.interpreter import Interpreter
 from schemacheck.readers.python.interpreter.machine import Site, site_of
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import (
+    CONSTANTS,
     Arguments,
     Choice,
     Class,
@@ -48,10 +49,13 @@ class Search(Host, abc.ABC):
         self.new_methods: set[str] = set()
         self.new_declaring_names: set[str] = set()
         # The wrappers of all the files that have been opened, and those of them that declare.
-        self.wrapper_sites: set[Site] = set()
-        self.declaring_sites: set[Site] = set()
+        self._wrapper_sites: set[Site] = set()
+        self._declaring_sites: set[Site] = set()
         self._known = known
         self._names_asked: set[str] = set()
+        self._sites_asked: set[Site] = set()
+        # Whether the run in hand asked about a function, and only later found it to be a wrapper.
+        self.has_asked_too_early = False
 
     @property
     @abc.abstractmethod
@@ -96,15 +100,27 @@ class Search(Host, abc.ABC):
     def start_run(self) -> None:
         """A file is about to be run from its start."""
         self.sightings = []
+        self.has_asked_too_early = False
 
     def open(self, source: Source) -> None:
         facts = self._known.files.get(source.path, NO_FACTS)
         source.mark_relevant([*self.signs, *facts.words])
-        self.wrapper_sites.update(facts.wrappers)
-        self.declaring_sites.update(facts.declaring)
+        self._wrapper_sites.update(facts.wrappers)
+        self._declaring_sites.update(facts.declaring)
 
     def own_wrappers(self) -> tuple[Site, ...]:
-        return tuple(sorted(site for site in self.wrapper_sites if site.path == self.machine.path))
+        return tuple(sorted(site for site in self._wrapper_sites if site.path == self.machine.path))
+
+    def own_declaring_wrappers(self) -> tuple[Site, ...]:
+        return tuple(sorted(site for site in self._declaring_sites if site.path == self.machine.path))
+
+    def is_wrapper(self, definition: Function | Class) -> bool:
+        site = site_of(definition)
+        self._sites_asked.add(site)
+        return site in self._wrapper_sites
+
+    def is_declaring_wrapper(self, definition: Function | Class) -> bool:
+        return self.is_wrapper(definition) and site_of(definition) in self._declaring_sites
 
     def is_wrapper_name(self, name: str) -> bool:
         self._names_asked.add(name)
@@ -132,15 +148,17 @@ class Search(Host, abc.ABC):
             sites.add(site_of(function.owner))
             self.new_methods |= names
             names.add(function.owner.name)
-        self.wrapper_sites |= sites
+        self._wrapper_sites |= sites
         if self.shows_declaring(evidence, result):
-            self.declaring_sites |= sites
+            self._declaring_sites |= sites
             self.new_declaring_names |= names
+            self.has_asked_too_early |= not names.isdisjoint(self._names_asked)
+        self.has_asked_too_early |= not sites.isdisjoint(self._sites_asked)
         return names
 
     def note_exports(self, exports: Mapping[str, Value]) -> None:
         for name, value in exports.items():
-            holds_declaring_class = isinstance(value, Instance) and site_of(value.of) in self.declaring_sites
+            holds_declaring_class = isinstance(value, Instance) and self.is_declaring_wrapper(value.of)
             if holds_declaring_class or self.shows_declaring((), value):
                 self.new_declaring_names.add(name)
 
@@ -156,17 +174,19 @@ class Search(Host, abc.ABC):
 
     def leads_to_api(self, value: Value, depth: int = _DEEPEST_LOOK) -> bool:
         """No other file is read to tell."""
+        if isinstance(value, CONSTANTS):
+            return False
         if self.is_api(value):
             return True
         if isinstance(value, Function):
-            return site_of(value) in self.wrapper_sites or self.is_configured_wrapper(value)
+            return self.is_wrapper(value) or self.is_configured_wrapper(value)
         if isinstance(value, Imported):
             if not self.is_wrapper_name(name_of(value)):
                 return False
             return bool(self.machine.project.places(value.module, value.importer))
         if isinstance(value, Instance):
             return self.leads_to_api(value.of, depth)
-        if isinstance(value, Class) and site_of(value) in self.wrapper_sites:
+        if isinstance(value, Class) and self.is_wrapper(value):
             return True
         return depth > 0 and self.any_leads_to_api(_parts_that_may_be_called(value), depth - 1)
 

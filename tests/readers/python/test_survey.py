@@ -4,6 +4,7 @@ import pytest
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.file_reading import FileReading
+from schemacheck.readers.python.interpreter.interpreter import Interpreter
 from schemacheck.trees.cache import Cache
 from tests.readers.python.reading import HEAD, read_code, read_files, texts
 from tests.support.cores import needs_forks, share_eagerly
@@ -42,6 +43,30 @@ def test_a_configured_wrapper_is_part_of_the_key():
     before = read_files(FILES, cache=cache)
     wrappers = [Wrapper("wrap", namespace="m")]
     assert read_files(FILES, wrappers=wrappers, cache=cache) == read_files(FILES, wrappers=wrappers) != before
+
+
+# Its name is a sign already, so finding it makes no further line relevant.
+WRAPPER_NAMED_AS_A_SIGN = "def define(name):\n  lib.define(name + '() -> ()')\n"
+
+
+def test_a_file_is_run_once_if_its_new_wrapper_changes_nothing(monkeypatch):
+    runs = []
+    run = Interpreter.run_top_level
+    monkeypatch.setattr(Interpreter, "run_top_level", lambda *arguments: runs.append(1) or run(*arguments))
+    assert texts(read_code(WRAPPER_NAMED_AS_A_SIGN + "define('f')")) == ["m::f() -> ()"]
+    assert len(runs) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("define('f')\nimport outside\noutside.run(define)", "is handed to code that is not followed"),
+        ("define('f')\n{'a': define}[os.getenv('A')]('g')", "is chosen when the code runs"),
+    ],
+)
+def test_a_file_is_run_again_if_it_met_a_wrapper_before_that_was_known(code, reason):
+    (gap,) = read_code(WRAPPER_NAMED_AS_A_SIGN + code).gaps
+    assert reason in gap.reason
 
 
 def paths_read(monkeypatch):

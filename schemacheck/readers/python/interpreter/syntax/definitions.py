@@ -134,10 +134,10 @@ def _run_while_it_matters(machine: Machine, scope: Scope, body: list[ast.stmt]) 
     if statements.run(machine, scope, body[:end]) is not Flow.NEXT:
         return
     has_closure = len(machine.relevant_functions) > functions_before
-    has_alias = any(map(partial(_may_be_an_alias, machine), scope.names.values()))
     # What a method leaves in `self` is there for the class's other methods.
     is_method = scope.function is not None and scope.function.owner is not None
-    if has_closure or has_alias or scope.outer_homes or (is_method and shapes.sets_an_attribute(body[end:])):
+    leaves_state = scope.outer_homes or (is_method and shapes.sets_an_attribute(body[end:]))
+    if has_closure or leaves_state or any(_may_be_an_alias(machine, value) for value in scope.names.values()):
         statements.run(machine, scope, body[end:])
 
 

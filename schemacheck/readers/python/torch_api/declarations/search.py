@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from schemacheck.library.wrappers import Wrapper
-from schemacheck.readers.python.interpreter.machine import site_of
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -50,7 +49,7 @@ class DeclarationSearch(recording.Declarations):
         suspects.examine(self, callee, arguments)
 
     def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
-        if site_of(function) in self.declaring_sites:
+        if self.is_declaring_wrapper(function):
             parts = [function, *arguments.values_and_keywords()]
             recording.record_lost_trail(self, "the calls that lead to it are too deep to follow", parts)
 

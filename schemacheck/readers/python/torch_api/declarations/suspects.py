@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from schemacheck.readers.python.interpreter import spelling
-from schemacheck.readers.python.interpreter.machine import Site, site_of
+from schemacheck.readers.python.interpreter.machine import Site
 from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -116,7 +116,7 @@ def can_declare(search: Declarations, value: Value) -> bool:
     if isinstance(value, Partial):
         functions = [one for one in value.arguments.values() if not isinstance(one, (Instance, Class))]
         return any(can_declare(search, one) for one in (value.callee, *functions))
-    if isinstance(value, (Function, Class)) and site_of(value) in search.declaring_sites:
+    if isinstance(value, (Function, Class)) and search.is_declaring_wrapper(value):
         return True
     return is_declaring(value) or search.is_configured_wrapper(value)
 

@@ -143,6 +143,7 @@ def _partly_called(callee: Callee | NotFollowed, partial: Partial) -> Callee | N
     return callee._replace(parameters=tuple(parameters))
 
 
+@lru_cache(maxsize=256)
 def _returned_lengths(function: FunctionNode) -> tuple[int, ...]:
     """The length of each tuple that it returns, if every `return` is a tuple written out."""
     results = [function.body] if isinstance(function, ast.Lambda) else _results(function.body)

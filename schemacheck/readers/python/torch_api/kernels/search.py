@@ -11,7 +11,6 @@ from collections.abc import Collection, Sequence
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.layout import GAP
 from schemacheck.readers.python.files.text import Text
-from schemacheck.readers.python.interpreter.machine import site_of
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -76,7 +75,7 @@ class DeclarationAndKernelSearch(DeclarationSearch):
 
     def note_abandoned_call(self, function: Function, arguments: Arguments) -> None:
         super().note_abandoned_call(function, arguments)
-        if site_of(function) in self.wrapper_sites and site_of(function) not in self.declaring_sites:
+        if self.is_wrapper(function) and not self.is_declaring_wrapper(function):
             register(self, Registration(Unknown("operator"), Unknown("function")))
 
     def note_unknown_call(self, callee: Value, arguments: Arguments) -> None:
