@@ -197,6 +197,10 @@ class Evaluator:
         return Text(None, spelling, _first_literal(tokens), _doubt(tokens), code=written, names=frozenset(names))
 
 
+def _literal(token: Token) -> Text:
+    return Text(string_value(token.text), "", token, "", token.unset_macros, token.build_macros)
+
+
 def _first_literal(tokens: Sequence[Token]) -> Token | None:
     return next((token for token in tokens if is_string(token.text)), None)
 
@@ -244,6 +248,9 @@ class _Parser:
 
     def pieces(self, depth: int) -> list[Text] | None:
         """The strings that the expression joins, or None if it is anything else."""
+        # Nearly every schema and name is written so.
+        if len(self._tokens) == 1 and is_string(self._tokens[0].text):
+            return [_literal(self._tokens[0])]
         try:
             self._sum(depth)
         except _NotAStringError:
@@ -289,9 +296,7 @@ class _Parser:
 
     def _literals(self) -> None:
         while is_string(self._peek()):
-            token = self._tokens[self._index]
-            value = string_value(token.text)
-            self._pieces.append(Text(value, "", token, "", token.unset_macros, token.build_macros))
+            self._pieces.append(_literal(self._tokens[self._index]))
             self._index += 1
             # The suffixes that make a std::string and a std::string_view.
             self._take("s", "sv")

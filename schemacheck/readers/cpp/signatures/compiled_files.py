@@ -43,8 +43,8 @@ class CompiledFiles:
         defines = self._project.tree.defines(path)
         key = frozenset(defines.items())
         if key not in self._headers:
-            self._headers[key] = Headers(self._project, defines)
-        return Unit(Translation(self._project.file(path), self._headers[key], _BUILT_IN))
+            self._headers[key] = Headers(self._project, defines, _BUILT_IN)
+        return Unit(Translation(self._project.file(path), self._headers[key]))
 
     def bound_types(self, path: str, classes: Sequence[BoundClass]) -> list[tuple[CppType, str]]:
         """Each class that is found, with the name that it is bound under."""

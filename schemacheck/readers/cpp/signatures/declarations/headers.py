@@ -26,8 +26,10 @@ _Repeat = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 class Headers:
-    def __init__(self, project: Project, defines: Mapping[str, str]) -> None:
+    def __init__(self, project: Project, defines: Mapping[str, str], built_in: File) -> None:
+        """`built_in` declares what comes from outside the tree."""
         self._project, self._defines = project, defines
+        self.built_in = self.without_macros(built_in)
         self.graph = Ways(project)
         self.by_path: dict[str, File] = {}
         self.macro_names = {head.partition("(")[0] for head in defines}
@@ -76,9 +78,11 @@ class Headers:
 
     def declaring(self, name: str, compiled: File) -> list[File]:
         """Those among the file and its headers that may declare the name outside classes and functions."""
-        files = self._declarations.headers_with(name, self.graph.closure(compiled))
+        included = self.graph.closure(compiled)
+        files = self._declarations.headers_with(name, included)
         for headers in self._repeated.get(name, {}).values():
-            files += [compiled, *(step.header for step in self.graph.first_way(compiled, headers))]
+            if headers & included:
+                files += [compiled, *(step.header for step in self.graph.first_way(compiled, headers))]
         return list(dict.fromkeys(files))
 
     def is_defined_within(self, macro: str, header: File) -> bool:

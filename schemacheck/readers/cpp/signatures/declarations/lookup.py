@@ -96,6 +96,7 @@ class Unit:
         self.translation = translation
         self.namespaces = Namespaces(translation)
         self.types: dict[tuple[Syntax, Scope, Condition], CppType] = {}
+        self.candidates: dict[tuple[Site, str, bool, Condition], list[Candidate]] = {}
         # One declaration of each class that has been met, from which its definitions are found.
         self.classes: dict[tuple[str, str], Candidate] = {}
 
@@ -208,14 +209,14 @@ class Lookup:
         if len(parts) == 1 and not parts[0].word:
             return ()
         found = self._find(parts, scope, wants_type=True)
-        written = "::".join(part.word for part in parts)
-        arguments = tuple(self.type_of(argument, scope) for argument in parts[-1].arguments or ())
+        written = Name(tuple(parts))
+        arguments = tuple([self.type_of(argument, scope) for argument in parts[-1].arguments or ()])
         if not found:
-            return with_arguments(unknown_type(f"the type {written} is not known", written), arguments)
-        if parts[-1].arguments is None and any(_is_template(each) for each in found):
+            return with_arguments(unknown_type(f"the type {written} is not known", str(written)), arguments)
+        if parts[-1].arguments is None and any(map(_is_template, found)):
             raise UnknownError(f"the arguments of the template {written} are not written")
-        meanings = list(dict.fromkeys(self._meaning(each, arguments) for each in found))
-        if len(meanings) > 1:
+        meanings = [self._meaning(each, arguments) for each in found]
+        if meanings.count(meanings[0]) < len(meanings):
             self.decide(found)
             raise UnknownError(f"{written} has several meanings")
         return meanings[0]
@@ -293,7 +294,7 @@ class Lookup:
         found: list[Found] = []
         for site in sites:
             if site.statement.kind != kinds.NAMESPACE:
-                found += self._declared_at(site, word, scope_of_site(site), wants_type=wants_type)
+                found += self._declared_in_namespace(site, word, wants_type=wants_type)
             elif wants_type and (namespace := Given((*site.namespace, word))) not in found:
                 found.append(namespace)
         return found
@@ -354,10 +355,19 @@ class Lookup:
             ]
             for site in sites:
                 if site != known.site:
-                    declarations += self._declared_at(site, word, scope_of_site(site), wants_type=True)
+                    declarations += self._declared_in_namespace(site, word, wants_type=True)
         if any(each.declared.kind == syntax.SPECIALIZATION for each in declarations):
             raise UnknownError(f"the template {type_.name} has specializations")
         return [each for each in declarations if each.declared.kind == syntax.CLASS and each.site.has_body]
+
+    def _declared_in_namespace(self, site: Site, word: str, *, wants_type: bool) -> list[Candidate]:
+        """A file's kernels name the same few types again and again, each time from another scope."""
+        key = (site, word, wants_type, self._assumed)
+        candidates = self._unit.candidates.get(key)
+        if candidates is None:
+            candidates = self._declared_at(site, word, scope_of_site(site), wants_type=wants_type)
+            self._unit.candidates[key] = candidates
+        return candidates
 
     def _declared_at(self, site: Site, word: str, scope: Scope, *, wants_type: bool) -> list[Candidate]:
         """Parses one statement. A definition such as `void a::f() {}` declares nothing, and is left out."""

@@ -50,7 +50,8 @@ _POINTER_NAME = re.compile(r"\(\s*+[*&]\s*+(?:const\s++)?(\w++)\s*+\)\s*+\(")
 _BRACE = re.compile(r"[{}]")
 
 
-@attrs.frozen(eq=False)
+# It is never changed. Making it frozen would make it slower to build.
+@attrs.define(eq=False)
 class Statement:
     kind: str
     # Those that it may declare; the parser has the last word. For `using namespace`, the name that follows.

@@ -85,11 +85,10 @@ class Site(NamedTuple):
 
 
 class Translation:
-    def __init__(self, compiled: File, headers: Headers, built_in: File) -> None:
-        """`built_in` declares what comes from outside the tree. It stands before everything else."""
+    def __init__(self, compiled: File, headers: Headers) -> None:
         self._compiled, self._headers = compiled, headers
         headers.add(compiled)
-        self._built_in = Inclusion(headers.without_macros(built_in), _BEFORE_ALL)
+        self._built_in = Inclusion(headers.built_in, _BEFORE_ALL)
         self._inclusions: dict[File, Inclusion] = {}
         self._sites: dict[str, list[Site]] = {}
         self._generated_sites: dict[str, list[Site]] = {}
