@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import NamedTuple
 
 import attrs
@@ -50,6 +51,7 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
     wanted += [Wanted("the baseline", [spec]) for spec in dict.fromkeys(settings.against)]
     if settings.base:
         wanted.append(Wanted("the base", [settings.base]))
+    loader.before_waiting = _import_what_comes_next
     sides = load_sides(wanted, settings, loader)
 
     checked, baselines, base = sides.checked, list(sides.earlier), None
@@ -80,6 +82,12 @@ def compare(settings: Settings, loader: Loader) -> Comparison:
         search=search,
         notices=[*notices, *search.notices],
     )
+
+
+def _import_what_comes_next() -> None:
+    """Otherwise these are imported after the sides are read, when the other core has nothing left to do."""
+    for module in ("gate.moves", "gate.problems", "gate.review", "rules.problems.source_kinds"):
+        import_module(f"schemacheck.{module}")
 
 
 def _unresolved_changes(checked: Side, baselines: list[Side], base: Side | None, settings: Settings) -> list[Notice]:

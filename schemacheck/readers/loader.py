@@ -40,6 +40,8 @@ class Loader:
         self.finder = Finder(selection, selection_at, read_stdin)
         # Whether an operator that Python code only names counts as a use. Set it before any side is read.
         self.wants_references = False
+        # What the caller can get done before a second process is waited for.
+        self.before_waiting: Callable[[], None] = lambda: None
         self._registry = registry or RegistryOptions()
         self._progress = progress
         self._may_fork = may_fork
@@ -161,6 +163,7 @@ class Loader:
         ours = sorted(tree.by_kind, key=lambda kind: len(tree.by_kind[kind]))
         ours.remove(ahead.kind)
         readings = {kind: read(kind) for kind in ours}
+        self.before_waiting()
         ahead.wait_for(tree)
         readings[ahead.kind] = read(ahead.kind)
         return readings
