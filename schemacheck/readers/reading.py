@@ -69,8 +69,7 @@ class Request:
     on_parse: Callable[[str], None] = lambda path: None
 
 
-@attrs.frozen
-class Found:
+class Found(NamedTuple):
     """A declaration. `text` is the schema with its namespace, or the operator's name if that is all we know."""
 
     text: str

@@ -106,7 +106,13 @@ def _type(match: re.Match[str]) -> Type:
             suffixes.append(_builder.optional_suffix([None]))
         else:
             suffixes.append(_builder.list_suffix([suffix[1:-1] or None, None]))
-    return _builder.suffixed([_base(match), mark, *suffixes])
+    return _first_equal(_builder.suffixed([_base(match), mark, *suffixes]))
+
+
+@lru_cache(maxsize=1 << 12)
+def _first_equal(type_: Type) -> Type:
+    """Much is remembered for each type. Looking one up is far quicker if it is the very object that was stored."""
+    return type_
 
 
 def _base(match: re.Match[str]) -> Type:

@@ -107,7 +107,7 @@ def _declare(
     for answer in answers:
         assert answer.value is not None
         details = attrs.evolve(found.details, condition=answer.condition, parameter_names=answer.value.parameter_names)
-        reading.schemas.append(attrs.evolve(found, text=answer.value.text, details=details))
+        reading.schemas.append(found._replace(text=answer.value.text, details=details))
 
 
 def _spelling(binding: NamedBinding, unit: Unit, project: Project) -> str:

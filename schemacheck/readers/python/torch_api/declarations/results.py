@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import attrs
-
 from schemacheck.library.conditions import ALWAYS, any_of
 from schemacheck.library.declarations import Details
 from schemacheck.readers.python.interpreter import spelling
@@ -42,7 +40,7 @@ def _declared(sightings: Sequence[DeclarationSighting]) -> list[Found]:
     for sighting in sightings:
         path, line, _ = sighting.calls[0]
         groups[Found(sighting.text, path, line, sighting.tags.names)].append(sighting)
-    return [attrs.evolve(found, details=_details(group)) for found, group in groups.items()]
+    return [found._replace(details=_details(group)) for found, group in groups.items()]
 
 
 def _details(sightings: Sequence[DeclarationSighting]) -> Details:
