@@ -27,8 +27,9 @@ _OPERATORS: dict[type[ast.cmpop], str] = {
     ast.NotIn: "not in",
 }
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-# The digit in `pytorch3d` or `torch_2d` counts dimensions.
-_MAJOR = r"v?\d(?!d(?![a-z]))"
+# After a digit, as in `pytorch3d` or `torch_2d`, it shows that the digit is no version.
+_D_FOR_DIMENSIONS = r"d(?![a-z])"
+_MAJOR = rf"v?\d(?!{_D_FOR_DIMENSIONS})"
 # A name that is about torch's version, such as `TORCH_VERSION_AT_LEAST_2_5` or `is_torch_greater`.
 _VERSION_NAME = rf"torch_?(?:ver(?!sion\.)|(?:is_)?(?:at_least|greater|equal|less|newer|older|min|[gl][te]_|{_MAJOR}))"
 _TORCH_VERSION = re.compile(

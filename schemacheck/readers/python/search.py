@@ -109,10 +109,13 @@ class Search(Host, abc.ABC):
         self._declaring_sites.update(facts.declaring)
 
     def own_wrappers(self) -> tuple[Site, ...]:
-        return tuple(sorted(site for site in self._wrapper_sites if site.path == self.machine.path))
+        return self._in_this_file(self._wrapper_sites)
 
     def own_declaring_wrappers(self) -> tuple[Site, ...]:
-        return tuple(sorted(site for site in self._declaring_sites if site.path == self.machine.path))
+        return self._in_this_file(self._declaring_sites)
+
+    def _in_this_file(self, sites: Iterable[Site]) -> tuple[Site, ...]:
+        return tuple(sorted(site for site in sites if site.path == self.machine.path))
 
     def is_wrapper(self, definition: Function | Class) -> bool:
         site = site_of(definition)

@@ -96,6 +96,7 @@ class Unit:
         self.translation = translation
         self.namespaces = Namespaces(translation)
         self.types: dict[tuple[Syntax, Scope, Condition], CppType] = {}
+        # What a statement declares, by its site, the word, whether a type is wanted, and the condition that is assumed.
         self.candidates: dict[tuple[Site, str, bool, Condition], list[Candidate]] = {}
         # One declaration of each class that has been met, from which its definitions are found.
         self.classes: dict[tuple[str, str], Candidate] = {}
@@ -215,11 +216,11 @@ class Lookup:
             return with_arguments(unknown_type(f"the type {written} is not known", str(written)), arguments)
         if parts[-1].arguments is None and any(map(_is_template, found)):
             raise UnknownError(f"the arguments of the template {written} are not written")
-        meanings = [self._meaning(each, arguments) for each in found]
-        if meanings.count(meanings[0]) < len(meanings):
+        meaning, *others = [self._meaning(each, arguments) for each in found]
+        if any(other != meaning for other in others):
             self.decide(found)
             raise UnknownError(f"{written} has several meanings")
-        return meanings[0]
+        return meaning
 
     def _meaning(self, found: Found, arguments: tuple[CppType, ...]) -> Path | CppType:
         if isinstance(found, Given):

@@ -23,9 +23,10 @@ from schemacheck.readers.python.interpreter.values import (
     Unknown,
     Value,
     is_put_off,
+    options,
 )
 
-_MAY_BE_CHANGEABLE = frozenset({Items, Table, Instance, Choice})
+_MAY_BE_CHANGEABLE = (Items, Table, Instance, Choice)
 
 
 class _Argument(NamedTuple):
@@ -39,7 +40,7 @@ def may_change_a_value(
     """As in `fill(table)` or `options.set(...)`."""
     if machine.reads_as_earlier or _belongs_to_the_host(machine, callee):
         return False
-    if not is_for_effect and _MAY_BE_CHANGEABLE.isdisjoint(map(type, arguments.values())):
+    if not is_for_effect and not any(isinstance(value, _MAY_BE_CHANGEABLE) for value in arguments.values()):
         return False
     at_risk = _what_it_may_change(scope, node, callee, arguments, is_for_effect=is_for_effect)
     if is_for_effect and scope.function is None:
@@ -83,9 +84,7 @@ def _is_method_of_made_object(callee: Value) -> bool:
 
 
 def _is_changeable_container(value: Value) -> bool:
-    if isinstance(value, Choice):
-        return any(map(_is_changeable_container, value.options))
-    return isinstance(value, Table) or (isinstance(value, Items) and value.kind != "tuple")
+    return any(isinstance(one, Table) or (isinstance(one, Items) and one.kind != "tuple") for one in options(value))
 
 
 def _each_argument(node: ast.Call, arguments: Arguments) -> list[_Argument]:
