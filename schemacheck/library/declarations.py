@@ -56,6 +56,14 @@ class Declaration:
         except SchemaError as error:
             raise placed(error, str(self.location)) from None
 
+    @property
+    def known_signature(self) -> Signature | None:
+        """None if only the name is known, or if the text does not parse."""
+        try:
+            return None if self.text is None else parse(self.text)
+        except SchemaError:
+            return None
+
     def parse_error(self) -> SchemaError | None:
         """Return the parse error, or None. Lines that two sides share are parsed lazily, so they may hold one."""
         if self.text is None:

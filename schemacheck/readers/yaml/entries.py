@@ -17,6 +17,9 @@ _NAMESPACE = re.compile(r"\w+\s*::")
 _BEFORE_AN_ITEM = re.compile(r"\n(?=- )")
 # What YAML takes for the end of a line, and we do not.
 _OTHER_LINE_ENDS = "\x85\u2028\u2029"
+_NO_TAGS: frozenset[str] = frozenset()
+# All that `_read_entry` looks at, beside `func`.
+_KEYS_READ = frozenset({"tags", "autogen", "dispatch", "structured", "structured_delegate", "manual_cpp_binding"})
 
 
 class Entry(NamedTuple):
@@ -86,7 +89,7 @@ class EntryFinder:
         return True
 
     def _learn_usual(self, item: str) -> bool:
-        node = usual_item(item)
+        node = usual_item(item, _KEYS_READ)
         if node is not None:
             self._items[item] = [_read_entry(node)]
         return node is not None
@@ -116,9 +119,9 @@ def _entries_in(roots: list[Any]) -> Iterator[PlacedEntry]:
 
 def _read_entry(item: YamlMapping) -> PlacedEntry:
     func, line = item["func"].strip(), item.lines["func"]
-    schema = func if _NAMESPACE.match(func) else f"aten::{func}"
-    tags = frozenset(_words(item.get("tags")))
-    autogen = tuple(_words(item.get("autogen")))
+    schema = func if "::" in func and _NAMESPACE.match(func) else f"aten::{func}"
+    tags = frozenset(_words(item["tags"])) if "tags" in item else _NO_TAGS
+    autogen = tuple(_words(item["autogen"])) if "autogen" in item else ()
     entry = Entry(func, schema, tags, autogen, _is_composite_implicit(item), _is_true(item.get("manual_cpp_binding")))
     return PlacedEntry(entry, line, item.lines.get("autogen", line))
 

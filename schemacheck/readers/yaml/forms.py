@@ -125,7 +125,7 @@ def _holds_tensor(type_: Type) -> bool:
 
 def _unmarked(argument: Argument) -> Argument:
     type_ = _without_marks(argument.type)
-    return argument if type_ is None else attrs.evolve(argument, type=type_)
+    return argument if type_ is None else Argument(argument.name, type_, argument.default, argument.keyword_only)
 
 
 @lru_cache(maxsize=4096)

@@ -7,25 +7,28 @@ mean more to YAML than it seems to, such as an escape, an anchor or a folded lin
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from schemacheck.readers.yaml.nodes import YamlMapping
 
 # Printable ASCII that starts like a word. A `:` before a blank would start a mapping, and a `#` may start a comment.
-_PLAIN = r"\w(?>[!\"$-9;-~]++|:(?=[!-~])| ++(?=[!\"$-~]))*+"
+_PLAIN = r"\w(?>[ !\"$-9;-~]*(?:(?::(?=[!-~]))++[ !\"$-9;-~]*)*(?<! ))"
 _WORD = r"(?:\w++|'\w++'|\"\w++\")"
 _LIST = rf"\[(?:{_WORD}(?>, {_WORD})*+)?\]"
 # YAML has a limit on the length of a key.
 _KEY = r"\w[\w, ]{0,200}+(?<! )"
 _COMMENT_LINES = r"(?>\n *+(?:#[ -~]*+)?(?=\n|\Z))*+"
 _END = rf"(?: ++#[ -~]*+| *+){_COMMENT_LINES}"
-_INLINE = rf" (?P<inline>{_PLAIN}|{_LIST}|\{{\}}){_END}"
-_PAIRS = rf"(?P<pairs>(?>\n    (?!func:){_KEY}: {_PLAIN}{_END})++)"
-_ITEMS = rf"(?P<items>(?>\n  - {_PLAIN}{_END})++)"
+_INLINE = rf" ({_PLAIN}|{_LIST}|\{{\}}){_END}"
+_PAIRS = rf"((?>\n    (?!func:){_KEY}: {_PLAIN}{_END})++)"
+_ITEMS = rf"((?>\n  - {_PLAIN}{_END})++)"
 
 _FIRST_LINE = re.compile(rf"- func: ({_PLAIN}){_END}", re.ASCII)
-_FIELD = re.compile(rf"\n  (?!func:)(\w{{1,200}}):(?:{_INLINE}|{_END}(?:{_PAIRS}|{_ITEMS}))", re.ASCII)
+# Its groups are the whole field, its key, and its value in each of the three forms.
+_FIELD = re.compile(rf"(\n  (?!func:)(\w{{1,200}}):(?:{_INLINE}|{_END}(?:{_PAIRS}|{_ITEMS})))", re.ASCII)
 _PAIR = re.compile(rf"\n    ({_KEY}): ({_PLAIN})", re.ASCII)
 _ITEM = re.compile(rf"\n  - ({_PLAIN})", re.ASCII)
+_WORDS = re.compile(r"\w+")
 
 
 def is_only_comments(head: str) -> bool:
@@ -33,26 +36,31 @@ def is_only_comments(head: str) -> bool:
     return re.fullmatch(_COMMENT_LINES, head) is not None
 
 
-def usual_item(text: str) -> YamlMapping | None:
-    """The item as the parser would give it. None if its layout is any other."""
-    match = _FIRST_LINE.match(text)
-    if match is None:
+def usual_item(text: str, keys: Container[str]) -> YamlMapping | None:
+    """The item as the parser would give it, with `func` and those keys alone. None if its layout is any other."""
+    first_line = _FIRST_LINE.match(text)
+    if first_line is None:
         return None
-    item = YamlMapping(func=match[1])
+    item = YamlMapping(func=first_line[1])
     item.lines = {"func": 1}
-    while match.end() < len(text):
-        match = _FIELD.match(text, match.end())
-        if match is None:
-            return None
-        key, inline, pairs, items = match.groups()
-        if inline is None:
-            item[key] = YamlMapping(_PAIR.findall(pairs)) if pairs else _ITEM.findall(items)
-        elif inline[0] == "[":
-            item[key] = re.findall(r"\w+", inline)
-        elif inline == "{}":
-            item[key] = YamlMapping()
+    end = first_line.end()
+    for field, key, inline, pairs, items in _FIELD.findall(text, end):
+        start = end
+        end += len(field)
+        if key not in keys:
+            continue
+        if inline:
+            item[key] = _inline_value(inline)
         else:
-            item[key] = inline
-        # The text of a nested value starts with the end of the line before it.
-        item.lines[key] = 1 + text.count("\n", 0, match.start(match.lastindex or 0) + 1)
-    return item
+            item[key] = YamlMapping(_PAIR.findall(pairs)) if pairs else _ITEM.findall(items)
+            start = end - len(pairs or items)
+        # A field starts with the end of the line before it, and so does a nested value.
+        item.lines[key] = 2 + text.count("\n", 0, start)
+    # The fields do not add up to the text if the search has passed over something.
+    return item if end == len(text) else None
+
+
+def _inline_value(text: str) -> object:
+    if text[0] == "[":
+        return _WORDS.findall(text)
+    return YamlMapping() if text == "{}" else text

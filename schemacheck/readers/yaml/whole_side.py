@@ -62,17 +62,26 @@ def _add_generated(entries: Sequence[PlacedEntry], path: str, reading: Reading) 
     for placed in entries:
         if (name := family_of(placed.entry.schema)) in asking:
             families.setdefault(name, []).append(placed)
-    declared = {placed.entry.schema.partition("(")[0] for placed in entries}
+    underived = []
     for family in families.values():
         lines = {placed.entry: placed.autogen_line for placed in family}
-        for variant in variants_of(tuple(placed.entry for placed in family)):
+        for variant in variants_of(tuple([placed.entry for placed in family])):
             line = lines[variant.entry]
             if variant.schema is not None:
                 reading.schemas.append(Found(variant.schema, path, line, variant.tags))
-            elif variant.name not in declared:
-                reading.names.append(Found(variant.name, path, line))
-                reason = "autogen names a variant whose schema cannot be worked out"
-                reading.gaps.append(Gap(path, line, reason, variant.name, name=variant.name))
+            else:
+                underived.append(Found(variant.name, path, line))
+    if underived:
+        _add_names(underived, entries, reading)
+
+
+def _add_names(underived: Sequence[Found], entries: Sequence[PlacedEntry], reading: Reading) -> None:
+    declared = {placed.entry.schema.partition("(")[0] for placed in entries}
+    for found in underived:
+        if found.text not in declared:
+            reading.names.append(found)
+            reason = "autogen names a variant whose schema cannot be worked out"
+            reading.gaps.append(Gap(found.path, found.line, reason, found.text, name=found.text))
 
 
 def _unparsed(error: NotYamlError, text: str, path: str) -> Gap:

@@ -78,7 +78,7 @@ def _has_new_schema(declaration: Declaration, old: Side) -> bool:
 
 
 def _is_readable(declaration: Declaration) -> bool:
-    return declaration.text is not None and declaration.parse_error() is None
+    return declaration.known_signature is not None
 
 
 def _capture(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations
 
 import attrs
@@ -13,7 +12,6 @@ from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.registration import Flaw, argument_flaws, type_flaws
 from schemacheck.rules.rule import WARNING, problem_rule
 from schemacheck.schema.names import is_method, split_name
-from schemacheck.schema.parser import parse
 from schemacheck.schema.printer import show_argument
 from schemacheck.schema.values import Alias, Argument, Signature, Type, map_types, operator_name
 from schemacheck.wording import format_count
@@ -72,13 +70,18 @@ def is_judged(declaration: Declaration) -> bool:
 
 def declaration_faults(declarations: Sequence[Declaration]) -> Iterator[Fault]:
     """The faults of the declarations of one overload."""
-    whole = [one for one in declarations if one.text is not None and one.parse_error() is None]
+    whole = []
+    unmarked = None
     for declaration in declarations:
-        if flaws := _flaws(declaration):
+        signature = declaration.known_signature
+        if flaws := _flaws(declaration, signature):
             yield _invalid(declaration, flaws)
-    unmarked = [one for one in whole if _lacks_write_mark(one.signature)]
-    if unmarked:
-        yield _write_mark_missing(unmarked[0])
+        if signature is not None:
+            whole.append(declaration)
+            if unmarked is None and _lacks_write_mark(signature):
+                unmarked = declaration
+    if unmarked is not None:
+        yield _write_mark_missing(unmarked)
     if len(declarations) > 1:
         yield from _redefined(declarations)
         yield from _differing(whole)
@@ -100,35 +103,35 @@ def _invalid(declaration: Declaration, flaws: Sequence[Flaw]) -> Fault:
     )
 
 
-def _flaws(declaration: Declaration) -> Sequence[Flaw]:
+def _flaws(declaration: Declaration, signature: Signature | None) -> Sequence[Flaw]:
     refusal = declaration.details.refusal
     if refusal is not None:
         fix = "Change the declaration so that torch takes it."
         return [Flaw(refusal, refusal.rstrip("."), fix)]
-    if declaration.text is None or declaration.parse_error() is not None:
+    if signature is None:
         return []
     if declaration.details.parameter_names is not None:
         # Torch builds an inferred schema from types and values. Its parser, which refuses more, never sees it.
         return []
     is_yaml = declaration.origin.path.lower().endswith((".yaml", ".yml"))
-    return _flaws_of_schema(declaration.text, is_yaml=is_yaml)
+    return _flaws_of_schema(signature, is_yaml=is_yaml)
 
 
-@lru_cache(maxsize=1 << 14)
-def _flaws_of_schema(schema: str, *, is_yaml: bool) -> tuple[Flaw, ...]:
-    signature = parse(schema)
+def _flaws_of_schema(signature: Signature, *, is_yaml: bool) -> Sequence[Flaw]:
     types = type_flaws(signature)
     if not signature.name.startswith(_NAMESPACES_WITH_VARIABLES):
         return (*types, *argument_flaws(signature))
     if is_yaml:
         # The generator rewrites these schemas before torch sees them, and takes any text for a default.
-        return tuple(flaw for flaw in types if flaw.key not in _GENERATOR_TYPES)
+        return [flaw for flaw in types if flaw.key not in _GENERATOR_TYPES]
     return (*(flaw for flaw in types if not flaw.key[0].islower()), *argument_flaws(signature))
 
 
 def _lacks_write_mark(signature: Signature) -> bool:
-    returns_something = signature.more_returns or any(one.type.name != "NoneType" for one in signature.returns)
-    if returns_something or is_method(operator_name(signature)):
+    for result in signature.returns:
+        if result.type.name != "NoneType":
+            return False
+    if signature.more_returns or is_method(operator_name(signature)):
         return False
     parts = [part for argument in signature.arguments for part in argument.type.walk()]
     is_marked = any(part.alias is not None and part.alias.write for part in parts)

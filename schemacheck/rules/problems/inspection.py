@@ -72,14 +72,15 @@ class _Inspector:
         inspection, kind = self.inspection, kind_of(use)
         declarations = reachable(use, subject.declared)
         judgement = judge(use, declarations, subject)
-        self._report(judgement.faults, side)
 
         inspection.uses_found += 1
         if judgement.unchecked is not None:
             inspection.unchecked.append(UncheckedUse(use, kind.noun, judgement.unchecked))
         overloads = {one.name for one in declarations + reachable(use, subject.declared_earlier)}
-        inspection.found_by_operator.update(overloads)
+        for overload in overloads:
+            inspection.found_by_operator[overload] += 1
         if judgement.faults:
+            self._report(judgement.faults, side)
             inspection.misfits_by_operator.update(overloads)
         elif kind.is_model and kind.names_operator and use.op and use.unchecked is None and not declarations:
             inspection.missing_namespaces.add(namespace_of(use.op))

@@ -54,7 +54,7 @@ def judge(use: Use, declarations: Sequence[Declaration], subject: Subject) -> Ju
     in_its_build = [one for one in declarations if not one.details.condition.excludes(use.condition)]
     if not in_its_build:
         return Judgement(unchecked="its operator is declared only for other builds")
-    whole = [one for one in in_its_build if one.text is not None and one.parse_error() is None]
+    whole = [one for one in in_its_build if one.known_signature is not None]
     if not whole:
         return Judgement(unchecked="its operator's schema is not known")
     judgement = kind.check(use, whole, subject)

@@ -62,8 +62,11 @@ class Flaw(NamedTuple):
 
 
 def type_flaws(signature: Signature) -> list[Flaw]:
-    parts = signature.arguments + signature.returns
-    return list(dict.fromkeys([flaw for part in parts for flaw in _flaws_of_type(part.type)]))
+    flaws: list[Flaw] = []
+    for item in signature.arguments + signature.returns:
+        if item.type.args or item.type.name not in BUILT_IN:
+            flaws += _flaws_of_type(item.type)
+    return list(dict.fromkeys(flaws)) if flaws else flaws
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """The short way to read an item gives what the YAML parser gives, or nothing."""
 
 import random
+import re
 
 import yaml
 
@@ -25,10 +26,20 @@ ITEM = """- func: n::add.out(Tensor self, str mode="a", int[2] k=[1, 2], *, Tens
 EDITS = [*"\n\t\r\x85\xa0 #:-,'\"[]{}&*!|>%@?x", "", "  ", ": ", " #", "\n  ", "\n    ", "\n  func: f", "\n---", "<<"]
 
 
+def read_whole(text):
+    return usual_item(text, set(re.findall(r"\w+", text)))
+
+
 def test_the_usual_layout_is_read():
-    item = usual_item(ITEM)
+    item = read_whole(ITEM)
     assert item == yaml.safe_load(ITEM)[0]
     assert list(item.lines.values()) == [1, 2, 6, 9, 10, 11, 13, 14]
+
+
+def test_a_key_that_is_not_wanted_is_left_out_and_must_still_have_the_usual_layout():
+    item = usual_item(ITEM, {"autogen"})
+    assert (item["autogen"], item.lines) == ("add.out", {"func": 1, "autogen": 9})
+    assert usual_item(ITEM.replace("function, method", "&anchor function"), {"autogen"}) is None
 
 
 def test_an_edited_item_is_read_as_yaml_reads_it_or_is_left_to_yaml():
@@ -39,7 +50,7 @@ def test_an_edited_item_is_read_as_yaml_reads_it_or_is_left_to_yaml():
         for _ in range(chance.randint(1, 3)):
             start = chance.randrange(len(text))
             text = text[:start] + chance.choice(EDITS) + text[start + chance.choice([0, 0, 1, 2, 9]) :]
-        if (item := usual_item(text)) is not None:
+        if (item := read_whole(text)) is not None:
             ((parsed,),) = load(text, "").documents
             assert (item, item.lines) == (parsed, parsed.lines), text
             read += 1

@@ -92,7 +92,7 @@ class ScriptTypes:
         if op not in self._signatures:
             declarations = self._overloads.of_family(op)
             self._signatures[op] = ()
-            if all(one.text is not None and one.parse_error() is None for one in declarations):
+            if all(one.known_signature is not None for one in declarations):
                 self._signatures[op] = signatures_for(op, declarations, self._script, self._overloads)
         return self._signatures[op]
 
