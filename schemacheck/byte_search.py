@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 
 # In less text than this, calling the C library costs more than it saves.
@@ -12,30 +12,55 @@ _SHORTEST_TEXT = 1000
 _LONGEST_WORD = 64
 _NUL = 0
 
+# Takes a text, or the address of a place in one, and a word. Gives the address at which the word first stands.
+_Strstr = Callable[[bytes | int, bytes], int | None]
+
 
 def holds(text: bytes, word: bytes) -> bool:
     """The same as `word in text`."""
-    # For C, a NUL ends the text.
-    if len(text) < _SHORTEST_TEXT or len(word) > _LONGEST_WORD or _NUL in text or _NUL in word:
-        return word in text
-    strstr = _glibc_strstr()
-    if strstr is None:
+    strstr = _strstr_for(text)
+    if strstr is None or not _suits_c(word):
         return word in text
     return strstr(text, word) is not None
 
 
-def offsets_of(text: bytes, word: bytes) -> Iterator[int]:
+def words_held(text: bytes, words: Iterable[bytes]) -> list[bytes]:
+    """Those of the words that the text holds, in their order."""
+    strstr = _strstr_for(text)
+    if strstr is None:
+        return [word for word in words if word in text]
+    return [word for word in words if (strstr(text, word) if _suits_c(word) else word in text)]
+
+
+def offsets_of(text: bytes, word: bytes) -> list[int]:
     """Where each occurrence starts, also inside a longer word. They do not overlap, and `word` must not be empty."""
-    if not holds(text, word):
-        return
-    start = text.find(word)
-    while start >= 0:
-        yield start
-        start = text.find(word, start + len(word))
+    offsets = []
+    strstr = _strstr_for(text)
+    if strstr is None or not _suits_c(word):
+        start = text.find(word)
+        while start >= 0:
+            offsets.append(start)
+            start = text.find(word, start + len(word))
+    elif address := strstr(text, word):
+        # The empty word stands at the start.
+        address_of_text = strstr(text, b"") or 0
+        while address:
+            offsets.append(address - address_of_text)
+            address = strstr(address + len(word), word)
+    return offsets
+
+
+def _strstr_for(text: bytes) -> _Strstr | None:
+    # For C, a NUL ends the text. Python keeps one after the last byte.
+    return None if len(text) < _SHORTEST_TEXT or _NUL in text else _glibc_strstr()
+
+
+def _suits_c(word: bytes) -> bool:
+    return len(word) <= _LONGEST_WORD and _NUL not in word
 
 
 @cache
-def _glibc_strstr() -> Callable[[bytes, bytes], int | None] | None:
+def _glibc_strstr() -> _Strstr | None:
     """It compares many bytes at once, and is several times as fast as Python's search. None where there is none."""
     if sys.platform != "linux":
         return None
@@ -46,6 +71,6 @@ def _glibc_strstr() -> Callable[[bytes, bytes], int | None] | None:
         strstr = ctypes.PyDLL("libc.so.6").strstr
     except (ImportError, OSError, AttributeError):
         return None
-    strstr.argtypes = ctypes.c_char_p, ctypes.c_char_p
+    strstr.argtypes = ctypes.c_void_p, ctypes.c_char_p
     strstr.restype = ctypes.c_void_p
     return strstr

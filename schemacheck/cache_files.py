@@ -27,7 +27,7 @@ def folder() -> Path | None:
     return path
 
 
-def load(name: str, key: bytes) -> bytes | None:
+def load(name: str, key: bytes) -> memoryview | None:
     """What was stored under this very key, if the file is sound and nobody else could have written it."""
     home = folder()
     if home is None:
@@ -43,13 +43,15 @@ def load(name: str, key: bytes) -> bytes | None:
             content = file.read(status.st_size) or b""
     except OSError:
         return None
-    body, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
-    if not body.startswith(_heading(key)) or _checksum(body) != checksum:
+    # A view, since a file may have megabytes.
+    body, checksum = memoryview(content)[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+    heading = _heading(key)
+    if body[: len(heading)] != heading or _checksum(body) != checksum:
         return None
     with suppress(OSError):
         # The files that were used last are the last to be removed.
         os.utime(path)
-    return body.removeprefix(_heading(key))
+    return body[len(heading) :]
 
 
 def store(name: str, key: bytes, payload: bytes) -> None:
@@ -79,7 +81,7 @@ def _heading(key: bytes) -> bytes:
     return b"%d:%s" % (len(key), key)
 
 
-def _checksum(body: bytes) -> bytes:
+def _checksum(body: bytes | memoryview) -> bytes:
     return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "big")
 
 

@@ -34,7 +34,7 @@ def parser() -> lark.Lark:
     return compiled
 
 
-def _load(stored: bytes) -> lark.Lark:
+def _load(stored: memoryview) -> lark.Lark:
     # Plain data through marshal, where Lark's own cache is a pickle, which can run code.
     data, memo = marshal.loads(stored)
     loaded: lark.Lark = lark.Lark._load_from_dict(data, memo, transformer=Builder())  # type: ignore[no-untyped-call]

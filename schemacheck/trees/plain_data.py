@@ -17,9 +17,11 @@ from functools import cache, partial
 from importlib import import_module
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import attrs
+
+T = TypeVar("T")
 
 _PACKAGE = "schemacheck."
 _SIMPLE = frozenset({type(None), bool, int, float, complex, str, bytes})
@@ -55,6 +57,23 @@ def decode(data: bytes) -> Any:
         start = end
     # The last row is the list that `encode` put the value in.
     return values[len(ends) - 1][0]
+
+
+class Memo(Generic[T]):
+    """Gives one value for the same bytes, so nobody may change a value that has passed through it."""
+
+    def __init__(self) -> None:
+        self._values: dict[bytes, T] = {}
+
+    def encode(self, value: T) -> bytes:
+        data = encode(value)
+        self._values[data] = value
+        return data
+
+    def decode(self, data: bytes) -> T:
+        if data not in self._values:
+            self._values[data] = decode(data)
+        return self._values[data]
 
 
 class _Table:

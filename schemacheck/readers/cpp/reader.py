@@ -32,7 +32,7 @@ class CppReader:
     def __init__(self) -> None:
         self._has_read_kernels = False
         # Two sides have most of their kernels in common.
-        self._decoded_kernels: dict[bytes, list[Use]] = {}
+        self._kernels: plain_data.Memo[list[Use]] = plain_data.Memo()
 
     def read(self, request: Request) -> Reading:
         self._has_read_kernels |= request.wants_uses
@@ -46,7 +46,8 @@ class CppReader:
             return Reading()
         reading: Reading = plain_data.decode(kept.declarations)
         if request.wants_uses:
-            reading.uses = list(dict.fromkeys(use for part in kept.kernels or () for use in self._kernels_in(part)))
+            kernels = [use for part in kept.kernels or () for use in self._kernels.decode(part)]
+            reading.uses = list(dict.fromkeys(kernels))
         return reading
 
     def _read_anew(self, request: Request) -> _KeptSide:
@@ -68,11 +69,6 @@ class CppReader:
         from schemacheck.readers.cpp.whole_side import SideReader
 
         return SideReader()
-
-    def _kernels_in(self, encoded: bytes) -> list[Use]:
-        if encoded not in self._decoded_kernels:
-            self._decoded_kernels[encoded] = plain_data.decode(encoded)
-        return self._decoded_kernels[encoded]
 
 
 def _test_for(request: Request) -> Callable[[_KeptSide], bool]:

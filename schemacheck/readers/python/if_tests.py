@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from schemacheck.byte_search import offsets_of, words_held
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
 
 _OPERATORS: dict[type[ast.cmpop], str] = {
@@ -42,7 +43,8 @@ _OPERATOR_LOOKUP = re.compile(
 )
 # What a file in lower case must hold for a test to match either pattern, under whatever names it imports things.
 _SIGNS_OF_ASKING = re.compile(rf"torch_version|torch['\"][\s,]*\)|{_VERSION_NAME}".encode())
-_PRIVATE_SIGNS = re.compile(rf"__version__|_(?<!\w_)(?:defs|impls)\b|{'|'.join(_REGISTRY_FUNCTIONS)}".encode())
+_WORDS_OF_ASKING = [word.encode() for word in ("__version__", *_REGISTRY_FUNCTIONS)]
+_REGISTRY_TABLE = re.compile(rb"\b_(?:defs|impls)\b")
 _MISSING_OPERATOR_ERRORS = {"AttributeError", "RuntimeError", "Exception", "BaseException"}
 # Names are replaced by their definitions this many levels deep, and only while the text stays this short.
 _DEEPEST_NAME = 4
@@ -192,7 +194,11 @@ def _holds(pattern: re.Pattern[str], text: str) -> bool:
 def may_ask_torch(data: bytes) -> bool:
     """Whether a test in a file may ask torch for its version or its registry. Lookups by attribute are not counted."""
     lower = data.lower()
-    return bool(_SIGNS_OF_ASKING.search(lower) or _PRIVATE_SIGNS.search(lower))
+    return bool(words_held(lower, _WORDS_OF_ASKING) or _SIGNS_OF_ASKING.search(lower) or _names_registry_table(lower))
+
+
+def _names_registry_table(data: bytes) -> bool:
+    return any(_REGISTRY_TABLE.match(data, start) for word in (b"_defs", b"_impls") for start in offsets_of(data, word))
 
 
 def catches_missing_operator(node: ast.Try | ast.TryStar) -> bool:

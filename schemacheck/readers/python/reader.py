@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import NamedTuple
 
 import attrs
@@ -17,9 +18,9 @@ class _KeptSide(NamedTuple):
     # The files that were asked about, joined by NUL, and `Project.digest_of` them.
     paths: str
     digest: bytes
-    # These are decoded only once the test has passed.
+    # These are decoded only once the test has passed. Each list of uses is of one file.
     declarations: bytes
-    uses: bytes | None
+    uses: list[bytes] | None
 
     def answers(self, request: Request, project: Project) -> bool:
         if request.wants_uses and self.uses is None:
@@ -31,8 +32,8 @@ class PythonReader:
     def __init__(self) -> None:
         self._texts = TextCache()
         self._has_read_uses = False
-        # Two sides often have the same Python.
-        self._decoded_uses: dict[bytes, list[Use]] = {}
+        # Two sides have most of their uses in common.
+        self._uses: plain_data.Memo[list[Use]] = plain_data.Memo()
 
     def read(self, request: Request) -> Reading:
         self._has_read_uses |= request.wants_uses
@@ -47,9 +48,7 @@ class PythonReader:
                 shelf.keep(key, kept)
         reading: Reading = plain_data.decode(kept.declarations)
         if request.wants_uses and kept.uses is not None:
-            if kept.uses not in self._decoded_uses:
-                self._decoded_uses[kept.uses] = plain_data.decode(kept.uses)
-            reading.uses = list(self._decoded_uses[kept.uses])
+            reading.uses = [use for part in kept.uses for use in self._uses.decode(part)]
         return reading
 
     def _read_anew(self, request: Request, project: Project) -> _KeptSide:
@@ -60,8 +59,8 @@ class PythonReader:
         reading = read_side(attrs.evolve(request, wants_uses=self._has_read_uses), project)
         uses = None
         if self._has_read_uses:
-            uses = plain_data.encode(reading.uses)
-            self._decoded_uses[uses] = reading.uses
+            by_file = groupby(reading.uses, lambda use: use.location.path)
+            uses = [self._uses.encode(list(of_file)) for _, of_file in by_file]
         paths = sorted(project.content_ids)
         declarations = plain_data.encode(attrs.evolve(reading, uses=[]))
         return _KeptSide("\0".join(paths), project.digest_of(paths), declarations, uses)

@@ -6,7 +6,7 @@ import abc
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from schemacheck.byte_search import holds
+from schemacheck.byte_search import words_held
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.lookups import Lookups
 from schemacheck.readers.python.files.project import Project
@@ -80,7 +80,7 @@ class Search(Host, abc.ABC):
 
     def shows_sign(self, text: Text) -> bool:
         """Whether a file may call the API without a wrapper."""
-        likely = [sign for stem, signs in self._signs_by_stem.items() if holds(text.data, stem) for sign in signs]
+        likely = [sign for stem in words_held(text.data, self._signs_by_stem) for sign in self._signs_by_stem[stem]]
         return any(self.find_word(text, sign) and text.uses(sign) for sign in likely)
 
     @cached_property

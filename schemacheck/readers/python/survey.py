@@ -39,6 +39,7 @@ class Survey:
         self._shelf = project.cache.shelf("python-findings")
         self._called: set[Site] = set()
         self._findings: dict[str, Findings] = {}
+        self._has_read_a_file = False
 
     def run(self, spare_work: SpareWork | None = None) -> None:
         search = self._new_search()
@@ -109,8 +110,11 @@ class Survey:
         garbage.spare_what_exists()
         findings = FileReading(self._new_search()).read(path, self._words_for(path))
         self._shelf.keep(self._key(path), findings)
-        # An interpreter's values refer to each other, so only the collector frees them.
-        garbage.collect_what_is_new()
+        # An interpreter's values refer to each other, so only the collector frees them. After an edit one file is
+        # usually all that is read, and what that leaves is not worth the time.
+        if self._has_read_a_file:
+            garbage.collect_what_is_new()
+        self._has_read_a_file = True
         # A file that takes one wrapper may be read again for the next.
         if not self.taken[path]:
             self.project.forget_large_tree(path)

@@ -12,7 +12,7 @@ from collections.abc import Container
 from schemacheck.readers.yaml.nodes import YamlMapping
 
 # Printable ASCII that starts like a word. A `:` before a blank would start a mapping, and a `#` may start a comment.
-_PLAIN = r"\w(?>[ !\"$-9;-~]*(?:(?::(?=[!-~]))++[ !\"$-9;-~]*)*(?<! ))"
+_PLAIN = r"\w(?>[ !\"$-9;-~]*(?:(?>:(?=[!-~]))++[ !\"$-9;-~]*)*(?<! ))"
 _WORD = r"(?:\w++|'\w++'|\"\w++\")"
 _LIST = rf"\[(?:{_WORD}(?>, {_WORD})*+)?\]"
 # YAML has a limit on the length of a key.

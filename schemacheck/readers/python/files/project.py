@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import TypeVar
 
-from schemacheck.byte_search import holds
+from schemacheck.byte_search import words_held
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
 from schemacheck.readers.reading import Request
 from schemacheck.trees.cache import digest_of_texts
@@ -136,7 +136,7 @@ class Project:
             if len(by_bytes) > _NAMES_BEFORE_LISTING:
                 words = sorted(by_bytes.keys() & set(WORD.findall(text.data)))
             else:
-                words = [word for word in by_bytes if holds(text.data, word)]
+                words = words_held(text.data, by_bytes)
             return [by_bytes[word] for word in words if text.takes(by_bytes[word])]
 
         return self.ask_each(("takes", hashlib.sha256(b" ".join(by_bytes)).digest()), taken_by)

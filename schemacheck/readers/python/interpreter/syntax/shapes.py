@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from functools import lru_cache
 
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import Scope, Value, is_constant
@@ -16,7 +17,9 @@ def last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else ""
 
 
-def names_in(node: ast.expr) -> list[str]:
+@lru_cache(maxsize=256)
+def names_in(node: ast.expr) -> Sequence[str]:
+    """The tests of a wrapper are asked about again for each of its callers."""
     return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
