@@ -9,7 +9,7 @@ def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     # Imported late, because a comparison of snapshots needs no id.
     import hashlib
 
-    digest = hashlib.new(algorithm, b"blob %d\0" % len(data))
+    digest = (hashlib.sha256 if algorithm == "sha256" else hashlib.sha1)(b"blob %d\0" % len(data))
     digest.update(data)
     return digest.hexdigest()
 

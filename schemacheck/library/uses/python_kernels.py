@@ -20,7 +20,7 @@ class Passing(enum.Enum):
     EXTRA_KEYWORDS = enum.auto()  # **kwargs
 
 
-@attrs.frozen
+@attrs.frozen(cache_hash=True)
 class Parameter:
     name: str
     passing: Passing

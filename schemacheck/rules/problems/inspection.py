@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import attrs
 
+from schemacheck.library.declarations import Declaration
 from schemacheck.library.notices import Notice
 from schemacheck.library.side import Side
 from schemacheck.library.uses.calls import UnreadFile
@@ -13,6 +15,7 @@ from schemacheck.library.uses.use import Use
 from schemacheck.rules.problems.declarations import declaration_faults, is_judged
 from schemacheck.rules.problems.faults import Fault
 from schemacheck.rules.problems.judging import judge, kind_of, reachable
+from schemacheck.rules.problems.kind import UseKind
 from schemacheck.rules.problems.results import Inspection, UncheckedUse
 from schemacheck.rules.problems.subject import Subject
 from schemacheck.rules.rule import ERROR, OFF, WARNING, Levels
@@ -47,10 +50,17 @@ def inspect(
     return inspector.inspection
 
 
+class _Reach(NamedTuple):
+    declarations: list[Declaration]
+    # Their names, and those that the use could reach on an earlier side.
+    overloads: set[str]
+
+
 class _Inspector:
     def __init__(self, levels_for: Callable[[Fault], Levels], in_scope: Callable[[str], bool]) -> None:
         self._levels_for = levels_for
         self._in_scope = in_scope
+        self._reaches: dict[tuple[str, bool, Subject], _Reach] = {}
         self.inspection = Inspection()
 
     def inspect_declarations(self, side: Side) -> None:
@@ -70,13 +80,12 @@ class _Inspector:
 
     def _inspect_use(self, use: Use, side: Side, subject: Subject) -> None:
         inspection, kind = self.inspection, kind_of(use)
-        declarations = reachable(use, subject.declared)
+        declarations, overloads = self._reach(use, kind, subject)
         judgement = judge(use, declarations, subject)
 
         inspection.uses_found += 1
         if judgement.unchecked is not None:
             inspection.unchecked.append(UncheckedUse(use, kind.noun, judgement.unchecked))
-        overloads = {one.name for one in declarations + reachable(use, subject.declared_earlier)}
         for overload in overloads:
             inspection.found_by_operator[overload] += 1
         if judgement.faults:
@@ -84,6 +93,15 @@ class _Inspector:
             inspection.misfits_by_operator.update(overloads)
         elif kind.is_model and kind.names_operator and use.op and use.unchecked is None and not declarations:
             inspection.missing_namespaces.add(namespace_of(use.op))
+
+    def _reach(self, use: Use, kind: UseKind, subject: Subject) -> _Reach:
+        """An operator has many uses."""
+        key = use.op, kind.takes_any_overload(use), subject
+        if key not in self._reaches:
+            declarations = reachable(use, subject.declared)
+            overloads = {one.name for one in declarations + reachable(use, subject.declared_earlier)}
+            self._reaches[key] = _Reach(declarations, overloads)
+        return self._reaches[key]
 
     def _report(self, faults: Iterable[Fault], side: Side) -> None:
         for fault in faults:

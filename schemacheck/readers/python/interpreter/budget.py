@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import NamedTuple
 
 from schemacheck import limits
 from schemacheck.errors import LimitError
@@ -15,6 +15,11 @@ IDLE_STEPS = 20_000
 
 class _IdleTooLong(Exception):
     pass
+
+
+class Pause(NamedTuple):
+    finds: int
+    steps_left: int
 
 
 class Budget:
@@ -55,16 +60,14 @@ class Budget:
         finally:
             self._deadline = outer_deadline if self._finds == finds_before else limits.PYTHON_STEPS
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Work in here is not charged to the attempt in hand, and what it finds does not count for that attempt."""
-        finds_before = self._finds
+    def pause(self) -> Pause:
+        """Work until `resume` is not charged to the attempt in hand, and what it finds does not count for it."""
         steps_left = limits.PYTHON_STEPS
         if self._deadline < limits.PYTHON_STEPS:
             steps_left = self._deadline - self.steps
         self.lift_deadline()
-        try:
-            yield
-        finally:
-            self._finds = finds_before
-            self._deadline = min(self.steps + steps_left, limits.PYTHON_STEPS)
+        return Pause(self._finds, steps_left)
+
+    def resume(self, pause: Pause) -> None:
+        self._finds = pause.finds
+        self._deadline = min(self.steps + pause.steps_left, limits.PYTHON_STEPS)

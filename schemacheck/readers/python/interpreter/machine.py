@@ -191,10 +191,11 @@ class Machine(abc.ABC):
         self.running = (*self.running, None)
         self.branch_depth = 0
         self._overwritten = None
+        pause = self.budget.pause()
         try:
-            with self.budget.paused():
-                yield
+            yield
         finally:
+            self.budget.resume(pause)
             self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten = saved
             self.guard, self.callers_guard = guards
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
-
-import attrs
 
 from schemacheck.library.conditions import any_of
 from schemacheck.library.places import Location
@@ -48,8 +47,7 @@ def kernels_in(survey: Survey, paths: Sequence[str]) -> list[PythonKernel]:
         if len(candidates) > 1 and slot.op and not all(one.circumstances.is_exact for one in everything):
             candidates = {_ONE_OF_SEVERAL: everything}
         for callee, sightings in candidates.items():
-            kernel = _kernel(slot, callee, sightings)
-            kernels.append(attrs.evolve(kernel, doubt=_doubt(slot, sightings, registrations[slot.op])))
+            kernels.append(_kernel(slot, callee, sightings, _doubt(slot, sightings, registrations[slot.op])))
     return kernels
 
 
@@ -85,19 +83,22 @@ def _callee(sighting: KernelSighting) -> Callee | NotFollowed:
     return sighting.callee if sighting.op else _NO_OPERATOR
 
 
-def _kernel(slot: _Slot, callee: Callee | NotFollowed, sightings: list[KernelSighting]) -> PythonKernel:
-    kernel = PythonKernel(
+def _kernel(
+    slot: _Slot, callee: Callee | NotFollowed, sightings: list[KernelSighting], doubt: str | None
+) -> PythonKernel:
+    kernel = partial(
+        PythonKernel,
         op=slot.op,
         key=slot.key,
         location=Location(slot.site.path, slot.site.line),
         condition=simplified(any_of(one.condition for one in sightings)),
         may_be_missing=any(one.circumstances.may_be_missing for one in sightings),
         under_version_test=any(one.circumstances.under_version_test for one in sightings),
+        doubt=doubt,
     )
     if isinstance(callee, NotFollowed):
-        return attrs.evolve(kernel, unchecked=callee.reason)
-    return attrs.evolve(
-        kernel,
+        return kernel(unchecked=callee.reason)
+    return kernel(
         function_at=callee.location,
         function_name=callee.name,
         parameters=callee.parameters,
