@@ -44,10 +44,12 @@ class Shelf:
         # Each digest and value that is new in this run.
         self.added: list[tuple[bytes, bytes]] = []
 
-    def find(self, key: object, still_holds: Callable[[Any], bool] | None = None) -> Any:
-        """A value under the key that passes the test, or None."""
+    def find(self, key: object, still_holds: Callable[[Any], bool] | None = None, stamp: bytes = b"") -> Any:
+        """A value under the key that passes the test, or None. One that was kept with another stamp is not decoded."""
         digest = _digest(key)
         for encoded in self._entries.get(digest, ()):
+            if not encoded.endswith(stamp):
+                continue
             value = self._values[encoded] if encoded in self._values else plain_data.decode(encoded)
             if still_holds is None or still_holds(value):
                 self._put_first(digest, encoded)
@@ -55,9 +57,10 @@ class Shelf:
                 return value
         return None
 
-    def keep(self, key: object, value: object) -> None:
+    def keep(self, key: object, value: object, stamp: bytes = b"") -> None:
+        """Unlike a part of the key, a new stamp gets no room of its own. So the values of old edits do not pile up."""
         try:
-            encoded = plain_data.encode(value)
+            encoded = plain_data.encode(value) + stamp
         except RecursionError:
             return
         self._values[encoded] = value

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import enum
 import marshal
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from importlib import import_module
@@ -27,6 +28,7 @@ _PACKAGE = "schemacheck."
 _SIMPLE = frozenset({type(None), bool, int, float, complex, str, bytes})
 # Later versions look for objects that are shared. That is slow, and the table has done it already.
 _MARSHAL_VERSION = 2
+_LARGEST_SHORT = 2**15 - 1
 _CONTAINERS: dict[str, Callable[[Iterator[Any]], object]] = {
     "tuple": tuple,
     "list": list,
@@ -42,12 +44,16 @@ def encode(value: object) -> bytes:
     table.add_row([value])
     class_names = [layout.name for layout in table.layouts]
     # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
-    columns = table.simple[::-1], class_names, table.class_numbers, table.ends, table.parts
-    return marshal.dumps(columns, _MARSHAL_VERSION)
+    # No number in a table is larger than its count of parts.
+    width = "h" if len(table.parts) <= _LARGEST_SHORT else "i"
+    columns = [array(width, column).tobytes() for column in (table.class_numbers, table.ends, table.parts)]
+    return marshal.dumps((table.simple[::-1], class_names, width, columns), _MARSHAL_VERSION)
 
 
 def decode(data: bytes) -> Any:
-    simple, class_names, class_numbers, ends, parts = marshal.loads(data)
+    """Any bytes that follow the value are ignored."""
+    simple, class_names, width, columns = marshal.loads(data)
+    class_numbers, ends, parts = [array(width, column).tolist() for column in columns]
     makers = list(map(_maker, class_names))
     values = [None] * len(ends) + simple
     value_at = values.__getitem__

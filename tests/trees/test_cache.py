@@ -40,6 +40,16 @@ def test_a_key_holds_a_value_for_each_state_of_its_dependencies():
     assert shelf.find("key", lambda value: value[0] == 0) is None
 
 
+def test_a_stamp_picks_among_the_values_of_a_key_and_does_not_replace_their_test():
+    earlier = Cache(PROJECT)
+    for state in range(6):
+        earlier.shelf("test").keep("key", state, b"stamp %d" % state)
+    earlier.save()
+    shelf = Cache(PROJECT).shelf("test")
+    assert [shelf.find("key", stamp=b"stamp %d" % state) for state in (1, 2, 5)] == [None, 2, 5]
+    assert shelf.find("key", lambda state: state != 5, b"stamp 5") is None
+
+
 def test_other_code_of_ours_finds_nothing(monkeypatch):
     run("key", "old")
     monkeypatch.setattr(cache, "_own_code", lambda: b"edited")

@@ -1,4 +1,5 @@
 import marshal
+from array import array
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from schemacheck.library.conditions import ALWAYS
 from schemacheck.library.uses.python_kernels import Passing
 from schemacheck.readers.reading import Found, Gap, Reading
 from schemacheck.schema.call_values import NONE
-from schemacheck.trees.plain_data import decode, encode
+from schemacheck.trees.plain_data import Memo, decode, encode
 
 SIMPLE = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()
 PLAIN = st.recursive(
@@ -23,6 +24,18 @@ PLAIN = st.recursive(
 @given(PLAIN)
 def test_a_value_comes_back_with_its_types(value):
     assert repr(decode(encode(value))) == repr(value)
+
+
+@pytest.mark.parametrize("size", range(2**15 - 3, 2**15 + 3))
+def test_a_value_comes_back_on_both_sides_of_the_size_that_short_numbers_hold(size):
+    for value in ([str(number) for number in range(size)], [[] for _ in range(size)]):
+        assert decode(encode(value)) == value
+
+
+def test_a_memo_gives_one_value_for_the_same_bytes():
+    memo, value = Memo(), ["a"]
+    assert memo.decode(memo.encode(value)) is value
+    assert memo.decode(encode(["b"])) == ["b"]
 
 
 def test_records_come_back_equal():
@@ -41,4 +54,4 @@ def test_what_is_not_plain_is_refused(value):
 @pytest.mark.parametrize("name", ["os:system", "schemacheck.files:Path", "schemacheck.trees.git:Repository"])
 def test_stored_bytes_can_build_only_our_records(name):
     with pytest.raises(TypeError, match="not plain data"):
-        decode(marshal.dumps((["x"], [name], [0], [1], [-1])))
+        decode(marshal.dumps((["x"], [name], "h", [array("h", [number]).tobytes() for number in (0, 1, -1)])))

@@ -30,7 +30,7 @@ from schemacheck.readers.cpp.signatures.declarations.syntax import (
 )
 
 _SNIPPETS_KEPT = 16384
-_PLAIN_NAME = re.compile(r"(&?)((?:::)?[A-Za-z_]\w*+(?>::\s*+\w++)*+)")
+_PLAIN_NAME = re.compile(r"(&?)((?:::)?[A-Za-z_]\w*+(?>::\w++)*+)")
 _TEMPLATE_NAME = re.compile(r"(&?)\s*+([\w\s:]++<.*[\w>])", re.DOTALL)
 _VISIBILITY = r'__attribute__\(\(visibility\("\w++"\)\)\)'
 _PLAIN_HEADING = re.compile(rf"((?:{_VISIBILITY})?[^(){{}};=]*[\s&*])(\w++)\s*+\(([^(){{}};\"']*+)\)([\w\s]*+);")
