@@ -108,16 +108,16 @@ class Survey:
 
     def _read(self, path: str) -> Findings:
         self.project.on_parse(path)
-        # An interpreter's values refer to each other, so only the collector frees them. That waits until the room is
-        # needed, since after an edit one file is usually all that is read.
-        if self._has_read_a_file:
-            garbage.collect_what_is_new()
-        self._has_read_a_file = True
         # The file's tree is most of what a reading makes, and it has no cycles.
         _ = self.project.text(path).syntax
         garbage.spare_what_exists()
         findings = FileReading(self._new_search()).read(path, self._words_for(path))
         self._shelf.keep(self._key(path), findings, self._stamp(path))
+        # An interpreter's values refer to each other, so only the collector frees them. After an edit one small file
+        # is usually all that is read, and what that leaves is not worth the time.
+        if self._has_read_a_file or self.project.is_large(path):
+            garbage.collect_what_is_new()
+        self._has_read_a_file = True
         # A file that takes one wrapper may be read again for the next.
         if not self.taken[path]:
             self.project.forget_large_tree(path)

@@ -70,10 +70,12 @@ class Project:
             self._digests[key] = digest_of_texts([*paths, *map(self.content_id, paths)])
         return self._digests[key]
 
+    def is_large(self, path: str) -> bool:
+        return len(self.text(path).data) > _LARGE_FILE_BYTES
+
     def forget_large_tree(self, path: str) -> None:
-        text = self._texts.get(path)
-        if text is not None and len(text.data) > _LARGE_FILE_BYTES:
-            text.forget_syntax()
+        if path in self._texts and self.is_large(path):
+            self._texts[path].forget_syntax()
 
     def ask_each(self, question: object, answer: Callable[[Text], T | None]) -> dict[str, T]:
         """The answer of each file within reach that has a true one, in the order of their paths.

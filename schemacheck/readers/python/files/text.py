@@ -8,7 +8,6 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
 
 from schemacheck.byte_search import holds, offsets_of
 from schemacheck.readers.python.files import parsing
@@ -207,7 +206,7 @@ class Text:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.data.split(b"\n")[:-1]])]
+        return [0, *(match.end() for match in re.finditer(b"\n", self.data))]
 
     def line(self, offset: int) -> int:
         return bisect.bisect_right(self._line_starts, offset)
