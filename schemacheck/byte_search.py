@@ -18,35 +18,49 @@ _Strstr = Callable[[bytes | int, bytes], int | None]
 
 def holds(text: bytes, word: bytes) -> bool:
     """The same as `word in text`."""
-    strstr = _strstr_for(text)
-    if strstr is None or not _suits_c(word):
-        return word in text
-    return strstr(text, word) is not None
+    return _holds(text, word, _strstr_for(text))
 
 
 def words_held(text: bytes, words: Iterable[bytes]) -> list[bytes]:
     """Those of the words that the text holds, in their order."""
     strstr = _strstr_for(text)
-    if strstr is None:
-        return [word for word in words if word in text]
-    return [word for word in words if (strstr(text, word) if _suits_c(word) else word in text)]
+    return [word for word in words if _holds(text, word, strstr)]
+
+
+def _holds(text: bytes, word: bytes, strstr: _Strstr | None) -> bool:
+    if strstr is None or not _suits_c(word):
+        return word in text
+    return strstr(text, word) is not None
 
 
 def offsets_of(text: bytes, word: bytes) -> list[int]:
     """Where each occurrence starts, also inside a longer word. They do not overlap, and `word` must not be empty."""
-    offsets = []
     strstr = _strstr_for(text)
     if strstr is None or not _suits_c(word):
-        start = text.find(word)
-        while start >= 0:
-            offsets.append(start)
-            start = text.find(word, start + len(word))
-    elif address := strstr(text, word):
-        # The empty word stands at the start.
-        address_of_text = strstr(text, b"") or 0
-        while address:
-            offsets.append(address - address_of_text)
-            address = strstr(address + len(word), word)
+        return _offsets_by_python(text, word)
+    return _offsets_by_c(text, word, strstr)
+
+
+def _offsets_by_python(text: bytes, word: bytes) -> list[int]:
+    offsets = []
+    start = text.find(word)
+    while start >= 0:
+        offsets.append(start)
+        start = text.find(word, start + len(word))
+    return offsets
+
+
+def _offsets_by_c(text: bytes, word: bytes, strstr: _Strstr) -> list[int]:
+    address = strstr(text, word)
+    if address is None:
+        return []
+    # The empty word stands at the start.
+    address_of_text = strstr(text, b"")
+    assert address_of_text is not None
+    offsets = []
+    while address is not None:
+        offsets.append(address - address_of_text)
+        address = strstr(address + len(word), word)
     return offsets
 
 

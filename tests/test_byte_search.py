@@ -37,6 +37,7 @@ def test_it_agrees_with_python_where_near_matches_abound():
 def test_offsets_are_in_order_and_do_not_overlap():
     assert offsets_of(b"aaaaa xaa", b"aa") == [0, 2, 7]
     assert offsets_of(b"aaaaa" + PADDING + b"aa", b"aa") == [0, 2, len(PADDING) + 5]
+    assert offsets_of(PADDING + b"x := 1", b":=") == [len(PADDING) + 2]
     assert offsets_of(PADDING, b":=") == []
 
 

@@ -27,7 +27,9 @@ def scope(only: Sequence[str], ignore: Sequence[str]) -> Callable[[str], bool]:
     def is_in_scope(name: str) -> bool:
         if only and not wanted.matching(name):
             return False
-        return not (ignore and unwanted.matching(name))
+        if not ignore:
+            return True
+        return not unwanted.matching(name)
 
     return is_in_scope
 

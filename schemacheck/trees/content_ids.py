@@ -9,7 +9,9 @@ def blob_id(data: bytes, algorithm: str = "sha1") -> str:
     # Imported late, because a comparison of snapshots needs no id.
     import hashlib
 
-    digest = (hashlib.sha256 if algorithm == "sha256" else hashlib.sha1)(b"blob %d\0" % len(data))
+    # A run names thousands of files, and `hashlib.new` is slower.
+    new_digest = {"sha1": hashlib.sha1, "sha256": hashlib.sha256}[algorithm]
+    digest = new_digest(b"blob %d\0" % len(data))
     digest.update(data)
     return digest.hexdigest()
 

@@ -28,7 +28,9 @@ _PACKAGE = "schemacheck."
 _SIMPLE = frozenset({type(None), bool, int, float, complex, str, bytes})
 # Later versions look for objects that are shared. That is slow, and the table has done it already.
 _MARSHAL_VERSION = 2
-_LARGEST_SHORT = 2**15 - 1
+# The type codes of `array` for signed numbers.
+_TWO_BYTES, _FOUR_BYTES = "h", "i"
+_LARGEST_IN_TWO_BYTES = 2**15 - 1
 _CONTAINERS: dict[str, Callable[[Iterator[Any]], object]] = {
     "tuple": tuple,
     "list": list,
@@ -43,10 +45,10 @@ def encode(value: object) -> bytes:
     table = _Table()
     table.add_row([value])
     class_names = [layout.name for layout in table.layouts]
-    # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
     # No number in a table is larger than its count of parts.
-    width = "h" if len(table.parts) <= _LARGEST_SHORT else "i"
+    width = _TWO_BYTES if len(table.parts) <= _LARGEST_IN_TWO_BYTES else _FOUR_BYTES
     columns = [array(width, column).tobytes() for column in (table.class_numbers, table.ends, table.parts)]
+    # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
     return marshal.dumps((table.simple[::-1], class_names, width, columns), _MARSHAL_VERSION)
 
 

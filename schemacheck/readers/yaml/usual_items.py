@@ -12,6 +12,7 @@ from collections.abc import Container
 from schemacheck.readers.yaml.nodes import YamlMapping
 
 # Printable ASCII that starts like a word. A `:` before a blank would start a mapping, and a `#` may start a comment.
+# Blanks at its end are no part of it.
 _PLAIN = r"\w(?>[ !\"$-9;-~]*(?:(?>:(?=[!-~]))++[ !\"$-9;-~]*)*(?<! ))"
 _WORD = r"(?:\w++|'\w++'|\"\w++\")"
 _LIST = rf"\[(?:{_WORD}(?>, {_WORD})*+)?\]"

@@ -56,7 +56,7 @@ def captures(respelt: Sequence[Declaration], old: Side, new: Side) -> Iterator[C
     ranks = {name: rank for rank, name in enumerate(new.operators) if family(name) in newcomers_in}
     siblings_in = defaultdict(list)
     for name in ranks:
-        if name in old.operators and _is_readable(old.operators[name][0]):
+        if name in old.operators and old.operators[name][0].known_signature is not None:
             siblings_in[family(name)].append(name)
     for newcomer in newcomers:
         most_siblings = 2 + _MOST_PAIRS // newcomers_in[family(newcomer.name)]
@@ -75,10 +75,6 @@ def _has_new_schema(declaration: Declaration, old: Side) -> bool:
         return False
     earlier_selves = old.operators.get(declaration.name, [])
     return all(earlier.text is not None and earlier.signature != declaration.signature for earlier in earlier_selves)
-
-
-def _is_readable(declaration: Declaration) -> bool:
-    return declaration.known_signature is not None
 
 
 def _capture(

@@ -60,6 +60,7 @@ class _Inspector:
     def __init__(self, levels_for: Callable[[Fault], Levels], in_scope: Callable[[str], bool]) -> None:
         self._levels_for = levels_for
         self._in_scope = in_scope
+        # By the operator that a use names, whether it takes any overload, and the subject.
         self._reaches: dict[tuple[str, bool, Subject], _Reach] = {}
         self.inspection = Inspection()
 

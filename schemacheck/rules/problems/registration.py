@@ -66,7 +66,7 @@ def type_flaws(signature: Signature) -> list[Flaw]:
     for item in signature.arguments + signature.returns:
         if item.type.args or item.type.name not in BUILT_IN:
             flaws += _flaws_of_type(item.type)
-    return list(dict.fromkeys(flaws)) if flaws else flaws
+    return list(dict.fromkeys(flaws))
 
 
 @lru_cache(maxsize=4096)

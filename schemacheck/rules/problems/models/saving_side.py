@@ -26,7 +26,8 @@ def baseline_signatures(use: ModelUse, subject: Subject) -> list[Signature]:
     """Every overload of the operator, from the first earlier side that has it. One that has the model too is best."""
     for side in _sides_having(use, subject) or subject.earlier:
         if declarations := subject.overloads_of(side).of_family(use.op):
-            return [one.signature for one in declarations if one.known_signature is not None]
+            signatures = [one.known_signature for one in declarations]
+            return [signature for signature in signatures if signature is not None]
     return []
 
 
