@@ -13,12 +13,14 @@ OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
 
 
 class Layout(NamedTuple):
-    """What to put where the code has a blank, where it has one inside brackets, and next to a bracket."""
+    """What to put where the code has a blank, where it has one inside brackets, next to a bracket and at a dot."""
 
     blank: str = " "
     blank_in_brackets: str = " "
     inside_a_bracket: str = ""
     before_a_bracket: str = ""
+    at_a_dot: str = ""
+    at_a_dot_in_brackets: str = ""
 
 
 LAYOUTS = {
@@ -29,6 +31,8 @@ LAYOUTS = {
     "backslashes": Layout(" \\\n        ", " \\\n        "),
     "exploded": Layout(" ", "\n        ", "\n        "),
     "commented": Layout(" ", "  # it's (k=1\n        ", "  # type: ignore[x]\n        "),
+    "blanks at dots": Layout(at_a_dot=" ", at_a_dot_in_brackets=" "),
+    "lines end at dots": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets="  # See a.b.\n        "),
 }
 
 
@@ -47,6 +51,8 @@ def laid_out(code, layout):
 def gap_between(left, right, depth, layout):
     if left.string in OPENING or right.string in CLOSING:
         return layout.inside_a_bracket
+    if "." in (left.string, right.string) and left.end == right.start:
+        return layout.at_a_dot_in_brackets if depth else layout.at_a_dot
     if left.end != right.start:
         return layout.blank_in_brackets if depth else layout.blank
     return layout.before_a_bracket if right.string in OPENING else ""
@@ -82,14 +88,26 @@ def read(request):
         "from names import f\nf(x)",
         "from names import (other, f as g)\ng(x)",
         "from names import *\nf(x)",
+        "from names import f as größe\ngröße(x)",
+        "from maße import größe\ngröße(x)",
+        "import maße\nmaße.größe(x)",
         "import os; from names import f\nf(x)",
         "if new: from names import f\nf(x)",
         "import names as n\nn.f(x)",
+        "import names\nprint(names.f(x))",
+        "import pkg.names\npkg.names.f(x)",
+        "from pkg.names import f\nf(x)",
+        "from pkg import names\ng = names.f\ng(x)",
+        "from .names import f\nf(x)",
+        "from torch._ops import ops\nops.m.f(x)",
+        "größe = torch.ops.m.f\ngröße(x)",
+        "class A:\n  def __init__(self):\n    self.f = torch.ops.m.f\n  def g(self):\n    print(self.f(x))",
     ],
 )
 def test_a_call_is_found(read, code):
-    uses = read(code, {"names.py": "import torch\nf = torch.ops.m.f"}).uses
-    assert [use.op for use in uses] == ["m::f"]
+    modules = dict.fromkeys(["names.py", "pkg/names.py", "maße.py"], "import torch\nf = größe = torch.ops.m.f")
+    [call] = read(code, modules).uses
+    assert call.op == "m::f"
 
 
 LIBRARY = "import torch\nlib = torch.library.Library('m', 'DEF')\n"
@@ -105,6 +123,11 @@ PROJECT = {
     "code",
     [
         "from helpers import add\nadd('a() -> ()')",
+        "import helpers\nhelpers.add('a() -> ()')",
+        "import helpers\nprint(helpers.add('a() -> ()'))",
+        "import right.base\nright.base.lib.define('a() -> ()')",
+        "from right.base import *\nlib.define('a() -> ()')",
+        "import helpers\ndefine = helpers.lib.define\ndefine('a() -> ()')",
         "from again import add\nadd('a() -> ()')",
         "from again import *\nlib.define('a() -> ()')",
         "sys.path.insert(0, str(here / 'right'))\nfrom base import lib\nlib.define('a() -> ()')",
@@ -127,6 +150,7 @@ def test_a_flag_that_a_function_may_set_is_a_condition(read, names):
         "S = ['a']\ndef add(n):\n  S.append(n)\nfor n in S:\n  lib.define(n + '() -> ()')",
         "S = {'a': 1}\ndef add(n):\n  S[n] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
         "S = {'a': 1}\ndef add(n):\n  S[n[0]] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
+        "größen = ['a']\ndef add(n):\n  print('a#b', größen.append(n))\nfor n in größen:\n  lib.define(n + '() -> ()')",
         "exec('lib.define(schema)')",
     ],
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from schemacheck.readers.python.call_sites.words import Span
-from schemacheck.readers.python.files.layout import STRING_OR_COMMENT, opening_bracket
+from schemacheck.readers.python.files.layout import NAME, STRING_OR_COMMENT, opening_bracket
 
 _BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
 # What may hold an `=`, a bracket or a line break that says nothing about an assignment.
@@ -16,7 +16,7 @@ _ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
 _OPENS_CALL_OR_DICT = re.compile(rb"\{|\w(?<!getattr)(?<!else)[(\[]")
 _FOLLOWED_BY_COMMA = re.compile(rb"[\w.]*+\s*+,")
 _ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++)\s*+:.*")
-_WHOLE_NAME = re.compile(rb"\b[^\W\d]\w*+(?!\.)")
+_WHOLE_NAME = re.compile(rb"(?<![\w\x80-\xff])(?!\d)%s(?!\.)" % NAME)
 
 
 def names_assigned(lead: Span, before: bytes, data: bytes) -> set[str]:
@@ -42,7 +42,7 @@ def names_assigned(lead: Span, before: bytes, data: bytes) -> set[str]:
 
 def names_in(code: bytes) -> list[str]:
     """Of a dotted name, only the last."""
-    return [name.decode() for name in _WHOLE_NAME.findall(code)]
+    return [name.decode(errors="replace") for name in _WHOLE_NAME.findall(code)]
 
 
 def _what_is_still_open(code: bytes) -> bytes:

@@ -17,23 +17,23 @@ import attrs
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.aliases import names_assigned, names_in
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
-from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, NAMES_IN_BRACKETS, REST_OF_LINE
+from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, NAME, NAMES_IN_BRACKETS, REST_OF_LINE
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
 
-_CHAIN = rb"(?>%s\w++)*+" % DOT
+_CHAIN = rb"(?>%s%s)*+" % (DOT, NAME)
 _DOT_OPS = re.compile(rb"\.%sops\b" % GAP)
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(rb"%s(?:%s\))?%s\(" % (_CHAIN, GAP, BLANKS))
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
 _IN_GETATTR = re.compile(rb"getattr%s\(%s[\w.]*\Z" % (BLANKS, GAP))
-_AS_NAME = rb"%sas\b%s(\w+)" % (GAP, GAP)
+_AS_NAME = rb"%sas\b%s(%s)" % (GAP, GAP, NAME)
 _RENAMED = re.compile(_CHAIN + _AS_NAME)
 _IMPORTED_NAMES = rb"%simport\b%s(%s|%s)" % (BLANKS, BLANKS, NAMES_IN_BRACKETS, REST_OF_LINE)
 _IMPORTED_FROM = re.compile(_CHAIN + _IMPORTED_NAMES)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
-_IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:\._ops)?\b%s" % (BLANKS, _IMPORTED_NAMES))
+_IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s" % (BLANKS, DOT, _IMPORTED_NAMES))
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
 # No assignment is looked for further back than this, so that a long table cannot take quadratic time.
 _LONGEST_ASSIGNMENT = 400
@@ -123,7 +123,7 @@ def _names_given(found: Span, before: bytes, data: bytes) -> set[str]:
     """The names that this occurrence of a lead is assigned to, or imported as."""
     renamed = _RENAMED.match(data, found.end)
     if renamed:
-        return {renamed[1].decode()}
+        return {renamed[1].decode(errors="replace")}
     imported = _IMPORTED_FROM.match(data, found.end)
     if imported:
         return set(names_in(imported[1]))

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, reduce
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from schemacheck.readers.python.call_sites.words import occurrences
-from schemacheck.readers.python.files.layout import BLANKS, NAMES_IN_BRACKETS
+from schemacheck.readers.python.call_sites.words import Span, occurrences
+from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, NAMES_IN_BRACKETS
 from schemacheck.readers.python.files.project import Project
 
 _LISTED = rb"import\b%s(%s|(?>[^\n;#\\]++|\\\n)*+)" % (BLANKS, NAMES_IN_BRACKETS)
 _AFTER_IMPORT = re.compile(_LISTED)
-_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b%s([\w.]+)%s\b|)%s" % (BLANKS, BLANKS, _LISTED))
-_COMMENT_OR_BACKSLASH = re.compile(r"#.*|\\")
+_MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
+_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b(%s)%s|)%s" % (_MODULE, BLANKS, _LISTED))
+_DOT = re.compile(DOT)
+_COMMENT_OR_BACKSLASH = re.compile(rb"#.*|\\")
 _NAME = re.compile(r"(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
 _WORD = re.compile(r"\w+")
-_ATTRIBUTES = re.compile(rb"(?>\.\w++)++")
+_ATTRIBUTE = re.compile(rb"%s(%s)" % (DOT, NAME))
 _BLANK_PUNCTUATION = bytes.maketrans(b".,()\\#", b"      ")
 # A dotted name is taken apart this far.
 _DEEPEST_MODULE = 12
@@ -63,6 +65,14 @@ class _Import(NamedTuple):
     alias: str
 
 
+class _Step(NamedTuple):
+    """One attribute of a dotted name."""
+
+    name: str
+    # The dotted name up to here, with any blanks that the file has in it.
+    spelling: str
+
+
 class Imports:
     """The imports of one file. Few files need more than their words, so the statements are taken apart lazily."""
 
@@ -71,25 +81,25 @@ class Imports:
         self._head = b"\n" + _up_to_last_import(data)
         listed = b" ".join(_AFTER_IMPORT.findall(self._head))
         # Those that follow an `import`.
-        self._words = set(listed.translate(_BLANK_PUNCTUATION).decode(errors="replace").split())
+        self._words = set(_text(listed.translate(_BLANK_PUNCTUATION)).split())
 
     @cached_property
     def _found(self) -> list[tuple[bytes, bytes]]:
         """Each statement's module, which may be empty, and its list of names."""
-        return _STATEMENT.findall(self._head)
+        return [(_closed_up(module), _closed_up(names)) for module, names in _STATEMENT.findall(self._head)]
 
     def mentions(self, word: str) -> bool:
-        return word in self._words or any(word in module.decode().split(".") for module, _ in self._found)
+        return word in self._words or any(word in _text(module).split(".") for module, _ in self._found)
 
     def takings(self, wanted: Wanted) -> list[Taking]:
         takings = [one for word in wanted.modules & self._words for one in self._through_module(word, wanted)]
         if STAR in self._words or not wanted.names.isdisjoint(self._words):
-            likely = [(module, names) for module, names in self._found if module and wanted.may_be_in(module.decode())]
+            likely = [(module, names) for module, names in self._found if module and wanted.may_be_in(_text(module))]
             takings += [Taking(one.module, one.name, one.name) for one in _imports_in(likely)]
         takings = [taking for taking in takings if wanted.includes(taking)]
         starred = [taking.module for taking in takings if taking.name == STAR]
         if starred:
-            spelt = sorted(wanted.names.intersection(_WORD.findall(self._data.decode(errors="replace"))))
+            spelt = sorted(wanted.names.intersection(_WORD.findall(_text(self._data))))
             takings += [Taking(module, name, name) for module in starred for name in spelt]
         return takings
 
@@ -98,19 +108,34 @@ class Imports:
         encoded = word.encode(errors="replace")
         imports = _imports_in([(module, names) for module, names in self._found if encoded in names])
         for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
-            for attributes in self._attributes_after(spelling):
-                names = attributes.decode().split(".")[1:][:_DEEPEST_MODULE]
-                yield from _takings_along(spelling, module, names, wanted)
+            first, *rest = spelling.split(".")
+            for steps in {self._steps_from(span) for span in occurrences(first, self._data)}:
+                if [step.name for step in steps[: len(rest)]] == rest:
+                    yield from _takings_along(module, steps[len(rest) :], wanted)
 
-    def _attributes_after(self, spelling: str) -> set[bytes]:
-        chains = (_ATTRIBUTES.match(self._data, span.end) for span in occurrences(spelling, self._data))
-        return {chain[0] for chain in chains if chain}
+    def _steps_from(self, first: Span) -> tuple[_Step, ...]:
+        """The attributes that follow a word."""
+        steps: list[_Step] = []
+        end = first.end
+        while len(steps) < _DEEPEST_MODULE and (attribute := _ATTRIBUTE.match(self._data, end)):
+            end = attribute.end()
+            steps.append(_Step(_text(attribute[1]), _text(self._data[first.start : end])))
+        return tuple(steps)
+
+
+def _text(code: bytes) -> str:
+    return code.decode(errors="replace")
+
+
+def _closed_up(code: bytes) -> bytes:
+    """With no comment or backslash, and no blank at a dot or at either end."""
+    return _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", code)).strip()
 
 
 def _imports_in(statements: list[tuple[bytes, bytes]]) -> Iterator[_Import]:
     for module, listed in statements:
-        for name, alias in _NAME.findall(_COMMENT_OR_BACKSLASH.sub(" ", listed.decode(errors="replace"))):
-            yield _Import(module.decode(), name, alias)
+        for name, alias in _NAME.findall(_text(listed)):
+            yield _Import(_text(module), name, alias)
 
 
 def _as_module(one: _Import, word: str) -> tuple[str, str]:
@@ -125,11 +150,12 @@ def _as_module(one: _Import, word: str) -> tuple[str, str]:
     return module, module
 
 
-def _takings_along(spelling: str, module: str, names: list[str], wanted: Wanted) -> Iterator[Taking]:
+def _takings_along(module: str, steps: Sequence[_Step], wanted: Wanted) -> Iterator[Taking]:
     """In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`."""
-    for count, name in enumerate(names):
-        if name in wanted.names:
-            yield Taking(reduce(_inside, names[:count], module), name, ".".join([spelling, *names[: count + 1]]))
+    for step in steps:
+        if step.name in wanted.names:
+            yield Taking(module, step.name, step.spelling)
+        module = _inside(module, step.name)
 
 
 def _inside(module: str, name: str) -> str:

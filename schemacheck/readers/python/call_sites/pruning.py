@@ -11,13 +11,15 @@ from typing import NamedTuple
 from schemacheck.readers.python.call_sites.expectations import may_expect_failure, words_for_leaving
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun, idle_runs
 from schemacheck.readers.python.call_sites.words import Span, occurrences
+from schemacheck.readers.python.files.layout import NAME
 from schemacheck.readers.python.files.parsing import parse
 
 # Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
 _REST = rb".*+(?>\n(?:(?P=indent)[ \t)\]}].*+|[ \t]*+(?:#.*+)?$))*+"
 # The limit keeps a long run of lines that start with `@` from taking quadratic time.
 _DECORATORS = rb"(?>@%s\n(?P=indent)){0,64}+" % _REST
-_DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s(?P<head>(?:def|class) \w++)%s" % (_DECORATORS, _REST), re.MULTILINE)
+_HEAD = rb"(?P<head>(?:def|class) %s)" % NAME
+_DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s%s%s" % (_DECORATORS, _HEAD, _REST), re.MULTILINE)
 _INDENT = re.compile(rb"\n([ \t]*+)")
 # A word with this many blanks before it is taken to start its line.
 _LONGEST_LOOK_BACK = 80

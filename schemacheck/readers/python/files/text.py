@@ -11,19 +11,29 @@ from functools import cached_property
 
 from schemacheck.byte_search import holds, offsets_of
 from schemacheck.readers.python.files import parsing
-from schemacheck.readers.python.files.layout import BLANKS, REST_OF_LINE, opening_bracket, rest_of_statement
+from schemacheck.readers.python.files.layout import (
+    BLANKS,
+    DOT,
+    GAP,
+    NAME,
+    REST_OF_LINE,
+    opening_bracket,
+    rest_of_statement,
+)
 from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
-WORD = re.compile(rb"[\w\x80-\xff]+")
+WORD = re.compile(NAME)
 _IMPORT = re.compile(rb"import\b%s(?:(?P<star>\*)|\((?>[^()#]|#.*)*+|%s)" % (BLANKS, REST_OF_LINE))
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
 _GLOBAL = re.compile(rb"global\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)")
-_GROWTH = re.compile(rb"\.(?:append|extend|insert|add|update|setdefault)%s\(|\]%s=(?!=)" % (BLANKS, BLANKS))
-_LAST_WORD = re.compile(rb"\b(\w++)%s\Z" % BLANKS)
-_LAST_DOTTED_NAME = re.compile(rb"(?<![\w.])(\w++)\.(?>\w++\.)*+\Z")
-_SYS_PATH_CHANGE = re.compile(rb"sys\.path\b|addsitedir\b")
+_GROWTH = re.compile(rb"\.%s(?:append|extend|insert|add|update|setdefault)%s\(|\]%s=(?!=)" % (GAP, GAP, BLANKS))
+# These two find each word that may be meant, since the end of a comment can look like code.
+_LAST_WORD = re.compile(rb"(?<![\w\x80-\xff])(%s)(?=%s\Z)" % (NAME, GAP))
+_ROOT_OF_LAST_NAME = re.compile(rb"(?<![\w\x80-\xff.])(%s)(?=%s(?>%s%s)*+\Z)" % (NAME, DOT, NAME, DOT))
+_LAST_DOT = re.compile(rb"\.%s\Z" % GAP)
+_SYS_PATH_CHANGE = re.compile(rb"sys%spath\b|addsitedir\b" % DOT)
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
 # In code, only a keyword can follow a name.
 _NEXT_WORD_OF_SENTENCE = re.compile(rb" (?!(?:as|if|else|and|or|not|in|is|for|import|async)\b)[a-zA-Z]")
@@ -115,15 +125,16 @@ class Text:
     def _follows_project_module(self, offset: int) -> bool:
         if not self._follows_dot(offset):
             return False
-        dotted_name = _LAST_DOTTED_NAME.search(self.data, max(0, offset - 2 * _LONGEST_NAME), offset)
-        if dotted_name is None:
-            # It follows a call or a subscript, which may give a module.
-            return True
-        root = dotted_name[1]
-        return root in self.import_words and root.decode() not in sys.stdlib_module_names and root != b"torch"
+        roots = _ROOT_OF_LAST_NAME.findall(self.data, max(0, offset - 2 * _LONGEST_NAME), offset)
+        # With none, it follows a call or a subscript, which may give a module.
+        return not roots or any(map(self._may_be_project_module, roots))
+
+    def _may_be_project_module(self, word: bytes) -> bool:
+        is_from_outside = word == b"torch" or word.decode(errors="replace") in sys.stdlib_module_names
+        return word in self.import_words and not is_from_outside
 
     def _follows_dot(self, offset: int) -> bool:
-        return self.data[offset - 1 : offset] == b"."
+        return _LAST_DOT.search(self.data, max(0, offset - 2 * _LONGEST_NAME), offset) is not None
 
     def uses(self, name: str) -> bool:
         """Whether `name` is taken, called or given as a keyword. A word of prose is none of these."""
@@ -161,9 +172,8 @@ class Text:
     @cached_property
     def sys_path_words(self) -> frozenset[str]:
         """The words with which the file extends `sys.path`. The name of the folder is usually among them."""
-        if not self.contains_any((b"sys.path", b"addsitedir")):
-            return frozenset()
-        starts = [found.start() for found in _SYS_PATH_CHANGE.finditer(self.data)]
+        likely = [*offsets_of(self.data, b"sys"), *offsets_of(self.data, b"addsitedir")]
+        starts = [start for start in likely if _SYS_PATH_CHANGE.match(self.data, start)]
         changes = b" ".join(rest_of_statement(self.data, start) for start in starts)
         return frozenset(word.decode(errors="replace") for word in WORD.findall(changes))
 
@@ -242,10 +252,8 @@ class Text:
             end_of_name = match.start()
             if match[0].startswith(b"]"):
                 end_of_name = opening_bracket(self.data, match.start())
-            name = _LAST_WORD.search(self.data, max(0, end_of_name - _LONGEST_NAME), end_of_name)
-            if name:
-                names.add(name[1].decode())
-        return frozenset(names)
+            names.update(_LAST_WORD.findall(self.data, max(0, end_of_name - 2 * _LONGEST_NAME), end_of_name))
+        return frozenset(name.decode(errors="replace") for name in names)
 
 
 class TextCache:

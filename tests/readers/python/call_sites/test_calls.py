@@ -368,6 +368,10 @@ def test_a_lead_spreads_only_to_the_names_that_import_it():
     assert leads.offered == {"pkg/names.py": {"f"}, "pkg/other/__init__.py": {"z"}}
 
 
+def test_a_function_whose_name_only_starts_like_an_alias_does_not_hide_it():
+    assert named(calls("f = torch.ops.m.f\ndef fé(): pass\nf(x)")) == ["m::f"]
+
+
 def test_many_aliases_in_one_file_are_each_followed():
     uses = calls("".join(f"f{n} = torch.ops.m.f{n}\nf{n}(x)\n" for n in range(150)))
     assert named(uses) == [f"m::f{n}" for n in range(150)]
