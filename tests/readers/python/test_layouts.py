@@ -33,6 +33,7 @@ LAYOUTS = {
     "commented": Layout(" ", "  # it's (k=1\n        ", "  # type: ignore[x]\n        "),
     "blanks at dots": Layout(at_a_dot=" ", at_a_dot_in_brackets=" "),
     "lines end at dots": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets="  # See a.b.\n        "),
+    "long comments": Layout(inside_a_bracket=("\n  # " + "A long remark. " * 7) * 4 + "\n        "),
 }
 
 

@@ -1,13 +1,18 @@
-"""Finds the names that a lead is assigned to, from the bytes just before it. As with all clues, too many do no harm."""
+"""Finds the names that a lead is assigned to, from the bytes before it. As with all clues, too many do no harm."""
 
 from __future__ import annotations
 
 import re
 
+from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.layout import NAME, STRING_OR_COMMENT, opening_bracket
 
 _BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
+# No such line can stand inside brackets. Most leads follow one closely, which spares the search for their heading.
+_UP_TO_LAST_STATEMENT_START = re.compile(
+    rb"(?s:.*)\n(?=[ \t]*+(?:(?:def|class|import|return|raise|assert|with|while|elif) |(?:if|for) [^#\n]*:\n))"
+)
 # What may hold an `=`, a bracket or a line break that says nothing about an assignment.
 _MISLEADING = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
 # Those of a target stay, as in `(f, g) = ...`.
@@ -19,10 +24,20 @@ _ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++)\s*+:.*")
 _WHOLE_NAME = re.compile(rb"(?<![\w\x80-\xff])(?!\d)%s(?!\.)" % NAME)
 
 
-def names_assigned(lead: Span, before: bytes, data: bytes) -> set[str]:
-    """`before` is the stretch of `data` that ends at the lead. The assignment must start in it."""
+def names_assigned(lead: Span, before: bytes, data: bytes, headings: Headings) -> set[str]:
+    """`before` is a short stretch of `data` that ends at the lead."""
     start_of_line = before.rpartition(b"\n")[2].strip()
-    if b"=" not in before or (start_of_line and not start_of_line.endswith(_BEFORE_A_VALUE)):
+    if start_of_line and not start_of_line.endswith(_BEFORE_A_VALUE):
+        return set()
+    earlier_code = _UP_TO_LAST_STATEMENT_START.match(before)
+    if earlier_code:
+        return _targets(lead, before[earlier_code.end() :], data)
+    return _targets(lead, before, data) | _targets(lead, headings.heading(lead.start), data)
+
+
+def _targets(lead: Span, before: bytes, data: bytes) -> set[str]:
+    """Those of an assignment that starts in `before`, and whose value is the lead if that comes next."""
+    if b"=" not in before:
         return set()
     earlier, equals, value = _what_is_still_open(before).rpartition(b"=")
     if not equals or _OPENS_CALL_OR_DICT.search(value):

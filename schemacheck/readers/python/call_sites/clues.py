@@ -16,6 +16,7 @@ import attrs
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.aliases import names_assigned, names_in
+from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
 from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, NAME, NAMES_IN_BRACKETS, REST_OF_LINE
 
@@ -27,7 +28,7 @@ _DOT_OPS = re.compile(rb"\.%sops\b" % GAP)
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(rb"%s(?:%s\))?%s\(" % (_CHAIN, GAP, BLANKS))
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
-_IN_GETATTR = re.compile(rb"getattr%s\(%s[\w.]*\Z" % (BLANKS, GAP))
+_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>[\w\x80-\xff.]++))" % (BLANKS, GAP))
 _AS_NAME = rb"%sas\b%s(%s)" % (GAP, GAP, NAME)
 _RENAMED = re.compile(_CHAIN + _AS_NAME)
 _IMPORTED_NAMES = rb"%simport\b%s(%s|%s)" % (BLANKS, BLANKS, NAMES_IN_BRACKETS, REST_OF_LINE)
@@ -35,8 +36,8 @@ _IMPORTED_FROM = re.compile(_CHAIN + _IMPORTED_NAMES)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
 _IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s" % (BLANKS, DOT, _IMPORTED_NAMES))
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
-# No assignment is looked for further back than this, so that a long table cannot take quadratic time.
-_LONGEST_ASSIGNMENT = 400
+# Only this much is read before each lead, so that a long table cannot take quadratic time. `Headings` sees further.
+_LONGEST_LOOK_BACK = 400
 
 
 @attrs.frozen
@@ -76,19 +77,20 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
     if not leads:
         return _NO_CLUES
     uses, assignments = [], []
-    outline, words = _Outline(data), WordFinder(data)
+    outline, words, headings = _Outline(data), WordFinder(data), Headings(data)
+    in_getattr = {offset for call in _GETATTR.finditer(data) for offset in range(*call.span("owner"))}
     waiting = sorted(leads)
     while waiting:
         for found in words.occurrences(waiting.pop()):
-            before = data[max(0, found.start - _LONGEST_ASSIGNMENT) : found.start]
+            before = data[max(0, found.start - _LONGEST_LOOK_BACK) : found.start]
             if _is_irrelevant(found, before, data):
                 continue
             is_called = _CALLED.match(data, found.end)
-            if is_called or with_references or _IN_GETATTR.search(before):
+            if is_called or with_references or found.start in in_getattr:
                 uses.append(found.start)
             if is_called:
                 continue
-            names = _names_given(found, before, data) - _KEYWORDS
+            names = _names_given(found, before, data, headings) - _KEYWORDS
             if not names:
                 continue
             assignments.append(found.start)
@@ -119,7 +121,7 @@ def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:
     return is_comment or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
 
 
-def _names_given(found: Span, before: bytes, data: bytes) -> set[str]:
+def _names_given(found: Span, before: bytes, data: bytes, headings: Headings) -> set[str]:
     """The names that this occurrence of a lead is assigned to, or imported as."""
     renamed = _RENAMED.match(data, found.end)
     if renamed:
@@ -127,4 +129,4 @@ def _names_given(found: Span, before: bytes, data: bytes) -> set[str]:
     imported = _IMPORTED_FROM.match(data, found.end)
     if imported:
         return set(names_in(imported[1]))
-    return names_assigned(found, before, data)
+    return names_assigned(found, before, data, headings)

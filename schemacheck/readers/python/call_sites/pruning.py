@@ -11,7 +11,7 @@ from typing import NamedTuple
 from schemacheck.readers.python.call_sites.expectations import may_expect_failure, words_for_leaving
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun, idle_runs
 from schemacheck.readers.python.call_sites.words import Span, occurrences
-from schemacheck.readers.python.files.layout import NAME
+from schemacheck.readers.python.files.layout import NAME, ends_midway, starts_a_statement
 from schemacheck.readers.python.files.parsing import parse
 
 # Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
@@ -21,8 +21,6 @@ _DECORATORS = rb"(?>@%s\n(?P=indent)){0,64}+" % _REST
 _HEAD = rb"(?P<head>(?:def|class) %s)" % NAME
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s%s%s" % (_DECORATORS, _HEAD, _REST), re.MULTILINE)
 _INDENT = re.compile(rb"\n([ \t]*+)")
-# A word with this many blanks before it is taken to start its line.
-_LONGEST_LOOK_BACK = 80
 
 
 class PrunedTree(NamedTuple):
@@ -59,7 +57,7 @@ class _Pruner:
     def prune(self, start: int, end: int) -> None:
         for definition in _DEFINITION.finditer(self._data, start, end):
             whole = Span(*definition.span())
-            if not self._offsets_in(whole) and not _ends_midway(definition[0]):
+            if not self._offsets_in(whole) and not ends_midway(definition[0]):
                 self._replace(whole, b"\n%s%s(): pass" % (definition["indent"], definition["head"]))
             elif definition["head"].startswith(b"class"):
                 self.prune(definition.end("head"), whole.end)
@@ -106,21 +104,12 @@ class _Pruner:
         self._done = span.end
 
 
-def _ends_midway(text: bytes) -> bool:
-    return bool(text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\"))
-
-
 def _can_be_pruned(function: bytes) -> bool:
     """With `global` or `nonlocal`, any statement may bind a name of another scope, which would not ask for it."""
-    return not _ends_midway(function) and not scope_statements(function)
+    return not ends_midway(function) and not scope_statements(function)
 
 
 def scope_statements(code: bytes) -> list[int]:
-    """The offsets of its `global` and `nonlocal` statements. In a sentence, such a word mostly follows another."""
-    offsets = []
-    for keyword in ("global", "nonlocal"):
-        for word in occurrences(keyword, code):
-            before = code[max(0, word.start - _LONGEST_LOOK_BACK) : word.start].rstrip(b" \t\f")
-            if before[-1:] in (b"", b"\n", b":", b";"):
-                offsets.append(word.start)
-    return offsets
+    """The offsets of its `global` and `nonlocal` statements."""
+    words = [*occurrences("global", code), *occurrences("nonlocal", code)]
+    return [word.start for word in words if starts_a_statement(code, word.start)]

@@ -19,14 +19,28 @@ _STRING = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"
 STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
 
 _LINE = re.compile(REST_OF_LINE + rb"\n?")
-_LONGEST_STATEMENT = 1000
+# No more of a statement than this is searched for one place in it. A huge one would otherwise take quadratic time.
+LONGEST_STATEMENT = 4000
+# A word with this many blanks before it is taken to start its line.
+_DEEPEST_INDENT = 80
 _OPENER_OF = dict(zip(b")]}", b"([{", strict=True))
+
+
+def ends_midway(text: bytes) -> bool:
+    """Whether it seems to end inside a string, or with a backslash."""
+    return bool(text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\"))
+
+
+def starts_a_statement(data: bytes, offset: int) -> bool:
+    """Whether the keyword at the offset seems to. In a sentence, such a word mostly follows another."""
+    before = data[max(0, offset - _DEEPEST_INDENT) : offset].rstrip(b" \t\f")
+    return before[-1:] in (b"", b"\n", b":", b";")
 
 
 def rest_of_statement(data: bytes, start: int) -> bytes:
     """Whole lines, until as many brackets have been closed as opened."""
     text = b""
-    for line in _LINE.findall(data, start, start + _LONGEST_STATEMENT):
+    for line in _LINE.findall(data, start, start + LONGEST_STATEMENT):
         text += line
         if sum(map(text.count, b"([{")) <= sum(map(text.count, b")]}")):
             break
@@ -36,8 +50,11 @@ def rest_of_statement(data: bytes, start: int) -> bytes:
 def opening_bracket(data: bytes, closing: int) -> int:
     """The offset of the bracket that the one at `closing` closes. If none is near, it is `closing` itself."""
     left, right = _OPENER_OF[data[closing]], data[closing]
-    earliest = max(0, closing - _LONGEST_STATEMENT)
-    start = data.rfind(left, earliest, closing)
-    while start >= 0 and data.count(left, start, closing) <= data.count(right, start, closing):
-        start = data.rfind(left, earliest, start)
-    return closing if start < 0 else start
+    earliest = max(0, closing - LONGEST_STATEMENT)
+    end, unopened = closing, 1
+    while (start := data.rfind(left, earliest, end)) >= 0:
+        unopened += data.count(right, start, end) - 1
+        if unopened == 0:
+            return start
+        end = start
+    return closing

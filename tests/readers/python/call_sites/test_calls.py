@@ -372,6 +372,32 @@ def test_a_function_whose_name_only_starts_like_an_alias_does_not_hide_it():
     assert named(calls("f = torch.ops.m.f\ndef fé(): pass\nf(x)")) == ["m::f"]
 
 
+LONG_LIST = "".join(f"    argument_{n},\n" for n in range(60))
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    [
+        f"f = choose(\n{LONG_LIST}) if old else torch.ops.m.f",
+        f"f = (\n  choose(\n{LONG_LIST} k=1)\n  if old  # Why:\n  else torch.ops.m.f\n)",
+        f"(\n{LONG_LIST} f\n) = (\n{LONG_LIST} torch.ops.m.f\n)",
+        f"f = (\n  None if text == '''\ndef g(\n{LONG_LIST}''' else\n  torch.ops.m.f\n)",
+        "f = (\n" + "  # A remark (or two.\n" * 1000 + "  torch.ops.m.f\n)",
+    ],
+    ids=["after a call", "in brackets", "unpacked", "after code in a string", "after comments"],
+)
+@pytest.mark.parametrize("place", ["{}\nf(x)", "def h(x):\n  y = [1]\n  {}\n  f(x)"], ids=["module", "function"])
+def test_an_alias_is_found_far_from_the_start_of_its_assignment(place, assignment):
+    assert [use.op for use in calls(place.format(assignment))] == ["m::f"]
+
+
+@pytest.mark.parametrize("table", ["[\n%s]", "{\n%s}", "make(\n%s)", "(\n%s)"])
+def test_a_long_table_of_operators_is_no_lead(table):
+    files = {"a.py": "import torch\nTABLE = " + table % ("  torch.ops.m.f,\n" * 100)}
+    leads = Leads(Project(Request(MemoryTree(files), list(files)), TextCache()), Cache().shelf("leads"))
+    assert leads.offered == {}
+
+
 def test_many_aliases_in_one_file_are_each_followed():
     uses = calls("".join(f"f{n} = torch.ops.m.f{n}\nf{n}(x)\n" for n in range(150)))
     assert named(uses) == [f"m::f{n}" for n in range(150)]

@@ -1,0 +1,77 @@
+"""Finds how a statement starts, for a lead that may stand too far into it for a look back to show that."""
+
+from __future__ import annotations
+
+import bisect
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from schemacheck.byte_search import offsets_of
+from schemacheck.readers.python.files.layout import (
+    LONGEST_STATEMENT,
+    STRING_OR_COMMENT,
+    ends_midway,
+    starts_a_statement,
+)
+
+# Up to the next bracket or line break that is code. A quote that is never closed takes the rest of its line.
+_NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{}\n]|\Z)""" % STRING_OR_COMMENT)
+_OPENERS, _CLOSERS = frozenset({b"(", b"[", b"{"}), frozenset({b")", b"]", b"}"})
+
+
+class _Marks(NamedTuple):
+    """Offsets, in order."""
+
+    statement_starts: list[int]
+    # Just after each bracket that no other holds, so opening and closing ones take turns.
+    outer_brackets: list[int]
+
+
+class Headings:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        # By the number of their stretch.
+        self._marks: dict[int, _Marks] = {}
+
+    def heading(self, offset: int) -> bytes:
+        """The statement from its start up to the offset, or up to its outermost bracket that is open there."""
+        stretch = bisect.bisect(self._edges, offset) - 1
+        if stretch not in self._marks:
+            self._marks[stretch] = _marks_in(self._data, *self._edges[stretch : stretch + 2])
+        starts, brackets = self._marks[stretch]
+        start = starts[bisect.bisect(starts, offset) - 1]
+        passed = bisect.bisect(brackets, offset)
+        end = brackets[passed - 1] if passed % 2 else offset
+        return self._data[start : min(end, start + LONGEST_STATEMENT)]
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        """No bracket is open at a `def`, so the file is cut there into stretches that can be read alone."""
+        data, edges = self._data, [0]
+        previous, is_in_string = 0, False
+        for offset in offsets_of(data, b"def "):
+            if starts_a_statement(data, offset):
+                is_in_string ^= ends_midway(data[previous:offset])
+                previous = offset
+                if not is_in_string:
+                    edges.append(offset)
+        return [*edges, len(data)]
+
+
+def _marks_in(data: bytes, start: int, end: int) -> _Marks:
+    marks = _Marks([start], [])
+    depth = 0
+    for found in _NEXT_MARK.finditer(data, start, end):
+        mark = found[1]
+        if mark in _OPENERS:
+            depth += 1
+            if depth == 1:
+                marks.outer_brackets.append(found.end())
+        elif depth == 0:
+            marks.statement_starts.append(found.end())
+        elif mark in _CLOSERS:
+            depth -= 1
+            if depth == 0:
+                marks.outer_brackets.append(found.end())
+    return marks
