@@ -10,6 +10,7 @@ import pytest
 from tests.readers.python.reading import read_files, texts
 
 OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
+REMARKS = ("\n  #" + " A long remark" * 8) * 4 + "\n        "
 
 
 class Layout(NamedTuple):
@@ -21,6 +22,7 @@ class Layout(NamedTuple):
     before_a_bracket: str = ""
     at_a_dot: str = ""
     at_a_dot_in_brackets: str = ""
+    sides_of_a_dot: tuple[str, ...] = ("before", "after")
 
 
 LAYOUTS = {
@@ -32,8 +34,10 @@ LAYOUTS = {
     "exploded": Layout(" ", "\n        ", "\n        "),
     "commented": Layout(" ", "  # it's (k=1\n        ", "  # type: ignore[x]\n        "),
     "blanks at dots": Layout(at_a_dot=" ", at_a_dot_in_brackets=" "),
-    "lines end at dots": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets="  # See a.b.\n        "),
-    "long comments": Layout(inside_a_bracket=("\n  # " + "A long remark. " * 7) * 4 + "\n        "),
+    "dots on their own lines": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets="  # See a.b.\n        "),
+    "dots start lines": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets=REMARKS, sides_of_a_dot=("before",)),
+    "dots end lines": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets=REMARKS, sides_of_a_dot=("after",)),
+    "long comments": Layout(inside_a_bracket=REMARKS),
 }
 
 
@@ -52,7 +56,8 @@ def laid_out(code, layout):
 def gap_between(left, right, depth, layout):
     if left.string in OPENING or right.string in CLOSING:
         return layout.inside_a_bracket
-    if "." in (left.string, right.string) and left.end == right.start:
+    side_of_a_dot = "before" if right.string == "." else "after" if left.string == "." else None
+    if side_of_a_dot in layout.sides_of_a_dot and left.end == right.start:
         return layout.at_a_dot_in_brackets if depth else layout.at_a_dot
     if left.end != right.start:
         return layout.blank_in_brackets if depth else layout.blank
@@ -91,6 +96,9 @@ def read(request):
         "from names import *\nf(x)",
         "from names import f as größe\ngröße(x)",
         "from maße import größe\ngröße(x)",
+        "from maße import गुणा\nगुणा(x)",
+        "from maße import *\nगुणा(x)",
+        "class A:\n  m = torch.ops.m\n  def g(self):\n    getattr(self.m, 'f')(x)",
         "import maße\nmaße.größe(x)",
         "import os; from names import f\nf(x)",
         "if new: from names import f\nf(x)",
@@ -106,7 +114,7 @@ def read(request):
     ],
 )
 def test_a_call_is_found(read, code):
-    modules = dict.fromkeys(["names.py", "pkg/names.py", "maße.py"], "import torch\nf = größe = torch.ops.m.f")
+    modules = dict.fromkeys(["names.py", "pkg/names.py", "maße.py"], "import torch\nf = größe = गुणा = torch.ops.m.f")
     [call] = read(code, modules).uses
     assert call.op == "m::f"
 
@@ -126,6 +134,8 @@ PROJECT = {
         "from helpers import add\nadd('a() -> ()')",
         "import helpers\nhelpers.add('a() -> ()')",
         "import helpers\nprint(helpers.add('a() -> ()'))",
+        "import helpers\ndef get(): return helpers\nprint(get().add('a() -> ()'))",
+        "import helpers\nfrom left.base import *\nprint(helpers.add('a() -> ()'))",
         "import right.base\nright.base.lib.define('a() -> ()')",
         "from right.base import *\nlib.define('a() -> ()')",
         "import helpers\ndefine = helpers.lib.define\ndefine('a() -> ()')",
@@ -152,6 +162,7 @@ def test_a_flag_that_a_function_may_set_is_a_condition(read, names):
         "S = {'a': 1}\ndef add(n):\n  S[n] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
         "S = {'a': 1}\ndef add(n):\n  S[n[0]] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
         "größen = ['a']\ndef add(n):\n  print('a#b', größen.append(n))\nfor n in größen:\n  lib.define(n + '() -> ()')",
+        "S = ['a']\ndef add(n):\n  print(S.append(n))\nfor n in S:\n  lib.define(n + '() -> ()')",
         "exec('lib.define(schema)')",
     ],
 )
@@ -165,3 +176,17 @@ def test_what_cannot_be_followed_is_unresolved(read, code):
 )
 def test_a_kernel_is_found(read, code):
     assert [use.op for use in read(f"{LIBRARY}{code}\ndef f(x): ...", {}).uses] == ["m::a"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "# Keep in step with S.\n  update(x)",
+        "'Reads S. update() comes later.'",
+        "(x  # One for each of S\n  .append(1))",
+    ],
+)
+def test_prose_does_not_grow_a_list(body):
+    code = f"S = ['a']\ndef setup(x):\n  {body}\nfor n in S:\n  lib.define(n + '() -> ()')"
+    reading = read_files({"ops.py": LIBRARY + code}, ["ops.py"])
+    assert (texts(reading), reading.gaps) == (["m::a() -> ()"], [])

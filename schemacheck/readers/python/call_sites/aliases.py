@@ -6,10 +6,10 @@ import re
 
 from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span
-from schemacheck.readers.python.files.layout import NAME, STRING_OR_COMMENT, opening_bracket
+from schemacheck.readers.python.files.layout import NAME, STRING_OR_COMMENT, ends_midway, opening_bracket
 
 _BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
-# No such line can stand inside brackets. Most leads follow one closely, which spares the search for their heading.
+# No such code can stand inside brackets. Most leads follow one closely, which spares the search for their heading.
 _UP_TO_LAST_STATEMENT_START = re.compile(
     rb"(?s:.*)\n(?=[ \t]*+(?:(?:def|class|import|return|raise|assert|with|while|elif) |(?:if|for) [^#\n]*:\n))"
 )
@@ -30,13 +30,15 @@ def names_assigned(lead: Span, before: bytes, data: bytes, headings: Headings) -
     if start_of_line and not start_of_line.endswith(_BEFORE_A_VALUE):
         return set()
     earlier_code = _UP_TO_LAST_STATEMENT_START.match(before)
-    if earlier_code:
+    # If a string ends after that line, the line was in the string.
+    if earlier_code and not ends_midway(before[earlier_code.end() :]):
         return _targets(lead, before[earlier_code.end() :], data)
+    # The heading shows an `=` that is far away, and only the near text shows a `:=` inside brackets.
     return _targets(lead, before, data) | _targets(lead, headings.heading(lead.start), data)
 
 
 def _targets(lead: Span, before: bytes, data: bytes) -> set[str]:
-    """Those of an assignment that starts in `before`, and whose value is the lead if that comes next."""
+    """The names that the lead would be assigned to, if it came straight after `before`."""
     if b"=" not in before:
         return set()
     earlier, equals, value = _what_is_still_open(before).rpartition(b"=")

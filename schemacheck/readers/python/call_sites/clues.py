@@ -28,13 +28,15 @@ _DOT_OPS = re.compile(rb"\.%sops\b" % GAP)
 # The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
 _CALLED = re.compile(rb"%s(?:%s\))?%s\(" % (_CHAIN, GAP, BLANKS))
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
-_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>[\w\x80-\xff.]++))" % (BLANKS, GAP))
+_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>%s%s))" % (BLANKS, GAP, NAME, _CHAIN))
 _AS_NAME = rb"%sas\b%s(%s)" % (GAP, GAP, NAME)
 _RENAMED = re.compile(_CHAIN + _AS_NAME)
 _IMPORTED_NAMES = rb"%simport\b%s(%s|%s)" % (BLANKS, BLANKS, NAMES_IN_BRACKETS, REST_OF_LINE)
 _IMPORTED_FROM = re.compile(_CHAIN + _IMPORTED_NAMES)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
 _IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s" % (BLANKS, DOT, _IMPORTED_NAMES))
+# After a blank, the dot's owner is not in sight.
+_DOTS_THAT_MAY_MATTER = (b"self.", b"cls.", b"torch.", b" .", b"\t.", b"\n.")
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
 # Only this much is read before each lead, so that a long table cannot take quadratic time. `Headings` sees further.
 _LONGEST_LOOK_BACK = 400
@@ -48,6 +50,11 @@ class Clues:
     # Where a lead is used, and where one is given another name.
     use_offsets: tuple[int, ...]
     assignment_offsets: tuple[int, ...]
+
+    @property
+    def last_names(self) -> frozenset[str]:
+        """The last name of each lead: `f` for `names.f`, or for `names . f` if the file spells it so."""
+        return frozenset(lead.replace(".", " ").split()[-1] for lead in self.leads)
 
 
 _NO_CLUES = Clues(frozenset(), frozenset(), (), ())
@@ -117,7 +124,7 @@ def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:
     """These are common enough that parsing their files would cost a third more."""
     is_comment = before.rpartition(b"\n")[2].lstrip().startswith(b"#")
     # A lead that is taken from a module is spelt with that module, so this is an attribute of some other object.
-    is_attribute = before.endswith(b".") and not before.endswith((b"self.", b"cls.", b"torch."))
+    is_attribute = before.endswith(b".") and not before.endswith(_DOTS_THAT_MAY_MATTER)
     return is_comment or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
 
 

@@ -8,12 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from schemacheck.byte_search import offsets_of
-from schemacheck.readers.python.files.layout import (
-    LONGEST_STATEMENT,
-    STRING_OR_COMMENT,
-    ends_midway,
-    starts_a_statement,
-)
+from schemacheck.readers.python.files.layout import LONGEST_STATEMENT, STRING_OR_COMMENT, byte_before, ends_midway
 
 # Up to the next bracket or line break that is code. A quote that is never closed takes the rest of its line.
 _NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{}\n]|\Z)""" % STRING_OR_COMMENT)
@@ -42,7 +37,8 @@ class Headings:
         starts, brackets = self._marks[stretch]
         start = starts[bisect.bisect(starts, offset) - 1]
         passed = bisect.bisect(brackets, offset)
-        end = brackets[passed - 1] if passed % 2 else offset
+        is_in_brackets = passed % 2 == 1
+        end = brackets[passed - 1] if is_in_brackets else offset
         return self._data[start : min(end, start + LONGEST_STATEMENT)]
 
     @cached_property
@@ -51,8 +47,9 @@ class Headings:
         data, edges = self._data, [0]
         previous, is_in_string = 0, False
         for offset in offsets_of(data, b"def "):
-            if starts_a_statement(data, offset):
-                is_in_string ^= ends_midway(data[previous:offset])
+            if not byte_before(data, offset):
+                if ends_midway(data[previous:offset]):
+                    is_in_string = not is_in_string
                 previous = offset
                 if not is_in_string:
                     edges.append(offset)
@@ -68,9 +65,9 @@ def _marks_in(data: bytes, start: int, end: int) -> _Marks:
             depth += 1
             if depth == 1:
                 marks.outer_brackets.append(found.end())
-        elif depth == 0:
+        elif depth == 0 and mark == b"\n":
             marks.statement_starts.append(found.end())
-        elif mark in _CLOSERS:
+        elif depth > 0 and mark in _CLOSERS:
             depth -= 1
             if depth == 0:
                 marks.outer_brackets.append(found.end())

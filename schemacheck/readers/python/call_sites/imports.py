@@ -10,6 +10,7 @@ from typing import NamedTuple
 from schemacheck.readers.python.call_sites.words import Span, occurrences
 from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, NAMES_IN_BRACKETS
 from schemacheck.readers.python.files.project import Project
+from schemacheck.readers.python.files.text import WORD
 
 _LISTED = rb"import\b%s(%s|(?>[^\n;#\\]++|\\\n)*+)" % (BLANKS, NAMES_IN_BRACKETS)
 _AFTER_IMPORT = re.compile(_LISTED)
@@ -17,8 +18,7 @@ _MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
 _STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b(%s)%s|)%s" % (_MODULE, BLANKS, _LISTED))
 _DOT = re.compile(DOT)
 _COMMENT_OR_BACKSLASH = re.compile(rb"#.*|\\")
-_NAME = re.compile(r"(\w[\w.]*|\*)(?:\s+as\s+(\w+))?")
-_WORD = re.compile(r"\w+")
+_NAME_AND_ALIAS = re.compile(rb"(%s(?>\.%s)*+|\*)(?:\s+as\s+(%s))?" % (NAME, NAME, NAME))
 _ATTRIBUTE = re.compile(rb"%s(%s)" % (DOT, NAME))
 _BLANK_PUNCTUATION = bytes.maketrans(b".,()\\#", b"      ")
 # A dotted name is taken apart this far.
@@ -99,7 +99,7 @@ class Imports:
         takings = [taking for taking in takings if wanted.includes(taking)]
         starred = [taking.module for taking in takings if taking.name == STAR]
         if starred:
-            spelt = sorted(wanted.names.intersection(_WORD.findall(_text(self._data))))
+            spelt = sorted(wanted.names.intersection(map(_text, set(WORD.findall(self._data)))))
             takings += [Taking(module, name, name) for module in starred for name in spelt]
         return takings
 
@@ -134,8 +134,8 @@ def _closed_up(code: bytes) -> bytes:
 
 def _imports_in(statements: list[tuple[bytes, bytes]]) -> Iterator[_Import]:
     for module, listed in statements:
-        for name, alias in _NAME.findall(_text(listed)):
-            yield _Import(_text(module), name, alias)
+        for name, alias in _NAME_AND_ALIAS.findall(listed):
+            yield _Import(_text(module), _text(name), _text(alias))
 
 
 def _as_module(one: _Import, word: str) -> tuple[str, str]:

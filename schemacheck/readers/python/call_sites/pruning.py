@@ -11,7 +11,7 @@ from typing import NamedTuple
 from schemacheck.readers.python.call_sites.expectations import may_expect_failure, words_for_leaving
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun, idle_runs
 from schemacheck.readers.python.call_sites.words import Span, occurrences
-from schemacheck.readers.python.files.layout import NAME, ends_midway, starts_a_statement
+from schemacheck.readers.python.files.layout import NAME, byte_before, ends_midway
 from schemacheck.readers.python.files.parsing import parse
 
 # Each following line that is indented further than the first, closes a bracket, or is blank or a comment.
@@ -110,6 +110,6 @@ def _can_be_pruned(function: bytes) -> bool:
 
 
 def scope_statements(code: bytes) -> list[int]:
-    """The offsets of its `global` and `nonlocal` statements."""
+    """The offsets of its `global` and `nonlocal` statements. In a sentence, such a word mostly follows another."""
     words = [*occurrences("global", code), *occurrences("nonlocal", code)]
-    return [word.start for word in words if starts_a_statement(code, word.start)]
+    return [word.start for word in words if byte_before(code, word.start) in (b"", b":", b";")]

@@ -32,8 +32,7 @@ def summarise(text: Text, clues: Clues, *, with_references: bool) -> Summary:
     offsets += [found.start for word in _WORDS_TO_KEEP for found in occurrences(word, data)]
     offsets += offsets_of(data, _WALRUS)
     offsets.sort()
-    # A lead is spelt as the file has it, which may be with blanks or comments at its dots.
-    names = frozenset({OPS, *(lead.split()[-1].rpartition(".")[2] for lead in clues.leads)})
+    names = clues.last_names | {OPS}
     has_guards = may_have_guards(data, names)
 
     def summary_of(tree: PrunedTree) -> Summary:

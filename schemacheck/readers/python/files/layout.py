@@ -15,9 +15,11 @@ NAME = rb"[\w\x80-\xff]++"
 REST_OF_LINE = rb"(?>.*\\\n)*+.*+"
 # The names of an import in brackets, up to the closing one.
 NAMES_IN_BRACKETS = rb"\((?>[^)#]++|#.*+)*+"
-_STRING = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
-STRING_OR_COMMENT = rb"%s|%s|#.*+" % (_STRING, _STRING.replace(b'"', b"'"))
+_DOUBLE_QUOTED = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
+_STRING = _DOUBLE_QUOTED + b"|" + _DOUBLE_QUOTED.replace(b'"', b"'")
+STRING_OR_COMMENT = _STRING + rb"|#.*+"
 
+_CODE_OF_A_LINE = re.compile(rb"""(?>[^"'#]++|%s|["'])*+""" % _STRING)
 _LINE = re.compile(REST_OF_LINE + rb"\n?")
 # No more of a statement than this is searched for one place in it. A huge one would otherwise take quadratic time.
 LONGEST_STATEMENT = 4000
@@ -31,10 +33,24 @@ def ends_midway(text: bytes) -> bool:
     return bool(text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\"))
 
 
-def starts_a_statement(data: bytes, offset: int) -> bool:
-    """Whether the keyword at the offset seems to. In a sentence, such a word mostly follows another."""
-    before = data[max(0, offset - _DEEPEST_INDENT) : offset].rstrip(b" \t\f")
-    return before[-1:] in (b"", b"\n", b":", b";")
+def byte_before(data: bytes, offset: int) -> bytes:
+    """The last one on the same line that is no blank. It is empty at the start of a line."""
+    return data[max(0, offset - _DEEPEST_INDENT) : offset].rstrip(b" \t\f")[-1:].strip(b"\n")
+
+
+def follows_dot(data: bytes, offset: int) -> bool:
+    """Whether the last code before the offset is a dot. Blanks, line breaks and comments may stand between."""
+    if last := byte_before(data, offset):
+        return last == b"."
+    earliest = max(0, offset - LONGEST_STATEMENT)
+    end = data.rfind(b"\n", earliest, offset)
+    while end >= 0:
+        start = data.rfind(b"\n", earliest, end)
+        before_comment: bytes = _CODE_OF_A_LINE.findall(data, max(earliest, start), end)[0]
+        if code := before_comment.strip(b" \t\f\n\\"):
+            return code.endswith(b".")
+        end = start
+    return False
 
 
 def rest_of_statement(data: bytes, start: int) -> bytes:

@@ -10,16 +10,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from schemacheck.byte_search import holds, offsets_of
-from schemacheck.readers.python.files import parsing
-from schemacheck.readers.python.files.layout import (
-    BLANKS,
-    DOT,
-    GAP,
-    NAME,
-    REST_OF_LINE,
-    opening_bracket,
-    rest_of_statement,
-)
+from schemacheck.readers.python.files import growth, parsing
+from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, REST_OF_LINE, follows_dot, rest_of_statement
 from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
@@ -28,11 +20,7 @@ _IMPORT = re.compile(rb"import\b%s(?:(?P<star>\*)|\((?>[^()#]|#.*)*+|%s)" % (BLA
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
 _GLOBAL = re.compile(rb"global\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)")
-_GROWTH = re.compile(rb"\.%s(?:append|extend|insert|add|update|setdefault)%s\(|\]%s=(?!=)" % (GAP, GAP, BLANKS))
-# These two find each word that may be meant, since the end of a comment can look like code.
-_LAST_WORD = re.compile(rb"(?<![\w\x80-\xff])(%s)(?=%s\Z)" % (NAME, GAP))
-_ROOT_OF_LAST_NAME = re.compile(rb"(?<![\w\x80-\xff.])(%s)(?=%s(?>%s%s)*+\Z)" % (NAME, DOT, NAME, DOT))
-_LAST_DOT = re.compile(rb"\.%s\Z" % GAP)
+_LAST_DOTTED_NAME = re.compile(rb"(?<![\w\x80-\xff.])(%s)\.(?>%s\.)*+\Z" % (NAME, NAME))
 _SYS_PATH_CHANGE = re.compile(rb"sys%spath\b|addsitedir\b" % DOT)
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
 # In code, only a keyword can follow a name.
@@ -117,30 +105,26 @@ class Text:
         if name.encode() in self.import_words:
             return False
         for start in self.offsets_in_code(name):
-            before = self.data[max(0, start - 2 * _LONGEST_NAME) : start]
-            if before.endswith(_QUOTES) or before.rstrip(b" \t\n\\").endswith(b"."):
+            if self.data.endswith(_QUOTES, 0, start) or follows_dot(self.data, start):
                 return False
         return True
 
     def _follows_project_module(self, offset: int) -> bool:
-        if not self._follows_dot(offset):
+        if not follows_dot(self.data, offset):
             return False
-        roots = _ROOT_OF_LAST_NAME.findall(self.data, max(0, offset - 2 * _LONGEST_NAME), offset)
-        # With none, it follows a call or a subscript, which may give a module.
-        return not roots or any(map(self._may_be_project_module, roots))
-
-    def _may_be_project_module(self, word: bytes) -> bool:
-        is_from_outside = word == b"torch" or word.decode(errors="replace") in sys.stdlib_module_names
-        return word in self.import_words and not is_from_outside
-
-    def _follows_dot(self, offset: int) -> bool:
-        return _LAST_DOT.search(self.data, max(0, offset - 2 * _LONGEST_NAME), offset) is not None
+        dotted_name = _LAST_DOTTED_NAME.search(self.data, max(0, offset - 2 * _LONGEST_NAME), offset)
+        if dotted_name is None or follows_dot(self.data, dotted_name.start()):
+            # It follows a call or a subscript, which may give a module, or there is a blank at some dot.
+            return True
+        root = dotted_name[1]
+        is_from_outside = root == b"torch" or root.decode(errors="replace") in sys.stdlib_module_names
+        return root in self.import_words and not is_from_outside
 
     def uses(self, name: str) -> bool:
         """Whether `name` is taken, called or given as a keyword. A word of prose is none of these."""
         size = len(name.encode())
         for start in self.offsets(name):
-            if self._follows_dot(start) or _CALL_OR_KEYWORD.match(self.data, start + size):
+            if follows_dot(self.data, start) or _CALL_OR_KEYWORD.match(self.data, start + size):
                 return True
         return self.takes(name)
 
@@ -239,21 +223,9 @@ class Text:
 
     @cached_property
     def grown_in_functions(self) -> frozenset[str]:
-        """Names of containers that a function adds to, and that callers anywhere may therefore fill."""
         if not isinstance(self.syntax, ast.Module):
             return frozenset()
-        body = self.syntax.body
-        first_lines = [statement.lineno for statement in body]
-        names = set()
-        for match in _GROWTH.finditer(self.data):
-            index = bisect.bisect_right(first_lines, self.line(match.start())) - 1
-            if index < 0 or not isinstance(body[index], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-                continue
-            end_of_name = match.start()
-            if match[0].startswith(b"]"):
-                end_of_name = opening_bracket(self.data, match.start())
-            names.update(_LAST_WORD.findall(self.data, max(0, end_of_name - 2 * _LONGEST_NAME), end_of_name))
-        return frozenset(name.decode(errors="replace") for name in names)
+        return growth.grown_in_functions(self.data, self.syntax, self.line)
 
 
 class TextCache:

@@ -383,8 +383,20 @@ LONG_LIST = "".join(f"    argument_{n},\n" for n in range(60))
         f"(\n{LONG_LIST} f\n) = (\n{LONG_LIST} torch.ops.m.f\n)",
         f"f = (\n  None if text == '''\ndef g(\n{LONG_LIST}''' else\n  torch.ops.m.f\n)",
         "f = (\n" + "  # A remark (or two.\n" * 1000 + "  torch.ops.m.f\n)",
+        f"f = (\n  # As in: def g(x,\n  None if old(\n{LONG_LIST}) else torch.ops.m.f\n)",
+        f"code, f = (\n  '''{LONG_LIST}  return x;\n''',\n  torch.ops.m.f,\n)",
+        "text, f = (\n  '''Scales\n  with a factor.''',\n  torch.ops.m.f,\n)",
     ],
-    ids=["after a call", "in brackets", "unpacked", "after code in a string", "after comments"],
+    ids=[
+        "after a call",
+        "in brackets",
+        "unpacked",
+        "def in a string",
+        "after comments",
+        "def in a comment",
+        "return",
+        "with",
+    ],
 )
 @pytest.mark.parametrize("place", ["{}\nf(x)", "def h(x):\n  y = [1]\n  {}\n  f(x)"], ids=["module", "function"])
 def test_an_alias_is_found_far_from_the_start_of_its_assignment(place, assignment):

@@ -1,0 +1,50 @@
+"""Finds the containers that a file's functions add to. Any caller may fill those, so their contents are unknown."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import re
+from collections.abc import Callable, Iterator
+
+from schemacheck.readers.python.files.layout import BLANKS, GAP, NAME, opening_bracket
+
+_METHODS = ("append", "extend", "insert", "add", "update", "setdefault")
+_GROWTH = re.compile(
+    rb"\.(?P<gap>%s)(?:%s)%s\(|\]%s=(?!=)" % (GAP, "|".join(_METHODS).encode(), BLANKS, BLANKS),
+)
+_LAST_WORD = re.compile(rb"(?<![\w\x80-\xff])(%s)%s\Z" % (NAME, BLANKS))
+_LONGEST_NAME = 100
+
+
+def grown_in_functions(data: bytes, module: ast.Module, line_of: Callable[[int], int]) -> frozenset[str]:
+    """Their names. Walking the tree is slow, so it is asked only about a dot with a blank at it, which may be prose."""
+    first_lines = [statement.lineno for statement in module.body]
+    names = set()
+    unsure: set[ast.stmt] = set()
+    for match in _GROWTH.finditer(data):
+        start = match.start()
+        index = bisect.bisect_right(first_lines, line_of(start)) - 1
+        if index < 0 or not isinstance(module.body[index], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            continue
+        if match[0].startswith(b"]"):
+            names.add(_word_before(data, opening_bracket(data, start)))
+        elif match["gap"] or data[start - 1 : start].isspace():
+            unsure.add(module.body[index])
+        else:
+            names.add(_word_before(data, start))
+    names.update(name for definition in unsure for name in _grown_by_method(definition))
+    return frozenset(filter(None, names))
+
+
+def _word_before(data: bytes, offset: int) -> str | None:
+    word = _LAST_WORD.search(data, max(0, offset - _LONGEST_NAME), offset)
+    return word[1].decode(errors="replace") if word else None
+
+
+def _grown_by_method(definition: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(definition):
+        match node:
+            case ast.Call(func=ast.Attribute(ast.Name(id=name) | ast.Attribute(attr=name), method)):
+                if method in _METHODS:
+                    yield name
