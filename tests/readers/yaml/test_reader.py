@@ -28,6 +28,22 @@ def test_autogen(project, schema, rest, generated):
     assert set(declared(project, f"- func: {schema}\n  {rest}")) == {f"aten::{text}" for text in (schema, *generated)}
 
 
+@pytest.mark.parametrize(
+    ("keys", "is_generated"),
+    [
+        ("dispatch:\n    CPU: kernel", True),
+        ("dispatch:\n    CompositeImplicitAutograd: kernel", False),
+        ("structured: True", True),
+        ("structured_delegate: h.out", True),
+        ("manual_cpp_binding: True\n  dispatch:\n    CPU: kernel", False),
+    ],
+)
+@pytest.mark.parametrize("schema", ["g(Tensor x) -> Tensor", "&anchor g(Tensor x) -> Tensor"], ids=["usual", "unusual"])
+def test_each_key_that_decides_on_autogen_is_read_in_any_layout(project, schema, keys, is_generated):
+    schemas = declared(project, f"- func: {schema}\n  autogen: g.out\n  {keys}\n")
+    assert ("aten::g.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)" in schemas) == is_generated
+
+
 def test_a_variant_that_cannot_be_worked_out_is_name_only(project):
     assert "# name-only: aten::odd" in declared(project, f"- func: g(Tensor x) -> Tensor\n  autogen: odd{CPU}")
 
