@@ -34,7 +34,7 @@ def names_assigned(lead: Span, before: bytes, data: bytes, headings: Headings) -
     if earlier_code and not ends_midway(before[earlier_code.end() :]):
         return _targets(lead, before[earlier_code.end() :], data)
     # The heading shows an `=` that is far away, and only the near text shows a `:=` inside brackets.
-    return _targets(lead, before, data) | _targets(lead, headings.heading(lead.start), data)
+    return _targets(lead, before, data) | _targets(lead, headings.heading(lead.start, near=len(before)), data)
 
 
 def _targets(lead: Span, before: bytes, data: bytes) -> set[str]:

@@ -29,13 +29,20 @@ class Headings:
         # By the number of their stretch.
         self._marks: dict[int, _Marks] = {}
 
-    def heading(self, offset: int) -> bytes:
-        """The statement from its start up to the offset, or up to its outermost bracket that is open there."""
+    def heading(self, offset: int, *, near: int) -> bytes:
+        """The statement from its start up to the offset, or up to its outermost bracket that is open there.
+
+        It is empty if the statement starts `near` the offset, which is a number of bytes.
+        """
         stretch = bisect.bisect(self._edges, offset) - 1
+        if offset - self._edges[stretch] <= near:
+            return b""
         if stretch not in self._marks:
             self._marks[stretch] = _marks_in(self._data, *self._edges[stretch : stretch + 2])
         starts, brackets = self._marks[stretch]
         start = starts[bisect.bisect(starts, offset) - 1]
+        if offset - start <= near:
+            return b""
         passed = bisect.bisect(brackets, offset)
         is_in_brackets = passed % 2 == 1
         end = brackets[passed - 1] if is_in_brackets else offset

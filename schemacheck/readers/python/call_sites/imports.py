@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from schemacheck.readers.python.call_sites.words import Span, occurrences
+from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, NAMES_IN_BRACKETS
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import WORD
@@ -16,6 +16,7 @@ _LISTED = rb"import\b%s(%s|(?>[^\n;#\\]++|\\\n)*+)" % (BLANKS, NAMES_IN_BRACKETS
 _AFTER_IMPORT = re.compile(_LISTED)
 _MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
 _STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b(%s)%s|)%s" % (_MODULE, BLANKS, _LISTED))
+_BLANK_BYTES = b" \t\f\\\n"
 _DOT = re.compile(DOT)
 _COMMENT_OR_BACKSLASH = re.compile(rb"#.*|\\")
 _NAME_AND_ALIAS = re.compile(rb"(%s(?>\.%s)*+|\*)(?:\s+as\s+(%s))?" % (NAME, NAME, NAME))
@@ -23,6 +24,7 @@ _ATTRIBUTE = re.compile(rb"%s(%s)" % (DOT, NAME))
 _BLANK_PUNCTUATION = bytes.maketrans(b".,()\\#", b"      ")
 # A dotted name is taken apart this far.
 _DEEPEST_MODULE = 12
+_ATTRIBUTES = re.compile(rb"(?>%s%s){1,%d}+" % (DOT, NAME, _DEEPEST_MODULE))
 # A name is followed through at most this many imports. That also ends a circle of them.
 MOST_IMPORTS = 64
 STAR = "*"
@@ -65,14 +67,6 @@ class _Import(NamedTuple):
     alias: str
 
 
-class _Step(NamedTuple):
-    """One attribute of a dotted name."""
-
-    name: str
-    # The dotted name up to here, with any blanks that the file has in it.
-    spelling: str
-
-
 class Imports:
     """The imports of one file. Few files need more than their words, so the statements are taken apart lazily."""
 
@@ -86,7 +80,7 @@ class Imports:
     @cached_property
     def _found(self) -> list[tuple[bytes, bytes]]:
         """Each statement's module, which may be empty, and its list of names."""
-        return [(_closed_up(module), _closed_up(names)) for module, names in _STATEMENT.findall(self._head)]
+        return [(module.translate(None, _BLANK_BYTES), names) for module, names in _STATEMENT.findall(self._head)]
 
     def mentions(self, word: str) -> bool:
         return word in self._words or any(word in _text(module).split(".") for module, _ in self._found)
@@ -108,33 +102,23 @@ class Imports:
         encoded = word.encode(errors="replace")
         imports = _imports_in([(module, names) for module, names in self._found if encoded in names])
         for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
-            first, *rest = spelling.split(".")
-            for steps in {self._steps_from(span) for span in occurrences(first, self._data)}:
-                if [step.name for step in steps[: len(rest)]] == rest:
-                    yield from _takings_along(module, steps[len(rest) :], wanted)
+            # `pkg.mod.f` may have blanks at its dots, so the search starts from its first word.
+            for attributes in self._attributes_after(spelling.partition(".")[0]):
+                yield from _takings_along(spelling, module, attributes, wanted)
 
-    def _steps_from(self, first: Span) -> tuple[_Step, ...]:
-        """The attributes that follow a word."""
-        steps: list[_Step] = []
-        end = first.end
-        while len(steps) < _DEEPEST_MODULE and (attribute := _ATTRIBUTE.match(self._data, end)):
-            end = attribute.end()
-            steps.append(_Step(_text(attribute[1]), _text(self._data[first.start : end])))
-        return tuple(steps)
+    def _attributes_after(self, word: str) -> set[bytes]:
+        chains = (_ATTRIBUTES.match(self._data, span.end) for span in occurrences(word, self._data))
+        return {chain[0] for chain in chains if chain}
 
 
 def _text(code: bytes) -> str:
     return code.decode(errors="replace")
 
 
-def _closed_up(code: bytes) -> bytes:
-    """With no comment or backslash, and no blank at a dot or at either end."""
-    return _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", code)).strip()
-
-
 def _imports_in(statements: list[tuple[bytes, bytes]]) -> Iterator[_Import]:
     for module, listed in statements:
-        for name, alias in _NAME_AND_ALIAS.findall(listed):
+        code = _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", listed))
+        for name, alias in _NAME_AND_ALIAS.findall(code):
             yield _Import(_text(module), _text(name), _text(alias))
 
 
@@ -150,12 +134,21 @@ def _as_module(one: _Import, word: str) -> tuple[str, str]:
     return module, module
 
 
-def _takings_along(module: str, steps: Sequence[_Step], wanted: Wanted) -> Iterator[Taking]:
-    """In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`."""
-    for step in steps:
-        if step.name in wanted.names:
-            yield Taking(module, step.name, step.spelling)
-        module = _inside(module, step.name)
+def _takings_along(spelling: str, module: str, attributes: bytes, wanted: Wanted) -> Iterator[Taking]:
+    """`attributes` follow the first word of the module's spelling.
+
+    In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`.
+    """
+    first, *rest_of_module = spelling.split(".")
+    for attribute in _ATTRIBUTE.finditer(attributes):
+        name = _text(attribute[1])
+        if rest_of_module:
+            if name != rest_of_module.pop(0):
+                return
+            continue
+        if name in wanted.names and wanted.may_be_in(module):
+            yield Taking(module, name, first + _text(attributes[: attribute.end()]))
+        module = _inside(module, name)
 
 
 def _inside(module: str, name: str) -> str:
