@@ -53,11 +53,18 @@ def laid_out(code, layout):
     return text
 
 
+def side_of_a_dot(left, right):
+    if right.string == ".":
+        return "before"
+    if left.string == ".":
+        return "after"
+    return None
+
+
 def gap_between(left, right, depth, layout):
     if left.string in OPENING or right.string in CLOSING:
         return layout.inside_a_bracket
-    side_of_a_dot = "before" if right.string == "." else "after" if left.string == "." else None
-    if side_of_a_dot in layout.sides_of_a_dot and left.end == right.start:
+    if side_of_a_dot(left, right) in layout.sides_of_a_dot and left.end == right.start:
         return layout.at_a_dot_in_brackets if depth else layout.at_a_dot
     if left.end != right.start:
         return layout.blank_in_brackets if depth else layout.blank

@@ -6,7 +6,7 @@ import re
 
 from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span
-from schemacheck.readers.python.files.layout import NAME, STRING_OR_COMMENT, ends_midway, opening_bracket
+from schemacheck.readers.python.files.layout import NAME, START_OF_NAME, STRING_OR_COMMENT, ends_midway, opening_bracket
 
 _BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
 # No such code can stand inside brackets. Most leads follow one closely, which spares the search for their heading.
@@ -21,7 +21,7 @@ _ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
 _OPENS_CALL_OR_DICT = re.compile(rb"\{|\w(?<!getattr)(?<!else)[(\[]")
 _FOLLOWED_BY_COMMA = re.compile(rb"[\w.]*+\s*+,")
 _ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++)\s*+:.*")
-_WHOLE_NAME = re.compile(rb"(?<![\w\x80-\xff])(?!\d)%s(?!\.)" % NAME)
+_WHOLE_NAME = re.compile(rb"%s(?!\d)%s(?!\.)" % (START_OF_NAME, NAME))
 
 
 def names_assigned(lead: Span, before: bytes, data: bytes, headings: Headings) -> set[str]:
@@ -29,12 +29,14 @@ def names_assigned(lead: Span, before: bytes, data: bytes, headings: Headings) -
     start_of_line = before.rpartition(b"\n")[2].strip()
     if start_of_line and not start_of_line.endswith(_BEFORE_A_VALUE):
         return set()
-    earlier_code = _UP_TO_LAST_STATEMENT_START.match(before)
-    # If a string ends after that line, the line was in the string.
-    if earlier_code and not ends_midway(before[earlier_code.end() :]):
-        return _targets(lead, before[earlier_code.end() :], data)
+    if earlier_code := _UP_TO_LAST_STATEMENT_START.match(before):
+        from_statement_start = before[earlier_code.end() :]
+        # If a string ends after that line, the line was in the string.
+        if not ends_midway(from_statement_start):
+            return _targets(lead, from_statement_start, data)
     # The heading shows an `=` that is far away, and only the near text shows a `:=` inside brackets.
-    return _targets(lead, before, data) | _targets(lead, headings.heading(lead.start, near=len(before)), data)
+    heading = headings.heading(lead.start, bytes_in_sight=len(before))
+    return _targets(lead, before, data) | _targets(lead, heading, data)
 
 
 def _targets(lead: Span, before: bytes, data: bytes) -> set[str]:

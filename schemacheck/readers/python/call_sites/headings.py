@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from schemacheck.byte_search import offsets_of
+from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.layout import LONGEST_STATEMENT, STRING_OR_COMMENT, byte_before, ends_midway
 
 # Up to the next bracket or line break that is code. A quote that is never closed takes the rest of its line.
@@ -26,22 +27,22 @@ class _Marks(NamedTuple):
 class Headings:
     def __init__(self, data: bytes) -> None:
         self._data = data
-        # By the number of their stretch.
-        self._marks: dict[int, _Marks] = {}
+        self._marks: dict[Span, _Marks] = {}
 
-    def heading(self, offset: int, *, near: int) -> bytes:
+    def heading(self, offset: int, *, bytes_in_sight: int) -> bytes:
         """The statement from its start up to the offset, or up to its outermost bracket that is open there.
 
-        It is empty if the statement starts `near` the offset, which is a number of bytes.
+        It is empty if the statement starts within the bytes before the offset that the caller has in sight.
         """
-        stretch = bisect.bisect(self._edges, offset) - 1
-        if offset - self._edges[stretch] <= near:
+        number = bisect.bisect(self._edges, offset)
+        stretch = Span(self._edges[number - 1], self._edges[number])
+        if offset - stretch.start <= bytes_in_sight:
             return b""
         if stretch not in self._marks:
-            self._marks[stretch] = _marks_in(self._data, *self._edges[stretch : stretch + 2])
+            self._marks[stretch] = _marks_in(self._data, stretch)
         starts, brackets = self._marks[stretch]
         start = starts[bisect.bisect(starts, offset) - 1]
-        if offset - start <= near:
+        if offset - start <= bytes_in_sight:
             return b""
         passed = bisect.bisect(brackets, offset)
         is_in_brackets = passed % 2 == 1
@@ -54,19 +55,20 @@ class Headings:
         data, edges = self._data, [0]
         previous, is_in_string = 0, False
         for offset in offsets_of(data, b"def "):
-            if not byte_before(data, offset):
-                if ends_midway(data[previous:offset]):
-                    is_in_string = not is_in_string
-                previous = offset
-                if not is_in_string:
-                    edges.append(offset)
+            if byte_before(data, offset):
+                continue
+            if ends_midway(data[previous:offset]):
+                is_in_string = not is_in_string
+            previous = offset
+            if not is_in_string:
+                edges.append(offset)
         return [*edges, len(data)]
 
 
-def _marks_in(data: bytes, start: int, end: int) -> _Marks:
-    marks = _Marks([start], [])
+def _marks_in(data: bytes, stretch: Span) -> _Marks:
+    marks = _Marks([stretch.start], [])
     depth = 0
-    for found in _NEXT_MARK.finditer(data, start, end):
+    for found in _NEXT_MARK.finditer(data, stretch.start, stretch.end):
         mark = found[1]
         if mark in _OPENERS:
             depth += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.words import occurrences
@@ -59,6 +60,13 @@ class Wanted(NamedTuple):
         return module.rpartition(".")[2] in self.last_words or ANY_MODULE in self.last_words
 
 
+class _Statement(NamedTuple):
+    # Empty for `import name`.
+    module: str
+    # What follows `import`, as the file has it.
+    listed: bytes
+
+
 class _Import(NamedTuple):
     # Empty for `import name`.
     module: str
@@ -78,17 +86,17 @@ class Imports:
         self._words = set(_text(listed.translate(_BLANK_PUNCTUATION)).split())
 
     @cached_property
-    def _found(self) -> list[tuple[bytes, bytes]]:
-        """Each statement's module, which may be empty, and its list of names."""
-        return [(module.translate(None, _BLANK_BYTES), names) for module, names in _STATEMENT.findall(self._head)]
+    def _statements(self) -> list[_Statement]:
+        found = _STATEMENT.findall(self._head)
+        return [_Statement(_text(module.translate(None, _BLANK_BYTES)), listed) for module, listed in found]
 
     def mentions(self, word: str) -> bool:
-        return word in self._words or any(word in _text(module).split(".") for module, _ in self._found)
+        return word in self._words or any(word in one.module.split(".") for one in self._statements)
 
     def takings(self, wanted: Wanted) -> list[Taking]:
         takings = [one for word in wanted.modules & self._words for one in self._through_module(word, wanted)]
         if STAR in self._words or not wanted.names.isdisjoint(self._words):
-            likely = [(module, names) for module, names in self._found if module and wanted.may_be_in(_text(module))]
+            likely = [one for one in self._statements if one.module and wanted.may_be_in(one.module)]
             takings += [Taking(one.module, one.name, one.name) for one in _imports_in(likely)]
         takings = [taking for taking in takings if wanted.includes(taking)]
         starred = [taking.module for taking in takings if taking.name == STAR]
@@ -100,7 +108,7 @@ class Imports:
     def _through_module(self, word: str, wanted: Wanted) -> Iterator[Taking]:
         """What it takes with a dot from a module that it imports, and whose name has this word."""
         encoded = word.encode(errors="replace")
-        imports = _imports_in([(module, names) for module, names in self._found if encoded in names])
+        imports = _imports_in([one for one in self._statements if encoded in one.listed])
         for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
             # `pkg.mod.f` may have blanks at its dots, so the search starts from its first word.
             for attributes in self._attributes_after(spelling.partition(".")[0]):
@@ -115,11 +123,11 @@ def _text(code: bytes) -> str:
     return code.decode(errors="replace")
 
 
-def _imports_in(statements: list[tuple[bytes, bytes]]) -> Iterator[_Import]:
+def _imports_in(statements: list[_Statement]) -> Iterator[_Import]:
     for module, listed in statements:
         code = _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", listed))
         for name, alias in _NAME_AND_ALIAS.findall(code):
-            yield _Import(_text(module), _text(name), _text(alias))
+            yield _Import(module, _text(name), _text(alias))
 
 
 def _as_module(one: _Import, word: str) -> tuple[str, str]:
@@ -140,12 +148,11 @@ def _takings_along(spelling: str, module: str, attributes: bytes, wanted: Wanted
     In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`.
     """
     first, *rest_of_module = spelling.split(".")
-    for attribute in _ATTRIBUTE.finditer(attributes):
+    each_attribute = _ATTRIBUTE.finditer(attributes)
+    if [_text(one[1]) for one in islice(each_attribute, len(rest_of_module))] != rest_of_module:
+        return
+    for attribute in each_attribute:
         name = _text(attribute[1])
-        if rest_of_module:
-            if name != rest_of_module.pop(0):
-                return
-            continue
         if name in wanted.names and wanted.may_be_in(module):
             yield Taking(module, name, first + _text(attributes[: attribute.end()]))
         module = _inside(module, name)

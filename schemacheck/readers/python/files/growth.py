@@ -7,13 +7,13 @@ import bisect
 import re
 from collections.abc import Callable, Iterator
 
-from schemacheck.readers.python.files.layout import BLANKS, GAP, NAME, opening_bracket
+from schemacheck.readers.python.files.layout import BLANKS, GAP, NAME, START_OF_NAME, opening_bracket
 
-_METHODS = ("append", "extend", "insert", "add", "update", "setdefault")
+GROWING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault")
 _GROWTH = re.compile(
-    rb"\.(?P<gap>%s)(?:%s)%s\(|\]%s=(?!=)" % (GAP, "|".join(_METHODS).encode(), BLANKS, BLANKS),
+    rb"\.(?P<gap>%s)(?:%s)%s\(|\]%s=(?!=)" % (GAP, "|".join(GROWING_METHODS).encode(), BLANKS, BLANKS),
 )
-_LAST_WORD = re.compile(rb"(?<![\w\x80-\xff])(%s)%s\Z" % (NAME, BLANKS))
+_LAST_WORD = re.compile(rb"%s(%s)%s\Z" % (START_OF_NAME, NAME, BLANKS))
 _LONGEST_NAME = 100
 
 
@@ -21,7 +21,7 @@ def grown_in_functions(data: bytes, module: ast.Module, line_of: Callable[[int],
     """Their names. Walking the tree is slow, so it is asked only about a dot with a blank at it, which may be prose."""
     first_lines = [statement.lineno for statement in module.body]
     names = set()
-    unsure: set[ast.stmt] = set()
+    to_walk: set[ast.stmt] = set()
     for match in _GROWTH.finditer(data):
         start = match.start()
         index = bisect.bisect_right(first_lines, line_of(start)) - 1
@@ -30,11 +30,11 @@ def grown_in_functions(data: bytes, module: ast.Module, line_of: Callable[[int],
         if match[0].startswith(b"]"):
             names.add(_word_before(data, opening_bracket(data, start)))
         elif match["gap"] or data[start - 1 : start].isspace():
-            unsure.add(module.body[index])
+            to_walk.add(module.body[index])
         else:
             names.add(_word_before(data, start))
-    names.update(name for definition in unsure for name in _grown_by_method(definition))
-    return frozenset(filter(None, names))
+    names.update(name for definition in to_walk for name in _grown_by_method(definition))
+    return frozenset(name for name in names if name is not None)
 
 
 def _word_before(data: bytes, offset: int) -> str | None:
@@ -46,5 +46,5 @@ def _grown_by_method(definition: ast.stmt) -> Iterator[str]:
     for node in ast.walk(definition):
         match node:
             case ast.Call(func=ast.Attribute(ast.Name(id=name) | ast.Attribute(attr=name), method)):
-                if method in _METHODS:
+                if method in GROWING_METHODS:
                     yield name

@@ -11,6 +11,7 @@ GAP = rb"[\s\\]*+(?>#.*+\s++){0,8}+"
 DOT = GAP + rb"\." + GAP
 # Any byte that is not ASCII is taken for part of a letter.
 NAME = rb"[\w\x80-\xff]++"
+START_OF_NAME = rb"(?<![\w\x80-\xff])"
 # The rest of a line, with the lines that backslashes join to it.
 REST_OF_LINE = rb"(?>.*\\\n)*+.*+"
 # The names of an import in brackets, up to the closing one.

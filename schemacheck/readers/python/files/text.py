@@ -11,7 +11,15 @@ from functools import cached_property
 
 from schemacheck.byte_search import holds, offsets_of
 from schemacheck.readers.python.files import growth, parsing
-from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, REST_OF_LINE, follows_dot, rest_of_statement
+from schemacheck.readers.python.files.layout import (
+    BLANKS,
+    DOT,
+    NAME,
+    REST_OF_LINE,
+    START_OF_NAME,
+    follows_dot,
+    rest_of_statement,
+)
 from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
@@ -20,7 +28,7 @@ _IMPORT = re.compile(rb"import\b%s(?:(?P<star>\*)|\((?>[^()#]|#.*)*+|%s)" % (BLA
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
 _GLOBAL = re.compile(rb"global\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)")
-_LAST_DOTTED_NAME = re.compile(rb"(?<![\w\x80-\xff.])(%s)\.(?>%s\.)*+\Z" % (NAME, NAME))
+_LAST_DOTTED_NAME = re.compile(rb"%s(?<!\.)(%s)\.(?>%s\.)*+\Z" % (START_OF_NAME, NAME, NAME))
 _SYS_PATH_CHANGE = re.compile(rb"sys%spath\b|addsitedir\b" % DOT)
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
 # In code, only a keyword can follow a name.
@@ -223,6 +231,7 @@ class Text:
 
     @cached_property
     def grown_in_functions(self) -> frozenset[str]:
+        """Names of containers that a function adds to."""
         if not isinstance(self.syntax, ast.Module):
             return frozenset()
         return growth.grown_in_functions(self.data, self.syntax, self.line)

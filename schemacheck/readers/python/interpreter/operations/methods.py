@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from schemacheck.readers.python.files.growth import GROWING_METHODS
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import constants, containers, strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -25,7 +26,7 @@ _STRING_METHODS = {
 }
 # The methods whose result is their operands in another shape.
 RESHAPING = {*_STRING_METHODS, "format", "join", "sub", "substitute", "items", "keys", "values", "get", "pop", "copy"}
-CHANGING = ("append", "extend", "insert", "add", "update", "setdefault", "remove", "clear")
+CHANGING = (*GROWING_METHODS, "remove", "clear")
 _READING = ("get", "index", "count")
 
 
