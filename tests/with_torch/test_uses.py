@@ -198,6 +198,37 @@ def test_calls(tmp_path):
     assert 0.25 < len(reported) / len(cases) < 0.75
 
 
+# Each gives the operator `{}`, since `yes` is true and `no` is None.
+WAYS_TO_AN_OPERATOR = [
+    "({})",
+    "({} if yes else None)",
+    "(None if no else {})",
+    "(yes and {})",
+    "({} or None)",
+    "(None or {})",
+    "(chosen := {})",
+    "torch.compile({}, backend='eager')",
+]
+
+
+def test_calls_through_expressions_that_give_an_operator(tmp_path):
+    lines, names = ["yes, no = True, None"], []
+    for inner, outer, is_named, arguments in itertools.product(
+        WAYS_TO_AN_OPERATOR, WAYS_TO_AN_OPERATOR, (False, True), ("x, k=1", "x, j=1")
+    ):
+        name = f"f{len(names)}"
+        names.append(name)
+        callee = outer.format(inner.format(f"torch.ops.ways.{name}"))
+        body = f"op = {callee}\n    op({arguments})" if is_named else f"{callee}({arguments})"
+        lines.append(f"lib.define('{name}(Tensor x, int k) -> Tensor')")
+        lines.append(f"lib.impl('{name}', lambda x, k: x + k, 'CompositeImplicitAutograd')")
+        lines.append(f"def call_{name}():\n    {body}")
+
+    variables, reported = run_and_lint(tmp_path, "ways", lines, "call-mismatch")
+    assert reported == {name for name in names if fails(f"call_{name}()", variables)}
+    assert len(reported) == len(names) / 2
+
+
 def test_no_literal_that_torch_takes_is_reported(tmp_path):
     """Every type with every literal. Some pairs are not judged, so not all that fail are reported."""
     lines, cases = [], {}

@@ -8,7 +8,7 @@ from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.layout import NAME, START_OF_NAME, STRING_OR_COMMENT, ends_midway, opening_bracket
 
-_BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b".")
+_BEFORE_A_VALUE = (b"=", b"(", b"[", b",", b"else", b"or", b"and", b".")
 # No such code can stand inside brackets. Most leads follow one closely, which spares the search for their heading.
 _UP_TO_LAST_STATEMENT_START = re.compile(
     rb"(?s:.*)\n(?=[ \t]*+(?:(?:def|class|import|return|raise|assert|with|while|elif) |(?:if|for) [^#\n]*:\n))"
@@ -18,7 +18,11 @@ _MISLEADING = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
 # Those of a target stay, as in `(f, g) = ...`.
 _CLOSED_BRACKETS = re.compile(rb"[(\[{][^()\[\]{}]*+[)\]}](?![ \t]*+=)")
 _ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
-_OPENS_CALL_OR_DICT = re.compile(rb"\{|\w(?<!getattr)(?<!else)[(\[]")
+# A call hides what it is given, unless it is one of these.
+_CALLS_THAT_HAND_ON = (b"getattr", b"compile")
+_OPENS_CALL_OR_DICT = re.compile(
+    rb"\{|\w%s[(\[]" % b"".join(b"(?<!%s)" % word for word in (*_CALLS_THAT_HAND_ON, b"else", rb"\bor", rb"\band"))
+)
 _FOLLOWED_BY_COMMA = re.compile(rb"[\w.]*+\s*+,")
 _ANNOTATION = re.compile(rb"\A(\s*+(?!else|try|finally|except)[\w.]++)\s*+:.*")
 _WHOLE_NAME = re.compile(rb"%s(?!\d)%s(?!\.)" % (START_OF_NAME, NAME))
@@ -82,6 +86,6 @@ def _last_line(code: bytes) -> bytes:
 
 
 def _is_in_sequence(lead: Span, value_before: bytes, data: bytes) -> bool:
-    if b"getattr" in value_before:
+    if any(word in value_before for word in _CALLS_THAT_HAND_ON):
         return False
     return b"[" in value_before or b"," in value_before or _FOLLOWED_BY_COMMA.match(data, lead.end) is not None

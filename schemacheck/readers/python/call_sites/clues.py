@@ -16,23 +16,21 @@ import attrs
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.aliases import names_assigned, names_in
+from schemacheck.readers.python.call_sites.callees import is_called, may_be_called_in_brackets
 from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
-from schemacheck.readers.python.files.layout import BLANKS, DOT, GAP, NAME, NAMES_IN_BRACKETS, REST_OF_LINE
+from schemacheck.readers.python.files.layout import ATTRIBUTES, BLANKS, DOT, GAP, NAME, NAMES_IN_BRACKETS, REST_OF_LINE
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
 
-_CHAIN = rb"(?>%s%s)*+" % (DOT, NAME)
 _DOT_OPS = re.compile(rb"\.%sops\b" % GAP)
-# The closing bracket is that of a name which a formatter has wrapped: `(torch.ops.ns.f)(x)`.
-_CALLED = re.compile(rb"%s(?:%s\))?%s\(" % (_CHAIN, GAP, BLANKS))
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
-_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>%s%s))" % (BLANKS, GAP, NAME, _CHAIN))
+_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>%s%s))" % (BLANKS, GAP, NAME, ATTRIBUTES))
 _AS_NAME = rb"%sas\b%s(%s)" % (GAP, GAP, NAME)
-_RENAMED = re.compile(_CHAIN + _AS_NAME)
+_RENAMED = re.compile(ATTRIBUTES + _AS_NAME)
 _IMPORTED_NAMES = rb"%simport\b%s(%s|%s)" % (BLANKS, BLANKS, NAMES_IN_BRACKETS, REST_OF_LINE)
-_IMPORTED_FROM = re.compile(_CHAIN + _IMPORTED_NAMES)
+_IMPORTED_FROM = re.compile(ATTRIBUTES + _IMPORTED_NAMES)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
 _IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s" % (BLANKS, DOT, _IMPORTED_NAMES))
 # After a blank, the dot's owner is not in sight.
@@ -92,11 +90,11 @@ def find_clues(data: bytes, imported: frozenset[str], *, with_references: bool) 
             before = data[max(0, found.start - _LONGEST_LOOK_BACK) : found.start]
             if _is_irrelevant(found, before, data):
                 continue
-            is_called = _CALLED.match(data, found.end)
-            if is_called or with_references or found.start in in_getattr:
+            if is_called(data, found.end):
                 uses.append(found.start)
-            if is_called:
                 continue
+            if with_references or found.start in in_getattr or may_be_called_in_brackets(data, found.end):
+                uses.append(found.start)
             names = _names_given(found, before, data, headings) - _KEYWORDS
             if not names:
                 continue

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import bisect
-import re
 from functools import cached_property
 from typing import NamedTuple
 
 from schemacheck.byte_search import offsets_of
 from schemacheck.readers.python.call_sites.words import Span
-from schemacheck.readers.python.files.layout import LONGEST_STATEMENT, STRING_OR_COMMENT, byte_before, ends_midway
-
-# Up to the next bracket or line break that is code. A quote that is never closed takes the rest of its line.
-_NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{}\n]|\Z)""" % STRING_OR_COMMENT)
-_OPENERS, _CLOSERS = frozenset({b"(", b"[", b"{"}), frozenset({b")", b"]", b"}"})
+from schemacheck.readers.python.files.layout import (
+    CLOSERS,
+    LONGEST_STATEMENT,
+    NEXT_MARK,
+    OPENERS,
+    byte_before,
+    ends_midway,
+)
 
 
 class _Marks(NamedTuple):
@@ -68,15 +70,15 @@ class Headings:
 def _marks_in(data: bytes, stretch: Span) -> _Marks:
     marks = _Marks([stretch.start], [])
     depth = 0
-    for found in _NEXT_MARK.finditer(data, stretch.start, stretch.end):
+    for found in NEXT_MARK.finditer(data, stretch.start, stretch.end):
         mark = found[1]
-        if mark in _OPENERS:
+        if mark in OPENERS:
             depth += 1
             if depth == 1:
                 marks.outer_brackets.append(found.end())
         elif depth == 0 and mark == b"\n":
             marks.statement_starts.append(found.end())
-        elif depth > 0 and mark in _CLOSERS:
+        elif depth > 0 and mark in CLOSERS:
             depth -= 1
             if depth == 0:
                 marks.outer_brackets.append(found.end())

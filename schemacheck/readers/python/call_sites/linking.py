@@ -10,6 +10,7 @@ from schemacheck.library.uses.calls import CallSite, OperatorReference
 from schemacheck.readers.python.call_sites.clues import OPS
 from schemacheck.readers.python.call_sites.imports import MOST_IMPORTS, place_of
 from schemacheck.readers.python.call_sites.summary import (
+    COMPILED,
     COMPUTED,
     NO_GUARD,
     THIS_FILE,
@@ -76,7 +77,7 @@ class Linker:
             return []
         after_ops = _after_torch_ops(reference)
         if after_ops is not None:
-            return [Target(after_ops, NO_GUARD)]
+            return [Target(_before_compiling(after_ops), NO_GUARD)]
         if reference.module == THIS_FILE:
             return self._through_star_imports(reference.attributes, importer)
         place = place_of(reference.module, importer, self._project)
@@ -124,6 +125,13 @@ def _after_torch_ops(reference: Reference) -> tuple[str, ...] | None:
     if reference.attributes[:2] == ("torch", OPS):
         return reference.attributes[2:]
     return None
+
+
+def _before_compiling(attributes: tuple[str, ...]) -> tuple[str, ...] | None:
+    """A compiled operator takes the operator's arguments. But its attributes are no overloads, and give None."""
+    while attributes[-1:] == (COMPILED,):
+        attributes = attributes[:-1]
+    return None if COMPILED in attributes else attributes
 
 
 def _imports_own_submodule(summary: Summary, name: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
+from schemacheck.readers.python.call_sites.expectations import last_name
 from schemacheck.readers.python.call_sites.scopes import (
     MOST_BINDINGS,
     Binding,
@@ -13,9 +14,10 @@ from schemacheck.readers.python.call_sites.scopes import (
     Test,
     bindings_reaching,
 )
-from schemacheck.readers.python.call_sites.summary import COMPUTED, THIS_FILE, Reference
+from schemacheck.readers.python.call_sites.summary import COMPILED, COMPUTED, THIS_FILE, Reference
 
 TORCH = Reference("torch")
+_TORCH_COMPILE = TORCH.extended("compile")
 # Of a name's possible values, only this many are followed.
 _MOST_MEANINGS = 16
 
@@ -57,6 +59,10 @@ class Meanings:
             case ast.Call(args=[ast.Constant(value="torch")]):
                 # As in `pytest.importorskip("torch")`.
                 return [Meaning(TORCH)]
+            case ast.Call(args=[function]) if self._is_torch_compile(node.func, context):
+                return _taking([COMPILED], self.of(function, context))
+            case ast.BoolOp():
+                return self._of_operands(node, context)
             case ast.IfExp():
                 return self._of_arm(node, True, context) + self._of_arm(node, False, context)
             case ast.NamedExpr():
@@ -116,6 +122,22 @@ class Meanings:
         arm = node.body if outcome else node.orelse
         test = Test(node.test, outcome, context.scope)
         return _assigned_in(context._replace(test=test), self.of(arm, context))
+
+    def _of_operands(self, node: ast.BoolOp, context: Context) -> list[Meaning]:
+        """`a or b` may give either. `a and b` gives `a` only if that is false, and then it is no operator."""
+        is_or = isinstance(node.op, ast.Or)
+        meanings = []
+        tests_passed = None
+        for operand in node.values:
+            if is_or or operand is node.values[-1]:
+                meanings += _assigned_in(context._replace(test=tests_passed), self.of(operand, context))
+            tests_passed = Test(operand, not is_or, context.scope, outer=tests_passed)
+        return meanings
+
+    def _is_torch_compile(self, function: ast.expr, context: Context) -> bool:
+        if last_name(function) != "compile":
+            return False
+        return [meaning.reference for meaning in self.of(function, context)] == [_TORCH_COMPILE]
 
 
 def _is_own_object(node: ast.expr) -> bool:

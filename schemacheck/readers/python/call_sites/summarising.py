@@ -76,24 +76,20 @@ class _Summariser:
     def summary(self, lines: list[int], *, with_references: bool) -> Summary:
         walk = Walk(self._tree, lines)
         sites = walk.calls + walk.references if with_references else walk.calls
-        calls = [self._possible_call(site) for site in sites if self._goes_through_lead(site.callee)]
+        calls = [self._possible_call(site) for site in sites if self._may_go_through_lead(site.callee)]
         names = {}
         for name, bindings in walk.scope.bindings.items():
             if name in self._leads:
                 names[name] = self._candidates(self._meanings.of_bindings(bindings))
         return Summary(tuple(call for call in calls if call is not None), names, tuple(walk.star_imports))
 
-    def _goes_through_lead(self, callee: ast.expr) -> bool:
+    def _may_go_through_lead(self, callee: ast.expr) -> bool:
         while isinstance(callee, ast.Attribute):
             if callee.attr in self._leads:
                 return True
             callee = callee.value
-        match callee:
-            case ast.Name():
-                return callee.id in self._leads
-            case ast.Call(func=ast.Name(id="getattr"), args=[owner, *_]):
-                return self._goes_through_lead(owner)
-        return False
+        # Anything but a plain name is rare, and is left to `Meanings`.
+        return not isinstance(callee, ast.Name) or callee.id in self._leads
 
     def _possible_call(self, site: Site) -> PossibleCall | None:
         node, context = site.node, site.context

@@ -10,6 +10,8 @@ from schemacheck.schema.binding import Call
 
 # An attribute whose name is computed.
 COMPUTED = "?"
+# Stands among attributes for a step through `torch.compile`.
+COMPILED = "compiled()"
 # The module of a name that the file does not bind. It may come from an `import *`.
 THIS_FILE = ""
 # Code that looks for more operators than this is taken to look for all, which keeps the work linear.

@@ -11,6 +11,7 @@ GAP = rb"[\s\\]*+(?>#.*+\s++){0,8}+"
 DOT = GAP + rb"\." + GAP
 # Any byte that is not ASCII is taken for part of a letter.
 NAME = rb"[\w\x80-\xff]++"
+ATTRIBUTES = rb"(?>%s%s)*+" % (DOT, NAME)
 START_OF_NAME = rb"(?<![\w\x80-\xff])"
 # The rest of a line, with the lines that backslashes join to it.
 REST_OF_LINE = rb"(?>.*\\\n)*+.*+"
@@ -19,6 +20,9 @@ NAMES_IN_BRACKETS = rb"\((?>[^)#]++|#.*+)*+"
 _DOUBLE_QUOTED = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
 _STRING = _DOUBLE_QUOTED + b"|" + _DOUBLE_QUOTED.replace(b'"', b"'")
 STRING_OR_COMMENT = _STRING + rb"|#.*+"
+# Up to the next bracket or line break that is code. A quote that is never closed takes the rest of its line.
+NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{}\n]|\Z)""" % STRING_OR_COMMENT)
+OPENERS, CLOSERS = frozenset({b"(", b"[", b"{"}), frozenset({b")", b"]", b"}"})
 
 _CODE_OF_A_LINE = re.compile(rb"""(?>[^"'#]++|%s|["'])*+""" % _STRING)
 _LINE = re.compile(REST_OF_LINE + rb"\n?")

@@ -70,6 +70,14 @@ def named(uses):
         ("if (f := torch.ops.m.f):\n  f(x)", ["m::f"]),
         ("getattr(torch.ops.m, 'from')(x)", ["m::from"]),
         ("f = getattr(torch.ops.m, 'f').out\nf(x)", ["m::f.out"]),
+        ("(torch.ops.m.f if a else torch.ops.m.g)(x)", ["m::f?", "m::g?"]),
+        ("(torch.ops.m if a else torch.ops.n).f(x)", ["m::f?", "n::f?"]),
+        ("f = custom or torch.ops.m.f\nf(x)", ["m::f?"]),
+        ("f = torch.ops.m.g and torch.ops.m.f\nf(x)", ["m::f"]),
+        ("(f := torch.ops.m.f)(x)\nf(x)", ["m::f", "m::f"]),
+        ("torch.compile(torch.ops.m.f.out)(x)", ["m::f.out"]),
+        ("from torch import compile\ncompile(torch.ops.m.f)(x)", ["m::f"]),
+        ("f = torch.ops.m.f\nif fast:\n  f = torch.compile(f)\nf(x)", ["m::f"]),
     ],
 )
 def test_a_call_is_found(source, expected):
@@ -86,6 +94,10 @@ def test_a_call_is_found(source, expected):
         "torch.ops.m.f.overloads()",
         "torch.ops.m.f.default.py_impl(key)",
         "y = torch.ops.m.f\nother.y(x)",
+        "other.compile(torch.ops.m.f)(x)",
+        "compile(torch.ops.m.f)(x)",
+        "implements(torch.ops.m.f)(function)",
+        "f = torch.compile(torch.ops.m.f)\nf.get_compiler_config()",
         "from elsewhere import ops\nops.m.f(x)",
         "def f(torch): torch.ops.m.f(x)",
         "if False:\n  torch.ops.m.f(x)",
@@ -173,6 +185,14 @@ def test_a_name_of_another_module_is_not_taken_for_the_operator():
     assert read(files) == []
 
 
+def test_a_compiled_operator_of_another_file_has_no_overloads():
+    files = {
+        "names.py": "import torch\nf = torch.compile(torch.ops.m.f)",
+        "use.py": "from names import f\nf.get_compiler_config()\nf(x)",
+    }
+    assert named(read(files)) == ["m::f"]
+
+
 def test_a_circle_of_imports_ends():
     files = {
         "a.py": "import torch\nfrom b import *\nf = torch.ops.m.f\nfrom b import f",
@@ -197,6 +217,10 @@ def test_a_circle_of_imports_ends():
         ("try:\n  CALL\nexcept AttributeError:\n  pass", True),
         ("try:\n  f = torch.ops.m.f\nexcept Exception:\n  f = None\nf(x)", True),
         ("f = getattr(torch.ops.m, 'f', None)\nf(x)", True),
+        ("f = getattr(torch.ops.m, 'f', None) or other\nf(x)", True),
+        ("f = hasattr(torch.ops.m, 'f') and torch.ops.m.f\nf(x)", True),
+        ("(torch.ops.m.f if hasattr(torch.ops.m, 'f') else other)(x)", True),
+        ("(custom or torch.ops.m.f)(x)", False),
         ("with contextlib.suppress(AttributeError):\n  CALL", True),
         ("has = hasattr\nif has(torch.ops.m, 'f'):\n  CALL", True),
         ("has = hasattr # short\nif has(torch.ops.m, 'f'):\n  CALL", True),
@@ -255,6 +279,11 @@ def test_tests_of_torchs_version(source, is_tested):
 def test_a_call_that_is_expected_to_raise(source, is_judged):
     (call,) = calls(source.replace("CALL", "torch.ops.m.f(x)"))
     assert (call.unchecked is None and call.doubt is None) == is_judged
+
+
+def test_the_fallback_for_an_operator_that_was_looked_for_may_be_missing_too():
+    found = calls("(getattr(torch.ops.m, 'new', None) or torch.ops.m.old)(x)")
+    assert [(call.op, call.may_be_missing) for call in found] == [("m::new", True), ("m::old", True)]
 
 
 def test_a_call_keeps_the_condition_of_its_build_and_not_of_local_values():

@@ -1,0 +1,50 @@
+"""Tells from the bytes after a lead whether it may be called. As with all clues, too many do no harm."""
+
+from __future__ import annotations
+
+import re
+
+from schemacheck.readers.python.files.layout import (
+    ATTRIBUTES,
+    BLANKS,
+    CLOSERS,
+    GAP,
+    LONGEST_STATEMENT,
+    NAME,
+    NEXT_MARK,
+    OPENERS,
+)
+
+_CALLED = re.compile(rb"%s%s\(" % (ATTRIBUTES, BLANKS))
+# What follows a value that its bracket may hand on: the bracket's end, another choice, or `torch.compile`'s keywords.
+_MAY_BE_HANDED_ON = re.compile(rb"%s%s(?:\)|if\b|or\b|,%s(?:\)|\*\*|%s%s=))" % (ATTRIBUTES, GAP, GAP, NAME, GAP))
+
+
+def is_called(data: bytes, end: int) -> bool:
+    """Whether a call comes after `end`, with nothing but attributes between."""
+    return _CALLED.match(data, end) is not None
+
+
+def may_be_called_in_brackets(data: bytes, end: int) -> bool:
+    """As the lead `f` is in `(f)(x)`, `(f if new else g)(x)` and `torch.compile(f, dynamic=True)(x)`."""
+    limit = end + LONGEST_STATEMENT
+    while _MAY_BE_HANDED_ON.match(data, end):
+        end_of_bracket = _end_of_open_bracket(data, end, limit)
+        if end_of_bracket is None:
+            return False
+        if is_called(data, end_of_bracket):
+            return True
+        end = end_of_bracket
+    return False
+
+
+def _end_of_open_bracket(data: bytes, start: int, limit: int) -> int | None:
+    depth = 1
+    for found in NEXT_MARK.finditer(data, start, limit):
+        if found[1] in OPENERS:
+            depth += 1
+        elif found[1] in CLOSERS:
+            depth -= 1
+            if depth == 0:
+                return found.end()
+    return None
