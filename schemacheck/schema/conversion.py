@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 
 from schemacheck.schema.call_values import NONE, SOME_TENSOR, UNKNOWN, Value
 from schemacheck.schema.names import split_name
-from schemacheck.schema.subtyping import is_variable
+from schemacheck.schema.subtyping import INTEGERS, is_variable
 from schemacheck.schema.values import ENUMS, LIST, OPTIONAL, TUPLE, Type
 
 # Raises `WrongType` or `NotModelled` where it has no result.
@@ -110,9 +110,7 @@ def _convert_object(type_: Type, value: Value) -> Hashable:
 
 def _convert_number(type_name: str, value: Value) -> Hashable:
     kind = value.kind
-    if (type_name == "SymInt" and kind in ENUMS) or (type_name == "Scalar" and kind == "MemoryFormat"):
-        raise NotModelled
-    if type_name in ("int", "SymInt") and (kind in _WHOLE_NUMBERS or kind in ENUMS):
+    if (type_name in ("int", "SymInt") and kind in _WHOLE_NUMBERS) or (type_name == "int" and kind in ENUMS):
         return "int", value.number
     if type_name in ("bool", "SymBool") and (kind in _NUMBERS or value == NONE):
         return "bool", bool(value.number)
@@ -138,9 +136,11 @@ def _convert_device_name(value: Value) -> Hashable:
 
 
 def _convert_any(value: Value) -> Hashable:
-    """With no type to go by, torch infers one from the value."""
+    """With no type to go by, torch infers one from the value. It cannot for a memory format."""
+    if value.kind == "MemoryFormat":
+        raise WrongType
     hard_to_infer = (*ENUMS, NONE.kind)
-    if value.kind == "MemoryFormat" or any(item.items or item.kind in hard_to_infer for item in value.items):
+    if any(item.items or item.kind in hard_to_infer for item in value.items):
         raise NotModelled
     if value.kind in _CONTAINERS:
         return value.kind, tuple(convert(Type("Any"), item) for item in value.items)
@@ -153,6 +153,8 @@ def _convert_any(value: Value) -> Hashable:
 
 def _convert_union(type_: Type, value: Value) -> Hashable:
     """A union takes a value as it is, if it is of a member's kind."""
+    if value.kind == "MemoryFormat":
+        raise WrongType
     members = {member.name for member in type_.args}
     if value.items or value.kind in (LIST, *ENUMS) or members & {*ENUMS, "SymInt", "SymBool"}:
         raise NotModelled
@@ -171,13 +173,20 @@ def _convert_container(type_: Type, value: Value) -> Hashable:
     if name == LIST and kind in (LIST, TUPLE):
         if type_.args[0].name == "Tensor" and NONE in value.items:
             raise WrongType
+        if type_.args[0].name == "int" and any(item.kind in ENUMS for item in value.items):
+            raise WrongType
         return LIST, tuple(convert(type_.args[0], item) for item in value.items)
     is_right_kind = kind == name or (name == TUPLE and kind == LIST)
     if is_right_kind and len(value.items) == len(type_.args):
-        return name, tuple(map(convert, type_.args, value.items))
+        return name, tuple(map(convert, type_.map(_as_plain_integer).args, value.items))
     if _may_be_iterated(type_, value):
         raise NotModelled
     raise WrongType
+
+
+def _as_plain_integer(part: Type) -> Type:
+    """Inside a tuple or a `Dict`, torch keeps no `SymInt` and no enum."""
+    return Type("int") if part.name in INTEGERS else part
 
 
 def _may_be_iterated(container: Type, value: Value) -> bool:

@@ -160,6 +160,32 @@ def test_dynamic_sizes_in_lists_and_optionals(old, new):
     assert_as_claimed(old, new, finding.example)
 
 
+ENUM_VALUES = {"ScalarType": "torch.float64", "Layout": "torch.strided", "MemoryFormat": "torch.channels_last"}
+# A type around `{}`, and a value of that type around `{}`.
+PLACES_FOR_AN_ENUM = {
+    **{"{}": "{}", "{}?": "{}", "{}[]": "[{}]", "{}[2]?": "[{}] * 2", "{}?[]": "[{}]", "{}[][]": "[[{}]]"},
+    **{"({}, bool)": "({}, True)", "({}?, bool)": "({}, True)", "({}[], bool)": "([{}], True)"},
+    **{"Dict(str, {})": "{{'k': {}}}", "Union({}, str)": "{}"},
+}
+
+
+@pytest.mark.parametrize("place", PLACES_FOR_AN_ENUM)
+@pytest.mark.parametrize("enum", ENUM_VALUES)
+@pytest.mark.parametrize("other", ["int", "SymInt", "Scalar", "Any", "Union(int, str)"])
+def test_an_enum_that_becomes_another_type_fails_the_check_where_torch_refuses_it(place, enum, other):
+    old, new = (f"m::f(Tensor x, {place.format(type_)} a) -> Tensor" for type_ in (enum, other))
+    findings = schemacheck.compare(old, new).findings
+    # That rule is for TorchScript's sake too, whatever Python does.
+    if any(finding.rule == "argument-type-changed" for finding in findings) or not can_be_defined(new):
+        return
+    call = f"torch.ops.m.f(x, {PLACES_FOR_AN_ENUM[place].format(ENUM_VALUES[enum])})"
+    is_broken = run(old, call).error is None and run(new, call).error is not None
+    errors = [finding for finding in findings if finding.level == "error"]
+    assert bool(errors) == is_broken
+    for finding in errors:
+        assert_as_claimed(old, new, finding.example)
+
+
 def can_be_defined(text):
     try:
         with defined(text, "CompositeImplicitAutograd"):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from schemacheck.rules.change import USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_type
+from schemacheck.rules.changes.samples import samples
 from schemacheck.rules.rule import (
     EVERYONE,
     EXPORT,
@@ -18,6 +19,8 @@ from schemacheck.rules.rule import (
     Rule,
     ShownBy,
 )
+from schemacheck.schema.call_values import Value
+from schemacheck.schema.conversion import NotModelled, WrongType, convert
 from schemacheck.schema.subtyping import is_subtype
 from schemacheck.schema.values import ENUMS, LIST, Argument, Type
 
@@ -81,8 +84,11 @@ BROADCAST_LOST = Rule(
 
 ENUM_CHANGED = Rule(
     id="enum-changed",
-    summary="One of `ScalarType`, `Layout` and `MemoryFormat` became another.",
-    why="Python refuses the old values, and saved models read the old number as something else.",
+    summary="One of `ScalarType`, `Layout` and `MemoryFormat` became another, or a type that refuses its values.",
+    why=(
+        "Python refuses the old values, and saved models read the old number as something else. A plain `int` takes "
+        "`torch.float64`, but `SymInt` and `int[]` do not. `Scalar`, `Any` and unions take no memory format."
+    ),
     callers=EVERYONE,
     fix=USE_A_NEW_OVERLOAD,
     old="m::f(Tensor x, ScalarType kind) -> Tensor",
@@ -181,6 +187,8 @@ def type_changes(old: Argument, new: Argument) -> Iterator[Change]:
         yield change(SYMINT_NARROWED, ", so a dynamic size can no longer be passed")
     elif any(was in ENUMS and now in ENUMS for was, now in parts):
         yield change(ENUM_CHANGED, ", so its old values are refused or misread")
+    elif _refuses_an_enum(old, new.type):
+        yield change(ENUM_CHANGED, ", so its old values are refused")
     elif any(was in ENUMS or now in ENUMS for was, now in parts):
         yield change(ENUM_REINTERPRETED, ", so the kernel gets its values in another form")
     elif any(was in _CONVERTING for was, _ in parts):
@@ -193,6 +201,22 @@ def _retyping(old: Argument, new: Argument) -> str:
 
 def _loses_broadcast(old: Type, new: Type) -> bool:
     return old.size is not None and old.args[0].name == "int" and new.args[0].name == "SymInt"
+
+
+def _refuses_an_enum(old: Argument, new: Type) -> bool:
+    if not any(part.name in ENUMS for part in old.type.walk()):
+        return False
+    return any(_is_refused(new, value) and not _is_refused(old.type, value) for value in samples(old.type, old.name, 1))
+
+
+def _is_refused(type_: Type, value: Value) -> bool:
+    try:
+        convert(type_, value)
+    except WrongType:
+        return True
+    except NotModelled:
+        pass
+    return False
 
 
 @lru_cache(maxsize=4096)
