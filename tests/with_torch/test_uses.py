@@ -123,6 +123,7 @@ def every_call(arguments):
 
 
 REGISTRATIONS = [
+    "lib.impl('{name}', lambda *args, **kwargs: {name}(*args, **kwargs), 'Meta')",
     "torch.library.register_fake('kernels::{name}', {name}, lib=lib)",
     "torch.library.register_kernel('kernels::{name}', 'meta', {name}, lib=lib)",
     "lib.impl('{name}', {name}, 'Meta')",

@@ -106,6 +106,20 @@ def test_a_configured_wrapper_gives_its_fake():
 
 
 FORWARDING = "def log(f):\n  @functools.wraps(f)\n  def g(*a, **k):\n    return f(%s)\n  return g\n"
+RELAY = FAKE + "def relay(*a, **k):\n  %s\n"
+# A kernel that passes the call to `fake` if there is one, and otherwise to `real`.
+EITHER = """
+def add(real, fake=None):
+  def relay(*a, **k):
+    if fake is not None:
+      if is_pair():
+        return 0, fake(*a, **k)
+      else:
+        return fake(*a, **k)
+    return real(*a, **k)
+  torch.library.register_fake('m::a', relay)
+def g(y): ...
+"""
 SIGNATURES = {
     "every kind": (FAKE + "def f(a, /, b=1, *c, d, e=1, **g): ...", "a b= *c !d !e= **g"),
     "a bound method": ("class C:\n  def f(self, x): ...\nlib.impl('a', C().f)", "x"),
@@ -115,6 +129,12 @@ SIGNATURES = {
     "no_grad": (FAKE + "@torch.no_grad()\n" + F, "x k="),
     "a decorator that returns it": ("def note(f): return f\n" + FAKE + "@note\n" + F, "x k="),
     "a decorator that forwards": (FORWARDING % "*a, **k" + FAKE + "@log\n" + F, "x k="),
+    "forwarding to a global": (F + RELAY % "return f(*a, **k)", "x k="),
+    "forwarding from a lambda": (F + "lib.impl('a', lambda *a, **k: f(*a, **k))", "x k="),
+    "forwarding to a method": ("class C:\n  def f(self, x): ...\nc = C()\n" + RELAY % "return c.f(*a, **k)", "x"),
+    "forwarding to an option": (EITHER + F + "add(g, fake=f)", "x k="),
+    "forwarding without that option": (EITHER + "add(g)", "y"),
+    "taking anything": (RELAY % "return a[0]", "*a **k"),
     "a decorator that adapts": ("def adapt(f): return lambda y: f(y, 2)\n" + FAKE + "@adapt\n" + F, "y"),
     "an unknown decorator outside": ("@outside\n" + FAKE + F, "x k="),
 }
@@ -129,6 +149,15 @@ def test_signatures(code, expected):
 UNCHECKED = {
     "an unknown decorator": ("from outside import adapt\n" + FAKE + "@adapt\n" + F, "decorator"),
     "a decorator that adds an argument": (FORWARDING % "1, *a, **k" + FAKE + "@log\n" + F, "decorator"),
+    "forwarding to the unknown": ("import outside\n" + RELAY % "return outside.f(*a, **k)", "not known"),
+    "forwarding with a change": (F + RELAY % "k.pop('fast'); return f(*a, **k)", "passes `*args` on"),
+    "forwarding with more": (F + RELAY % "return f(1, *a, **k)", "passes `*args` on"),
+    "forwarding to a local": (F + RELAY % "from outside import f; return f(*a, **k)", "passes `*args` on"),
+    "forwarding by a global flag": (
+        F + "def g(y): ...\nFAST = True\n" + RELAY % "if FAST: return f(*a, **k)\n  return g(*a, **k)",
+        "passes `*args` on",
+    ),
+    "forwarding to itself": (F + "def f(*a, **k): return f(*a, **k)\nlib.impl('a', f)", "not known"),
     "an unknown function": ("import outside\nlib.impl('a', outside.f)", "function is not known"),
     "an unknown name": (F + "lib.impl(os.environ['OP'], f)", "operator is not known"),
     "a wrapper with no caller": ("def add(name, f):\n  lib.impl(name, f)", "no call"),

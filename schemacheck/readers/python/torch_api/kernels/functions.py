@@ -13,6 +13,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.python_kernels import Parameter, Passing
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import Function, FunctionNode, Partial, Unknown, Value, options
+from schemacheck.readers.python.torch_api.kernels.forwarding import are_forwards, forwarded_to, forwards
 from schemacheck.readers.python.torch_api.names import dotted_name, operator_of
 
 _BY_PLACE = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
@@ -41,6 +42,7 @@ class NotFollowed(NamedTuple):
 
 _UNKNOWN = NotFollowed("its function is not known")
 _DECORATED = NotFollowed("its function is behind a decorator that cannot be followed")
+_FORWARDS = NotFollowed("its function passes `*args` on in a way that cannot be followed")
 
 
 def callee_of(machine: Machine, value: Value, layers: int = _MOST_LAYERS) -> Callee | NotFollowed:
@@ -53,15 +55,20 @@ def callee_of(machine: Machine, value: Value, layers: int = _MOST_LAYERS) -> Cal
         return NotFollowed("its function is another operator")
     if not all(_leaves_alone(machine, result, value) for result in value.decorated_as):
         return _DECORATED
-    inner = _forwarded_to(value)
+    inner = forwarded_to(machine, value) if forwards(value) else None
     if inner is not None:
         callee = callee_of(machine, inner, layers - 1)
+        if isinstance(callee, NotFollowed) or are_forwards(value, _results(value.node)):
+            return callee
         # The outer function may do anything with the result.
-        return callee._replace(returned_lengths=()) if isinstance(callee, Callee) else callee
+        return callee._replace(returned_lengths=())
     if value.node.args.vararg and "__wrapped__" in value.attributes:
         return _DECORATED
+    returned_lengths = _returned_lengths(value.node)
+    if forwards(value) and not returned_lengths:
+        return _FORWARDS
     location = Location(value.scope.source.path, value.node.lineno)
-    return Callee(location, value.name, tuple(_parameters(value)), _returned_lengths(value.node))
+    return Callee(location, value.name, tuple(_parameters(value)), returned_lengths)
 
 
 def _leaves_alone(machine: Machine, result: Value, function: Function) -> bool:
@@ -74,34 +81,6 @@ def _leaves_alone(machine: Machine, result: Value, function: Function) -> bool:
         if option is not function and dotted_name(decorator) not in _PLAIN_DECORATORS:
             return False
     return True
-
-
-def _forwarded_to(function: Function) -> Value | None:
-    """The `inner` of `def outer(*args, **kwargs): ... inner(*args, **kwargs)`, if its arguments go nowhere else."""
-    if function.parameters or function.scope.function is None:
-        return None
-    name = _name_forwarded_to(function.node)
-    return None if name is None else function.scope.names.get(name)
-
-
-@lru_cache(maxsize=64)
-def _name_forwarded_to(definition: FunctionNode) -> str | None:
-    """One decorator may wrap hundreds of kernels."""
-    signature = definition.args
-    if not signature.vararg or not signature.kwarg:
-        return None
-    nodes = list(ast.walk(definition))
-    mentions = [node for node in nodes if isinstance(node, ast.Name)]
-    arguments = [node for node in mentions if node.id in (signature.vararg.arg, signature.kwarg.arg)]
-    if len(arguments) != 2 or any(isinstance(node, ast.ExceptHandler) for node in nodes):
-        return None
-    for node in nodes:
-        match node:
-            case ast.Call(ast.Name(name), [ast.Starred(places)], [ast.keyword(None, keywords)]):
-                is_assigned = any(one.id == name and isinstance(one.ctx, ast.Store) for one in mentions)
-                if places in arguments and keywords in arguments and not is_assigned:
-                    return name
-    return None
 
 
 def _parameters(function: Function) -> Iterator[Parameter]:
@@ -146,18 +125,19 @@ def _partly_called(callee: Callee | NotFollowed, partial: Partial) -> Callee | N
 @lru_cache(maxsize=256)
 def _returned_lengths(function: FunctionNode) -> tuple[int, ...]:
     """The length of each tuple that it returns, if every `return` is a tuple written out."""
-    results = [function.body] if isinstance(function, ast.Lambda) else _results(function.body)
     lengths = []
-    for result in results:
+    for result in _results(function):
         if not isinstance(result, ast.Tuple) or any(isinstance(member, ast.Starred) for member in result.elts):
             return ()
         lengths.append(len(result.elts))
     return tuple(lengths)
 
 
-def _results(body: list[ast.stmt]) -> list[ast.expr | None]:
+def _results(function: FunctionNode) -> list[ast.expr | None]:
+    if isinstance(function, ast.Lambda):
+        return [function.body]
     results = []
-    waiting: list[ast.AST] = list(reversed(body))
+    waiting: list[ast.AST] = list(reversed(function.body))
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.Return):

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import attrs
 
 from schemacheck.readers.python.interpreter.machine import Machine, site_of
-from schemacheck.readers.python.interpreter.values import Value, from_caller, options
+from schemacheck.readers.python.interpreter.values import Function, Value, any_from_caller, from_caller, options
 from schemacheck.readers.python.knowledge import LAYERS_OF_WRAPPERS, Sighting
 from schemacheck.readers.python.search import Search
 from schemacheck.readers.python.torch_api import names
 from schemacheck.readers.python.torch_api.circumstances import Circumstances, circumstances_of
+from schemacheck.readers.python.torch_api.kernels.forwarding import forwards
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed, callee_of
 
 FAKE = "fake"
@@ -93,7 +94,13 @@ def _register_one(search: Search, op: str, registration: Registration) -> None:
 
 
 def _caller_may_know(machine: Machine, value: Value) -> bool:
-    return any(from_caller(names.operator_of(option) or option) for option in options(machine.force(value)))
+    for option in options(machine.force(value)):
+        if from_caller(names.operator_of(option) or option):
+            return True
+        # Where it passes a call on to may be an argument of the function that defines it.
+        if isinstance(option, Function) and forwards(option) and any_from_caller(option.scope.names.values()):
+            return True
+    return False
 
 
 def _operators(machine: Machine, operator: Value, namespace: Value) -> Iterator[str]:
