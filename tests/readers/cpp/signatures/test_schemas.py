@@ -29,6 +29,7 @@ def test_an_operator(function, schema):
 CLASS = """
 struct Base : torch::CustomClassHolder { void inherited(); };
 struct C : Base { std::tuple<long> get(double x) const; void set(double x); static bool ready(long n); bool flag; };
+struct D : Base { long operator[](long i); bool operator()(double x) const { return true; } };
 constexpr double kHalf = 1.0 / 2;
 """
 
@@ -61,6 +62,11 @@ def bound(methods):
 )
 def test_a_method(methods, expected):
     assert schemas(bound(methods)) == expected
+
+
+def test_the_subscript_and_the_call_are_methods_like_any_other():
+    code = bound('; m.class_<D>("Row").def("at", &D::operator[]).def("call", &D::operator())')
+    assert schemas(code) == ["at(n.Row _0, int _1) -> int _0", "call(n.Row _0, float _1) -> bool _0"]
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,7 @@ def _classify(heading: str) -> tuple[str, list[str]]:
         return IMPORT, _LISTED_NAME.findall(heading)
     names = _DECLARED_NAME.findall(_INITIALIZERS.sub("(", heading))
     if "operator" in names:
-        names.append("operator()")
+        names += ["operator()", "operator[]"]
     if "(" not in heading:
         names += _LISTED_NAME.findall(heading.rpartition(">")[2])
     elif not heading.startswith("template") and "=" in heading:
