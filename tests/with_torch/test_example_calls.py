@@ -163,9 +163,17 @@ def test_dynamic_sizes_in_lists_and_optionals(old, new):
 ENUM_VALUES = {"ScalarType": "torch.float64", "Layout": "torch.strided", "MemoryFormat": "torch.channels_last"}
 # A type around `{}`, and a value of that type around `{}`.
 PLACES_FOR_AN_ENUM = {
-    **{"{}": "{}", "{}?": "{}", "{}[]": "[{}]", "{}[2]?": "[{}] * 2", "{}?[]": "[{}]", "{}[][]": "[[{}]]"},
-    **{"({}, bool)": "({}, True)", "({}?, bool)": "({}, True)", "({}[], bool)": "([{}], True)"},
-    **{"Dict(str, {})": "{{'k': {}}}", "Union({}, str)": "{}"},
+    "{}": "{}",
+    "{}?": "{}",
+    "{}[]": "[{}]",
+    "{}[2]?": "[{}] * 2",
+    "{}?[]": "[{}]",
+    "{}[][]": "[[{}]]",
+    "({}, bool)": "({}, True)",
+    "({}?, bool)": "({}, True)",
+    "({}[], bool)": "([{}], True)",
+    "Dict(str, {})": "{{'k': {}}}",
+    "Union({}, str)": "{}",
 }
 
 

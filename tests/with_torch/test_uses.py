@@ -208,6 +208,7 @@ WAYS_TO_AN_OPERATOR = [
     "({} or None)",
     "(None or {})",
     "(chosen := {})",
+    "torch.compiler.allow_in_graph({})",
     "torch.compile({}, backend='eager')",
 ]
 

@@ -19,7 +19,7 @@ _MISLEADING = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
 _CLOSED_BRACKETS = re.compile(rb"[(\[{][^()\[\]{}]*+[)\]}](?![ \t]*+=)")
 _ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
 # A call hides what it is given, unless it is one of these.
-_CALLS_THAT_HAND_ON = (b"getattr", b"compile")
+_CALLS_THAT_HAND_ON = (b"getattr", b"compile", b"allow_in_graph")
 _OPENS_CALL_OR_DICT = re.compile(
     rb"\{|\w%s[(\[]" % b"".join(b"(?<!%s)" % word for word in (*_CALLS_THAT_HAND_ON, b"else", rb"\bor", rb"\band"))
 )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
+from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, NAMES_IN_BRACKETS
 from schemacheck.readers.python.files.project import Project
@@ -50,8 +50,8 @@ class Wanted(NamedTuple):
     names: frozenset[str]
     # What an import of a module with such names can end in.
     last_words: frozenset[str]
-    # The modules from which a dot can lead to one.
-    modules: frozenset[str]
+    # The last word of each module from which a dot can lead to one, and the names that it leads to, if they are few.
+    modules: Mapping[str, Sequence[str] | None]
 
     def includes(self, taking: Taking) -> bool:
         return (taking.name == STAR or taking.name in self.names) and self.may_be_in(taking.module)
@@ -75,6 +75,12 @@ class _Import(NamedTuple):
     alias: str
 
 
+class _Module(NamedTuple):
+    # The one word by which the file knows it.
+    spelling: str
+    full_name: str
+
+
 class Imports:
     """The imports of one file. Few files need more than their words, so the statements are taken apart lazily."""
 
@@ -90,11 +96,8 @@ class Imports:
         found = _STATEMENT.findall(self._head)
         return [_Statement(_text(module.translate(None, _BLANK_BYTES)), listed) for module, listed in found]
 
-    def mentions(self, word: str) -> bool:
-        return word in self._words or any(word in one.module.split(".") for one in self._statements)
-
     def takings(self, wanted: Wanted) -> list[Taking]:
-        takings = [one for word in wanted.modules & self._words for one in self._through_module(word, wanted)]
+        takings = list(self._through_modules(wanted))
         if STAR in self._words or not wanted.names.isdisjoint(self._words):
             likely = [one for one in self._statements if one.module and wanted.may_be_in(one.module)]
             takings += [Taking(one.module, one.name, one.name) for one in _imports_in(likely)]
@@ -105,14 +108,18 @@ class Imports:
             takings += [Taking(module, name, name) for module in starred for name in spelt]
         return takings
 
-    def _through_module(self, word: str, wanted: Wanted) -> Iterator[Taking]:
-        """What it takes with a dot from a module that it imports, and whose name has this word."""
-        encoded = word.encode(errors="replace")
-        imports = _imports_in([one for one in self._statements if encoded in one.listed])
-        for spelling, module in {_as_module(one, word) for one in imports if word in one.name.split(".")}:
-            # `pkg.mod.f` may have blanks at its dots, so the search starts from its first word.
-            for attributes in self._attributes_after(spelling.partition(".")[0]):
-                yield from _takings_along(spelling, module, attributes, wanted)
+    def _through_modules(self, wanted: Wanted) -> Iterator[Taking]:
+        """What it takes with a dot from the modules that it imports."""
+        words = {word for word in wanted.modules.keys() & self._words if self._may_name_one_of(wanted.modules[word])}
+        if not words:
+            return
+        likely = [one for one in self._statements if any(word in _text(one.listed) for word in words)]
+        for module in {_bound_by(one) for one in _imports_in(likely) if _may_lead_to(words, one)}:
+            for attributes in self._attributes_after(module.spelling):
+                yield from _takings_along(module, attributes, wanted)
+
+    def _may_name_one_of(self, names: Sequence[str] | None) -> bool:
+        return names is None or any(holds(self._data, name.encode(errors="replace")) for name in names)
 
     def _attributes_after(self, word: str) -> set[bytes]:
         chains = (_ATTRIBUTES.match(self._data, span.end) for span in occurrences(word, self._data))
@@ -130,31 +137,28 @@ def _imports_in(statements: list[_Statement]) -> Iterator[_Import]:
             yield _Import(module, _text(name), _text(alias))
 
 
-def _as_module(one: _Import, word: str) -> tuple[str, str]:
-    """How the file writes the module that it imports, and that module's full name."""
+def _may_lead_to(modules: set[str], one: _Import) -> bool:
+    """`import a.b.c` gives `a` and `a.b` too, but `import a.b.c as d` does not."""
+    words = one.name.split(".")
+    return words[-1] in modules if one.alias else not modules.isdisjoint(words)
+
+
+def _bound_by(one: _Import) -> _Module:
     if one.module:
-        return one.alias or one.name, _inside(one.module, one.name)
+        return _Module(one.alias or one.name, _inside(one.module, one.name))
     if one.alias:
-        return one.alias, one.name
-    # `import a.b.c` gives `a` and `a.b` too.
-    parts = one.name.split(".")
-    module = ".".join(parts[: parts.index(word) + 1])
-    return module, module
+        return _Module(one.alias, one.name)
+    package = one.name.partition(".")[0]
+    return _Module(package, package)
 
 
-def _takings_along(spelling: str, module: str, attributes: bytes, wanted: Wanted) -> Iterator[Taking]:
-    """`attributes` follow the first word of the module's spelling.
-
-    In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`.
-    """
-    first, *rest_of_module = spelling.split(".")
-    each_attribute = _ATTRIBUTE.finditer(attributes)
-    if [_text(one[1]) for one in islice(each_attribute, len(rest_of_module))] != rest_of_module:
-        return
-    for attribute in each_attribute:
+def _takings_along(start: _Module, attributes: bytes, wanted: Wanted) -> Iterator[Taking]:
+    """In `pkg.a.b`, either `a` is a name in `pkg`, or `b` is one in `pkg.a`."""
+    module = start.full_name
+    for attribute in _ATTRIBUTE.finditer(attributes):
         name = _text(attribute[1])
         if name in wanted.names and wanted.may_be_in(module):
-            yield Taking(module, name, first + _text(attributes[: attribute.end()]))
+            yield Taking(module, name, start.spelling + _text(attributes[: attribute.end()]))
         module = _inside(module, name)
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import partial
+from itertools import islice
 
 from schemacheck.readers.python.call_sites.clues import Clues, find_clues
 from schemacheck.readers.python.call_sites.imports import (
@@ -22,6 +23,8 @@ from schemacheck.readers.python.files.text import Text
 from schemacheck.trees.cache import Shelf
 
 _PACKAGE_FILE = "__init__.py"
+# Searching a file for this many leads costs less than taking its imports apart.
+_FEW_LEADS = 10
 _NOTHING: frozenset[str] = frozenset()
 # Leads, by the path of the file that others can import them from.
 Offers = dict[str, frozenset[str]]
@@ -93,9 +96,9 @@ class Leads:
         wanted = Wanted(
             names=_NOTHING.union(*set(offers.values())),
             last_words=frozenset(word for path in offers for word in _last_words_for(path)),
-            modules=frozenset(word for path in offers for word in self._modules_that_hold(path)),
+            modules=_modules_leading_to(offers),
         )
-        question = "takings", [" ".join(sorted(words)) for words in wanted]
+        question = "takings", " ".join(sorted(wanted.names)), " ".join(sorted(wanted.last_words)), repr(wanted.modules)
         return self._project.ask_each(question, lambda text: self._imports_of(text).takings(wanted))
 
     def _imports_of(self, text: Text) -> Imports:
@@ -103,20 +106,15 @@ class Leads:
             self._imports[text] = Imports(text.data)
         return self._imports[text]
 
-    def _modules_that_hold(self, path: str) -> Iterator[str]:
-        """The file's own module, and each package around it that imports the one before, as `pkg.mod.f` needs."""
-        folder, word = posixpath.split(_place_of_file(path))
-        while word:
-            yield word
-            if not self._mentions(posixpath.join(folder, _PACKAGE_FILE), word):
-                return
-            folder, word = posixpath.split(folder)
 
-    def _mentions(self, path: str, word: str) -> bool:
-        if path not in self._project.paths:
-            return False
-        key = "mentions", self._project.content_id(path), word
-        return self._shelf.remember(key, lambda: self._imports_of(self._project.text(path)).mentions(word))
+def _modules_leading_to(offers: Offers) -> dict[str, list[str] | None]:
+    """As in `Wanted`. Any file may have imported `pkg.mod`, so `pkg.mod.f` needs no more than `import pkg`."""
+    leads_in: dict[str, set[str]] = defaultdict(set)
+    for path, leads in offers.items():
+        for word in _place_of_file(path).split("/"):
+            # One too many is enough to show that they are not few.
+            leads_in[word].update(islice(leads, _FEW_LEADS + 1))
+    return {word: sorted(leads) if len(leads) <= _FEW_LEADS else None for word, leads in sorted(leads_in.items())}
 
 
 def _joined(one: frozenset[str], other: frozenset[str]) -> frozenset[str]:

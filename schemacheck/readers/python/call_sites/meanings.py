@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from schemacheck.readers.python.call_sites.expectations import last_name
@@ -17,7 +18,8 @@ from schemacheck.readers.python.call_sites.scopes import (
 from schemacheck.readers.python.call_sites.summary import COMPILED, COMPUTED, THIS_FILE, Reference
 
 TORCH = Reference("torch")
-_TORCH_COMPILE = TORCH.extended("compile")
+# The functions that give back what they are given, by their last names. `torch.compile` gives a wrapper of it.
+_HANDING_ON = {"compile": (COMPILED,), "allow_in_graph": (), "disallow_in_graph": ()}
 # Of a name's possible values, only this many are followed.
 _MOST_MEANINGS = 16
 
@@ -59,8 +61,8 @@ class Meanings:
             case ast.Call(args=[ast.Constant(value="torch")]):
                 # As in `pytest.importorskip("torch")`.
                 return [Meaning(TORCH)]
-            case ast.Call(args=[function]) if self._is_torch_compile(node.func, context):
-                return _taking([COMPILED], self.of(function, context))
+            case ast.Call(args=[function]) if last_name(node.func) in _HANDING_ON and self._is_torchs(node, context):
+                return _taking(_HANDING_ON[last_name(node.func)], self.of(function, context))
             case ast.BoolOp():
                 return self._of_operands(node, context)
             case ast.IfExp():
@@ -134,17 +136,16 @@ class Meanings:
             tests_passed = Test(operand, not is_or, context.scope, outer=tests_passed)
         return meanings
 
-    def _is_torch_compile(self, function: ast.expr, context: Context) -> bool:
-        if last_name(function) != "compile":
-            return False
-        return [meaning.reference for meaning in self.of(function, context)] == [_TORCH_COMPILE]
+    def _is_torchs(self, call: ast.Call, context: Context) -> bool:
+        functions = [meaning.reference for meaning in self.of(call.func, context)]
+        return bool(functions) and all(one and one.module.partition(".")[0] == TORCH.module for one in functions)
 
 
 def _is_own_object(node: ast.expr) -> bool:
     return isinstance(node, ast.Name) and node.id in ("self", "cls")
 
 
-def _taking(attributes: list[str], meanings: list[Meaning]) -> list[Meaning]:
+def _taking(attributes: Sequence[str], meanings: list[Meaning]) -> list[Meaning]:
     taken = []
     for meaning in meanings:
         if meaning.reference is None:

@@ -76,6 +76,8 @@ def named(uses):
         ("f = torch.ops.m.g and torch.ops.m.f\nf(x)", ["m::f"]),
         ("(f := torch.ops.m.f)(x)\nf(x)", ["m::f", "m::f"]),
         ("torch.compile(torch.ops.m.f.out)(x)", ["m::f.out"]),
+        ("f = torch._dynamo.disallow_in_graph(torch.ops.m.f.default)\nf(x)", ["m::f"]),
+        ("torch.compiler.allow_in_graph(torch.ops.m.f).out(x)", ["m::f.out"]),
         ("from torch import compile\ncompile(torch.ops.m.f)(x)", ["m::f"]),
         ("f = torch.ops.m.f\nif fast:\n  f = torch.compile(f)\nf(x)", ["m::f"]),
     ],
@@ -174,6 +176,26 @@ def test_a_name_is_followed_into_files_that_are_not_selected(source):
         "pkg/use.py": source,
     }
     assert named(read(files, ["pkg/use.py"])) == ["m::f"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import pkg\npkg.deep.names.f(x)",
+        "import pkg.api\npkg.deep.names.f(x)",
+        "from pkg import deep\ndeep.names.f(x)",
+        "import pkg.deep as d\nd.names.f(x)",
+    ],
+)
+def test_a_module_is_in_its_package_whoever_imported_it(source):
+    files = {
+        "pkg/__init__.py": "from . import api",
+        "pkg/api.py": "from .deep import names",
+        "pkg/deep/__init__.py": "",
+        "pkg/deep/names.py": "import torch\nf = torch.ops.m.f",
+        "use.py": source,
+    }
+    assert named(read(files, ["use.py"])) == ["m::f"]
 
 
 def test_a_name_of_another_module_is_not_taken_for_the_operator():
