@@ -22,6 +22,7 @@ def account(found: Survey, file_name: str, terminal: Terminal) -> Iterator[str]:
         yield from terminal.prose(sentence)
     yield from _extensions(found, terminal)
     yield from _unresolved(found.side, terminal)
+    yield from _doubt_about_release(found, terminal)
     yield from terminal.prose(_conclusion(found, file_name))
 
 
@@ -66,6 +67,15 @@ def _unresolved(side: Side, terminal: Terminal) -> Iterator[str]:
         yield from terminal.prose(f"{gap.location}: {gap.reason}", "  ")
     if len(side.unresolved) > _UNRESOLVED_SHOWN:
         yield f"  ... and {len(side.unresolved) - _UNRESOLVED_SHOWN:,} more, which `check --verbose` lists"
+
+
+def _doubt_about_release(found: Survey, terminal: Terminal) -> Iterator[str]:
+    release = found.release
+    if release is not None and release.later_tag is not None:
+        yield from terminal.prose(
+            f"The tag {release.tag} has the highest version, but {release.later_tag} came after it. "
+            f"If that is the last release, set `against` to a pattern that leaves out {release.tag}."
+        )
 
 
 def _conclusion(found: Survey, file_name: str) -> str:

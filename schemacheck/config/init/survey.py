@@ -15,7 +15,7 @@ from schemacheck.library.side import Side
 from schemacheck.readers.loader import Loader
 from schemacheck.readers.specs import GIT
 from schemacheck.trees.git import Repository
-from schemacheck.trees.revisions import version_tags
+from schemacheck.trees.revisions import releases_among, version_tags
 from schemacheck.trees.selection import Glob, Selection
 
 _TAG_PATTERNS = ("v*", "[0-9]*")
@@ -27,6 +27,8 @@ class LastRelease:
     pattern: str
     tag: str
     operators: int
+    # The highest of the lower versions that were built on it. If there is one, `tag` is probably mistyped.
+    later_tag: str | None
 
 
 @attrs.frozen(kw_only=True)
@@ -96,4 +98,14 @@ def _last_release(repository: Repository, loader: Loader) -> LastRelease | None:
         return None
     references = [f"refs/tags/{tag}" for tag in patterns]
     tag = repository.words("for-each-ref", "--sort=creatordate", "--format=%(refname:lstrip=2)", *references)[-1]
-    return LastRelease(patterns[tag], tag, loader.load([GIT + patterns[tag]]).count())
+    pattern = patterns[tag]
+    return LastRelease(pattern, tag, loader.load([GIT + pattern]).count(), _later_tag(repository, tag, pattern))
+
+
+def _later_tag(repository: Repository, tag: str, pattern: str) -> str | None:
+    commit = f"refs/tags/{tag}^{{commit}}"
+    descendants = repository.words(
+        "for-each-ref", "--format=%(refname:lstrip=2)", f"--contains={commit}", f"--no-merged={commit}", "refs/tags"
+    )
+    later = releases_among(descendants, pattern)
+    return later[-1] if later else None

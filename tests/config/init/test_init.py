@@ -63,6 +63,22 @@ def test_a_release_from_before_the_first_operator_is_no_baseline(project):
     assert project.run("check").status == 0
 
 
+def test_init_points_out_a_highest_version_that_a_lower_one_was_built_on(project):
+    project.commit({"a.cpp": cpp(A)}).git("tag v0.03")
+    project.commit({"a.cpp": cpp(A) + cpp(B)}).git("tag v0.0.35")
+    said = " ".join(project.run("init").out.split())
+    assert "The tag v0.03 has the highest version, but v0.0.35 came after it." in said
+
+
+def test_init_has_no_doubt_about_a_backport_or_about_two_tags_of_one_commit(project):
+    project.commit({"a.cpp": cpp(A)}).git("branch old")
+    project.commit({"a.cpp": cpp(A) + cpp(B)}).git("tag v1.9")
+    project.git("tag v2.0")
+    project.git("checkout old")
+    project.commit({"README": ""}).git("tag v1.0.1")
+    assert "came after it" not in " ".join(project.run("init").out.split())
+
+
 def test_init_and_check_count_alike(project):
     two_schemas = f"#ifdef GPU\n{cpp('a(int k) -> ()')}#else\n{cpp(A)}#endif\n"
     said = project.commit({"a.cpp": two_schemas + cpp(B)}).run("init").out
