@@ -136,8 +136,8 @@ def _convert_device_name(value: Value) -> Hashable:
 
 
 def _convert_any(value: Value) -> Hashable:
-    """With no type to go by, torch infers one from the value. It cannot for a memory format."""
-    if value.kind == "MemoryFormat":
+    """With no type to go by, torch infers one from the value."""
+    if _defeats_inference(value):
         raise WrongType
     hard_to_infer = (*ENUMS, NONE.kind)
     if any(item.items or item.kind in hard_to_infer for item in value.items):
@@ -149,6 +149,13 @@ def _convert_any(value: Value) -> Hashable:
     if value.kind in _NUMBERS:
         return value.kind, value.number
     return value.code
+
+
+def _defeats_inference(value: Value) -> bool:
+    """Torch infers no type for a memory format. It takes a list of other enums for an `int[]`, which refuses them."""
+    if value.kind == "MemoryFormat" or (value.kind == LIST and any(item.kind in ENUMS for item in value.items)):
+        return True
+    return any(map(_defeats_inference, value.items))
 
 
 def _convert_union(type_: Type, value: Value) -> Hashable:

@@ -179,9 +179,10 @@ PLACES_FOR_AN_ENUM = {
 
 @pytest.mark.parametrize("place", PLACES_FOR_AN_ENUM)
 @pytest.mark.parametrize("enum", ENUM_VALUES)
-@pytest.mark.parametrize("other", ["int", "SymInt", "Scalar", "Any", "Union(int, str)"])
+@pytest.mark.parametrize("other", ["int", "SymInt", "Scalar", "Any", "Union(int, str)", "Any for the whole"])
 def test_an_enum_that_becomes_another_type_fails_the_check_where_torch_refuses_it(place, enum, other):
-    old, new = (f"m::f(Tensor x, {place.format(type_)} a) -> Tensor" for type_ in (enum, other))
+    new_type = "Any" if other == "Any for the whole" else place.format(other)
+    old, new = (f"m::f(Tensor x, {type_} a) -> Tensor" for type_ in (place.format(enum), new_type))
     findings = schemacheck.compare(old, new).findings
     # That rule is for TorchScript's sake too, whatever Python does.
     if any(finding.rule == "argument-type-changed" for finding in findings) or not can_be_defined(new):

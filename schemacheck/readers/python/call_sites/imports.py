@@ -50,7 +50,8 @@ class Wanted(NamedTuple):
     names: frozenset[str]
     # What an import of a module with such names can end in.
     last_words: frozenset[str]
-    # The last word of each module from which a dot can lead to one, and the names that it leads to, if they are few.
+    # The last word of each module from which a dot can lead to one, and the names that it leads to.
+    # None stands for too many to list.
     modules: Mapping[str, Sequence[str] | None]
 
     def includes(self, taking: Taking) -> bool:

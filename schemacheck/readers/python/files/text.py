@@ -27,7 +27,7 @@ WORD = re.compile(NAME)
 _IMPORT = re.compile(rb"import\b%s(?:(?P<star>\*)|\((?>[^()#]|#.*)*+|%s)" % (BLANKS, REST_OF_LINE))
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
-_GLOBAL = re.compile(rb"global\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)")
+_LISTED_NAMES = rb"\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)"
 _LAST_DOTTED_NAME = re.compile(rb"%s(?<!\.)(%s)\.(?>%s\.)*+\Z" % (START_OF_NAME, NAME, NAME))
 _SYS_PATH_CHANGE = re.compile(rb"sys%spath\b|addsitedir\b" % DOT)
 _COMMENT = re.compile(rb"""[^"'#]*+#(?!.*["']{3})""")
@@ -226,7 +226,15 @@ class Text:
     @cached_property
     def declared_global(self) -> frozenset[str]:
         """Module-level names that a function may assign."""
-        listed = b" ".join(_GLOBAL.findall(self.data))
+        return self._names_after(b"global")
+
+    @cached_property
+    def declared_nonlocal(self) -> frozenset[str]:
+        """Variables of a function that another may assign."""
+        return self._names_after(b"nonlocal")
+
+    def _names_after(self, keyword: bytes) -> frozenset[str]:
+        listed = b" ".join(re.findall(keyword + _LISTED_NAMES, self.data))
         return frozenset(word.decode(errors="replace") for word in WORD.findall(listed))
 
     @cached_property

@@ -131,7 +131,6 @@ SIGNATURES = {
     "a decorator that forwards": (FORWARDING % "*a, **k" + FAKE + "@log\n" + F, "x k="),
     "forwarding to a global": (F + RELAY % "return f(*a, **k)", "x k="),
     "forwarding from a lambda": (F + "lib.impl('a', lambda *a, **k: f(*a, **k))", "x k="),
-    "forwarding to a method": ("class C:\n  def f(self, x): ...\nc = C()\n" + RELAY % "return c.f(*a, **k)", "x"),
     "forwarding to an option": (EITHER + F + "add(g, fake=f)", "x k="),
     "forwarding without that option": (EITHER + "add(g)", "y"),
     "taking anything": (RELAY % "return a[0]", "*a **k"),
@@ -149,7 +148,7 @@ def test_signatures(code, expected):
 UNCHECKED = {
     "an unknown decorator": ("from outside import adapt\n" + FAKE + "@adapt\n" + F, "decorator"),
     "a decorator that adds an argument": (FORWARDING % "1, *a, **k" + FAKE + "@log\n" + F, "decorator"),
-    "forwarding to the unknown": ("import outside\n" + RELAY % "return outside.f(*a, **k)", "not known"),
+    "forwarding to the unknown": ("from outside import f\n" + RELAY % "return f(*a, **k)", "not known"),
     "forwarding with a change": (F + RELAY % "k.pop('fast'); return f(*a, **k)", "passes `*args` on"),
     "forwarding with more": (F + RELAY % "return f(1, *a, **k)", "passes `*args` on"),
     "forwarding to a local": (F + RELAY % "from outside import f; return f(*a, **k)", "passes `*args` on"),
@@ -157,7 +156,22 @@ UNCHECKED = {
         F + "def g(y): ...\nFAST = True\n" + RELAY % "if FAST: return f(*a, **k)\n  return g(*a, **k)",
         "passes `*args` on",
     ),
-    "forwarding to itself": (F + "def f(*a, **k): return f(*a, **k)\nlib.impl('a', f)", "not known"),
+    "forwarding to an attribute": ("class C:\n  def f(x): ...\n" + RELAY % "return C.f(*a, **k)", "passes `*args` on"),
+    "forwarding to what is defined again": (F + RELAY % "return f(*a, **k)" + "def f(y): ...", "passes `*args` on"),
+    "forwarding to what a function sets": (
+        F + "def load():\n  global f\n  f = g\n" + RELAY % "return f(*a, **k)",
+        "passes `*args` on",
+    ),
+    "forwarding that may fail": (F + RELAY % "with suppress(TypeError): return f(*a, **k)", "passes `*args` on"),
+    "forwarding by an option that is set later": (
+        EITHER.replace("  torch.", "  def set(to):\n    nonlocal fake\n    fake = to\n  torch.") + "add(g)",
+        "passes `*args` on",
+    ),
+    "forwarding by a list that is filled later": (
+        EITHER.replace("fake is not None", "hooks").replace("fake=None", "fake, hooks") + F + "add(g, f, [])",
+        "passes `*args` on",
+    ),
+    "forwarding to itself": ("def f(*a, **k): return f(*a, **k)\nlib.impl('a', f)", "not known"),
     "an unknown function": ("import outside\nlib.impl('a', outside.f)", "function is not known"),
     "an unknown name": (F + "lib.impl(os.environ['OP'], f)", "operator is not known"),
     "a wrapper with no caller": ("def add(name, f):\n  lib.impl(name, f)", "no call"),
@@ -187,6 +201,20 @@ def test_with_keyset():
 )
 def test_returned_tuples(body, lengths):
     assert kernels(f"{FAKE}def f(x):\n  {body}")[0].returned_lengths == lengths
+
+
+@pytest.mark.parametrize(
+    ("body", "lengths"),
+    [
+        ("return f(*a, **k)", (3,)),
+        ("return f(*a, **k)[0]", ()),
+        ("return f(*a, **k), None", (2,)),
+        ("return outside(*a, **k), None", (2,)),
+    ],
+)
+def test_the_tuples_of_a_kernel_that_forwards(body, lengths):
+    (kernel,) = kernels("def f(x): return x, x, x\n" + RELAY % body)
+    assert (kernel.returned_lengths, kernel.unchecked) == (lengths, None)
 
 
 def test_a_function_in_each_arm_has_that_arms_condition():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +11,11 @@ from typing import NamedTuple
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations.operators import truth
 from schemacheck.readers.python.interpreter.syntax.definitions import new_scope
-from schemacheck.readers.python.interpreter.values import Function, FunctionNode, Value
+from schemacheck.readers.python.interpreter.syntax.shapes import last_name
+from schemacheck.readers.python.interpreter.values import Container, Function, FunctionNode, Value, options
+
+# Going through a body costs time for each kernel that it wraps, so the tests in a larger one are not decided.
+_MOST_NODES_TO_DECIDE = 500
 
 
 class _Body(NamedTuple):
@@ -21,34 +26,34 @@ class _Body(NamedTuple):
     # Those calls get both as they came, nothing else sees either, and no error of theirs is caught.
     is_plain: bool
     assigned_names: frozenset[str]
+    is_small: bool
 
 
-def forwards(function: Function) -> bool:
-    """Whether it accepts any call, only to hand that to another function."""
+def is_forwarder(function: Function) -> bool:
+    """Whether it accepts any call, only to hand that to another function. The functions below expect such a one."""
     signature = function.node.args
     if function.parameters or not signature.vararg or not signature.kwarg:
         return False
     return bool(_read_body(function.node).forwards)
 
 
-def are_forwards(function: Function, results: Sequence[ast.expr | None]) -> bool:
-    """For a function that `forwards`: whether it has results, and each is just what it got back."""
+def gives_back_results(function: Function, results: Sequence[ast.expr | None]) -> bool:
+    """Whether it has results, and each is just what the other function gave."""
     return bool(results) and _read_body(function.node).forwards.issuperset(results)
 
 
 def forwarded_to(machine: Machine, function: Function) -> Value | None:
-    """For a function that `forwards`. None unless it is sure to be one function, which gets the call unchanged."""
+    """None unless it is sure to be one function, which gets the call unchanged."""
     body = _read_body(function.node)
     if not body.is_plain:
         return None
-    reach = _Reach(machine, function, body)
-    callees = {ast.dump(call.func): call.func for call in reach.calls}
-    if len(callees) != 1:
+    calls = _Reach(machine, function, body).calls if body.is_small else body.forwards
+    callees = [call.func for call in calls]
+    names = {callee.id if isinstance(callee, ast.Name) else "" for callee in callees}
+    # An attribute or an item may be replaced at any time.
+    if len(names) != 1 or "" in names or not _is_settled(names.pop(), function, body):
         return None
-    (callee,) = callees.values()
-    if not _only_reads(callee, body):
-        return None
-    return machine.evaluate(new_scope(function), callee)
+    return machine.evaluate(new_scope(function), callees[0])
 
 
 @lru_cache(maxsize=64)
@@ -58,15 +63,20 @@ def _read_body(definition: FunctionNode) -> _Body:
     assert signature.vararg and signature.kwarg
     places, keywords = signature.vararg.arg, signature.kwarg.arg
     nodes = list(ast.walk(definition))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
     calls = [node for node in nodes if isinstance(node, ast.Call) and _unpacks(node, places)]
-    mentions = [name for name in names if name.id in (places, keywords)]
-    is_plain = (
-        all(_passes_only(call, keywords) for call in calls)
-        and len(mentions) == 2 * len(calls)
-        and not any(isinstance(node, ast.ExceptHandler) for node in nodes)
+    mentions = Counter(node.id for node in nodes if isinstance(node, ast.Name))
+    only_the_calls_see_them = mentions[places] == mentions[keywords] == len(calls)
+    is_unchanged = all(_passes_only(call, keywords) for call in calls)
+    return _Body(
+        forwards=frozenset(calls),
+        is_plain=only_the_calls_see_them and is_unchanged and not any(map(_catches_errors, nodes)),
+        assigned_names=frozenset(name for node in nodes[1:] for name in _names_bound_by(node)),
+        is_small=len(nodes) <= _MOST_NODES_TO_DECIDE,
     )
-    return _Body(frozenset(calls), is_plain, frozenset(name for node in nodes[1:] for name in _names_bound_by(node)))
+
+
+def _catches_errors(node: ast.AST) -> bool:
+    return isinstance(node, ast.ExceptHandler) or (isinstance(node, ast.Call) and last_name(node.func) == "suppress")
 
 
 def _unpacks(call: ast.Call, name: str) -> bool:
@@ -92,12 +102,27 @@ def _names_bound_by(node: ast.AST) -> list[str]:
     return []
 
 
-def _only_reads(node: ast.expr, body: _Body) -> bool:
-    """Whether it can be worked out without running the function: it calls nothing, and needs none of its variables."""
-    for part in ast.walk(node):
-        if isinstance(part, ast.Call) or (isinstance(part, ast.Name) and part.id in body.assigned_names):
-            return False
-    return True
+def _is_settled(name: str, function: Function, body: _Body) -> bool:
+    """Whether the name will still have today's value when the function is called."""
+    text = function.scope.source.text
+    if name in body.assigned_names:
+        return False
+    if function.scope.is_local(name):
+        return name not in text.declared_nonlocal
+    return name not in text.declared_global and name not in _bound_again(text.syntax)
+
+
+@lru_cache(maxsize=4)
+def _bound_again(module: ast.Module | SyntaxError) -> frozenset[str]:
+    """The names that a module's top level binds in several places."""
+    bindings: Counter[str] = Counter()
+    waiting: list[ast.AST] = [module] if isinstance(module, ast.Module) else []
+    while waiting:
+        node = waiting.pop()
+        bindings.update(_names_bound_by(node))
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
+            waiting += ast.iter_child_nodes(node)
+    return frozenset(name for name, count in bindings.items() if count > 1)
 
 
 class _Reach:
@@ -137,12 +162,18 @@ class _Reach:
         return [statement.body if verdict else statement.orelse]
 
     def _decide(self, test: ast.expr) -> bool | None:
-        """Only the variables of the functions around it are settled. A global or an attribute may change any time."""
         for part in ast.walk(test):
-            if isinstance(part, ast.Attribute | ast.Subscript):
+            if isinstance(part, ast.Attribute | ast.Subscript | ast.Call):
                 return None
-            if isinstance(part, ast.Name) and not self._function.scope.is_local(part.id):
+            if isinstance(part, ast.Name) and not self._is_option(part):
                 return None
-        if not _only_reads(test, self._body):
-            return None
-        return truth(self._machine.force(self._machine.evaluate(new_scope(self._function), test)))
+        return truth(self._value_of(test))
+
+    def _is_option(self, name: ast.Name) -> bool:
+        """A variable of a function around it. Other files may set a global, and anything may fill a container."""
+        if not self._function.scope.is_local(name.id) or not _is_settled(name.id, self._function, self._body):
+            return False
+        return not any(isinstance(option, Container) for option in options(self._value_of(name)))
+
+    def _value_of(self, node: ast.expr) -> Value:
+        return self._machine.force(self._machine.evaluate(new_scope(self._function), node))

@@ -13,7 +13,7 @@ from schemacheck.library.places import Location
 from schemacheck.library.uses.python_kernels import Parameter, Passing
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import Function, FunctionNode, Partial, Unknown, Value, options
-from schemacheck.readers.python.torch_api.kernels.forwarding import are_forwards, forwarded_to, forwards
+from schemacheck.readers.python.torch_api.kernels.forwarding import forwarded_to, gives_back_results, is_forwarder
 from schemacheck.readers.python.torch_api.names import dotted_name, operator_of
 
 _BY_PLACE = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
@@ -55,17 +55,18 @@ def callee_of(machine: Machine, value: Value, layers: int = _MOST_LAYERS) -> Cal
         return NotFollowed("its function is another operator")
     if not all(_leaves_alone(machine, result, value) for result in value.decorated_as):
         return _DECORATED
-    inner = forwarded_to(machine, value) if forwards(value) else None
+    returned_lengths = _returned_lengths(value.node)
+    inner = forwarded_to(machine, value) if is_forwarder(value) else None
     if inner is not None:
         callee = callee_of(machine, inner, layers - 1)
-        if isinstance(callee, NotFollowed) or are_forwards(value, _results(value.node)):
+        if isinstance(callee, Callee) and not gives_back_results(value, _results(value.node)):
+            return callee._replace(returned_lengths=returned_lengths)
+        # The tuples that it returns itself can be checked, whatever it calls.
+        if isinstance(callee, Callee) or not returned_lengths:
             return callee
-        # The outer function may do anything with the result.
-        return callee._replace(returned_lengths=())
     if value.node.args.vararg and "__wrapped__" in value.attributes:
         return _DECORATED
-    returned_lengths = _returned_lengths(value.node)
-    if forwards(value) and not returned_lengths:
+    if is_forwarder(value) and not returned_lengths:
         return _FORWARDS
     location = Location(value.scope.source.path, value.node.lineno)
     return Callee(location, value.name, tuple(_parameters(value)), returned_lengths)
@@ -133,6 +134,7 @@ def _returned_lengths(function: FunctionNode) -> tuple[int, ...]:
     return tuple(lengths)
 
 
+@lru_cache(maxsize=256)
 def _results(function: FunctionNode) -> list[ast.expr | None]:
     if isinstance(function, ast.Lambda):
         return [function.body]

@@ -14,7 +14,7 @@ from schemacheck.readers.python.knowledge import LAYERS_OF_WRAPPERS, Sighting
 from schemacheck.readers.python.search import Search
 from schemacheck.readers.python.torch_api import names
 from schemacheck.readers.python.torch_api.circumstances import Circumstances, circumstances_of
-from schemacheck.readers.python.torch_api.kernels.forwarding import forwards
+from schemacheck.readers.python.torch_api.kernels.forwarding import is_forwarder
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed, callee_of
 
 FAKE = "fake"
@@ -98,7 +98,7 @@ def _caller_may_know(machine: Machine, value: Value) -> bool:
         if from_caller(names.operator_of(option) or option):
             return True
         # Where it passes a call on to may be an argument of the function that defines it.
-        if isinstance(option, Function) and forwards(option) and any_from_caller(option.scope.names.values()):
+        if isinstance(option, Function) and is_forwarder(option) and any_from_caller(option.scope.names.values()):
             return True
     return False
 
