@@ -26,7 +26,18 @@ def large_table(count: int) -> Files:
     return {"ops.py": f"import torch\nTABLE = [\n{rows}]\n{declaration}"}
 
 
+def imported_aliases(count: int) -> Files:
+    """Many modules of one package each give an operator a name, and one file imports and calls them all."""
+    numbers = range(count)
+    files = {f"pkg/part{n}.py": f"import torch\nscale{n} = torch.ops.bench.scale\n" for n in numbers}
+    files["pkg/__init__.py"] = 'import torch\ntorch.library.define("bench::scale", "(Tensor x) -> Tensor")\n'
+    imports = "".join(f"import pkg.part{n}\n" for n in numbers)
+    files["use.py"] = imports + "".join(f"pkg.part{n}.scale{n}(x)\n" for n in numbers)
+    return files
+
+
 SHAPES: dict[str, Callable[[int], Files]] = {
     "Python files that each declare, implement and call an operator": operator_files,
+    "Python modules that one file imports and calls": imported_aliases,
     "A Python table beside a declaration, up to 5 MB": large_table,
 }
