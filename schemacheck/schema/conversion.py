@@ -153,9 +153,13 @@ def _convert_any(value: Value) -> Hashable:
 
 def _defeats_inference(value: Value) -> bool:
     """Torch infers no type for a memory format. It takes a list of other enums for an `int[]`, which refuses them."""
-    if value.kind == "MemoryFormat" or (value.kind == LIST and any(item.kind in ENUMS for item in value.items)):
+    if value.kind == "MemoryFormat" or (value.kind == LIST and _holds_an_enum(value)):
         return True
     return any(map(_defeats_inference, value.items))
+
+
+def _holds_an_enum(value: Value) -> bool:
+    return any(item.kind in ENUMS for item in value.items)
 
 
 def _convert_union(type_: Type, value: Value) -> Hashable:
@@ -180,7 +184,7 @@ def _convert_container(type_: Type, value: Value) -> Hashable:
     if name == LIST and kind in (LIST, TUPLE):
         if type_.args[0].name == "Tensor" and NONE in value.items:
             raise WrongType
-        if type_.args[0].name == "int" and any(item.kind in ENUMS for item in value.items):
+        if type_.args[0].name == "int" and _holds_an_enum(value):
             raise WrongType
         return LIST, tuple(convert(type_.args[0], item) for item in value.items)
     is_right_kind = kind == name or (name == TUPLE and kind == LIST)

@@ -179,20 +179,23 @@ PLACES_FOR_AN_ENUM = {
 
 @pytest.mark.parametrize("place", PLACES_FOR_AN_ENUM)
 @pytest.mark.parametrize("enum", ENUM_VALUES)
-@pytest.mark.parametrize("other", ["int", "SymInt", "Scalar", "Any", "Union(int, str)", "Any for the whole"])
-def test_an_enum_that_becomes_another_type_fails_the_check_where_torch_refuses_it(place, enum, other):
-    new_type = "Any" if other == "Any for the whole" else place.format(other)
-    old, new = (f"m::f(Tensor x, {type_} a) -> Tensor" for type_ in (place.format(enum), new_type))
-    findings = schemacheck.compare(old, new).findings
-    # That rule is for TorchScript's sake too, whatever Python does.
-    if any(finding.rule == "argument-type-changed" for finding in findings) or not can_be_defined(new):
-        return
+def test_an_enum_that_becomes_another_type_fails_the_check_where_torch_refuses_it(place, enum):
+    old = f"m::f(Tensor x, {place.format(enum)} a) -> Tensor"
     call = f"torch.ops.m.f(x, {PLACES_FOR_AN_ENUM[place].format(ENUM_VALUES[enum])})"
-    is_broken = run(old, call).error is None and run(new, call).error is not None
-    errors = [finding for finding in findings if finding.level == "error"]
-    assert bool(errors) == is_broken
-    for finding in errors:
-        assert_as_claimed(old, new, finding.example)
+    compared = 0
+    for new_type in ["Any", *map(place.format, ["int", "SymInt", "Scalar", "Any", "Union(int, str)"])]:
+        new = f"m::f(Tensor x, {new_type} a) -> Tensor"
+        findings = schemacheck.compare(old, new).findings
+        # That rule is for TorchScript's sake too, whatever Python does.
+        if any(finding.rule == "argument-type-changed" for finding in findings) or not can_be_defined(new):
+            continue
+        compared += 1
+        is_broken = run(old, call).error is None and run(new, call).error is not None
+        errors = [finding for finding in findings if finding.level == "error"]
+        assert bool(errors) == is_broken, new
+        for finding in errors:
+            assert_as_claimed(old, new, finding.example)
+    assert compared >= 3
 
 
 def can_be_defined(text):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from schemacheck.readers.python.call_sites.headings import Headings
+from schemacheck.readers.python.call_sites.summary import HANDING_ON
 from schemacheck.readers.python.call_sites.words import Span
 from schemacheck.readers.python.files.layout import NAME, START_OF_NAME, STRING_OR_COMMENT, ends_midway, opening_bracket
 
@@ -19,7 +20,7 @@ _MISLEADING = re.compile(rb"%s|\\\n|==|!=|<=|>=" % STRING_OR_COMMENT)
 _CLOSED_BRACKETS = re.compile(rb"[(\[{][^()\[\]{}]*+[)\]}](?![ \t]*+=)")
 _ENDS_ITS_STATEMENT = re.compile(rb"[^(\[{\n]*+\n")
 # A call hides what it is given, unless it is one of these.
-_CALLS_THAT_HAND_ON = (b"getattr", b"compile", b"allow_in_graph")
+_CALLS_THAT_HAND_ON = (b"getattr", *map(str.encode, HANDING_ON))
 _OPENS_CALL_OR_DICT = re.compile(
     rb"\{|\w%s[(\[]" % b"".join(b"(?<!%s)" % word for word in (*_CALLS_THAT_HAND_ON, b"else", rb"\bor", rb"\band"))
 )

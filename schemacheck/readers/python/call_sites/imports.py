@@ -90,7 +90,7 @@ class Imports:
         self._head = b"\n" + _up_to_last_import(data)
         listed = b" ".join(_AFTER_IMPORT.findall(self._head))
         # Those that follow an `import`.
-        self._words = set(_text(listed.translate(_BLANK_PUNCTUATION)).split())
+        self._words = set(_words_in(listed))
 
     @cached_property
     def _statements(self) -> list[_Statement]:
@@ -114,7 +114,7 @@ class Imports:
         words = {word for word in wanted.modules.keys() & self._words if self._may_name_one_of(wanted.modules[word])}
         if not words:
             return
-        likely = [one for one in self._statements if any(word in _text(one.listed) for word in words)]
+        likely = [one for one in self._statements if not words.isdisjoint(_words_in(one.listed))]
         for module in {_bound_by(one) for one in _imports_in(likely) if _may_lead_to(words, one)}:
             for attributes in self._attributes_after(module.spelling):
                 yield from _takings_along(module, attributes, wanted)
@@ -131,6 +131,10 @@ def _text(code: bytes) -> str:
     return code.decode(errors="replace")
 
 
+def _words_in(listed: bytes) -> list[str]:
+    return _text(listed.translate(_BLANK_PUNCTUATION)).split()
+
+
 def _imports_in(statements: list[_Statement]) -> Iterator[_Import]:
     for module, listed in statements:
         code = _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", listed))
@@ -141,7 +145,9 @@ def _imports_in(statements: list[_Statement]) -> Iterator[_Import]:
 def _may_lead_to(modules: set[str], one: _Import) -> bool:
     """`import a.b.c` gives `a` and `a.b` too, but `import a.b.c as d` does not."""
     words = one.name.split(".")
-    return words[-1] in modules if one.alias else not modules.isdisjoint(words)
+    if one.alias:
+        return words[-1] in modules
+    return not modules.isdisjoint(words)
 
 
 def _bound_by(one: _Import) -> _Module:

@@ -15,11 +15,9 @@ from schemacheck.readers.python.call_sites.scopes import (
     Test,
     bindings_reaching,
 )
-from schemacheck.readers.python.call_sites.summary import COMPILED, COMPUTED, THIS_FILE, Reference
+from schemacheck.readers.python.call_sites.summary import COMPUTED, HANDING_ON, THIS_FILE, Reference
 
 TORCH = Reference("torch")
-# The functions that give back what they are given, by their last names. `torch.compile` gives a wrapper of it.
-_HANDING_ON = {"compile": (COMPILED,), "allow_in_graph": (), "disallow_in_graph": ()}
 # Of a name's possible values, only this many are followed.
 _MOST_MEANINGS = 16
 
@@ -61,8 +59,8 @@ class Meanings:
             case ast.Call(args=[ast.Constant(value="torch")]):
                 # As in `pytest.importorskip("torch")`.
                 return [Meaning(TORCH)]
-            case ast.Call(args=[function]) if last_name(node.func) in _HANDING_ON and self._is_torchs(node, context):
-                return _taking(_HANDING_ON[last_name(node.func)], self.of(function, context))
+            case ast.Call(args=[function]) if self._hands_on(node, context):
+                return _taking(HANDING_ON[last_name(node.func)], self.of(function, context))
             case ast.BoolOp():
                 return self._of_operands(node, context)
             case ast.IfExp():
@@ -136,7 +134,10 @@ class Meanings:
             tests_passed = Test(operand, not is_or, context.scope, outer=tests_passed)
         return meanings
 
-    def _is_torchs(self, call: ast.Call, context: Context) -> bool:
+    def _hands_on(self, call: ast.Call, context: Context) -> bool:
+        """Whether it calls one of `HANDING_ON`, and not another library's function of that name."""
+        if last_name(call.func) not in HANDING_ON:
+            return False
         functions = [meaning.reference for meaning in self.of(call.func, context)]
         return bool(functions) and all(one and one.module.partition(".")[0] == TORCH.module for one in functions)
 

@@ -12,6 +12,8 @@ from schemacheck.schema.binding import Call
 COMPUTED = "?"
 # Stands among attributes for a step through `torch.compile`.
 COMPILED = "compiled()"
+# The functions of torch whose result can be called like their argument, and the attributes that stand for each.
+HANDING_ON = {"compile": (COMPILED,), "allow_in_graph": (), "disallow_in_graph": ()}
 # The module of a name that the file does not bind. It may come from an `import *`.
 THIS_FILE = ""
 # Code that looks for more operators than this is taken to look for all, which keeps the work linear.

@@ -74,17 +74,24 @@ def _is_literal(node: ast.expr | None) -> bool:
     return isinstance(node, ast.Constant)
 
 
+def name_bound_by(node: ast.AST) -> str | None:
+    """For a definition, one name of an import, or a target."""
+    if isinstance(node, _DEFINITIONS):
+        return node.name
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return node.id
+    return None
+
+
 def _bound_names(module: ast.Module) -> Iterator[str]:
     """Each name as often as the top level binds it, and `*` for a star import."""
     waiting: list[ast.AST] = list(module.body)
     while waiting:
         node = waiting.pop()
-        if isinstance(node, _DEFINITIONS):
-            yield node.name
-        elif isinstance(node, ast.alias):
-            yield node.asname or node.name.partition(".")[0]
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
+        if name := name_bound_by(node):
+            yield name
         elif isinstance(node, ast.Assign):
             waiting += node.targets
         else:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from schemacheck.readers.python.files.outline import name_bound_by
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations.operators import truth
 from schemacheck.readers.python.interpreter.syntax.definitions import new_scope
@@ -48,10 +49,12 @@ def forwarded_to(machine: Machine, function: Function) -> Value | None:
     if not body.is_plain:
         return None
     calls = _Reach(machine, function, body).calls if body.is_small else body.forwards
-    callees = [call.func for call in calls]
-    names = {callee.id if isinstance(callee, ast.Name) else "" for callee in callees}
+    callees = [call.func for call in calls if isinstance(call.func, ast.Name)]
     # An attribute or an item may be replaced at any time.
-    if len(names) != 1 or "" in names or not _is_settled(names.pop(), function, body):
+    if len(callees) < len(calls):
+        return None
+    is_one_name = len({callee.id for callee in callees}) == 1
+    if not is_one_name or not _is_settled(callees[0].id, function, body):
         return None
     return machine.evaluate(new_scope(function), callees[0])
 
@@ -67,10 +70,12 @@ def _read_body(definition: FunctionNode) -> _Body:
     mentions = Counter(node.id for node in nodes if isinstance(node, ast.Name))
     only_the_calls_see_them = mentions[places] == mentions[keywords] == len(calls)
     is_unchanged = all(_passes_only(call, keywords) for call in calls)
+    inside = nodes[1:]
+    parameters = [node.arg for node in inside if isinstance(node, ast.arg)]
     return _Body(
         forwards=frozenset(calls),
         is_plain=only_the_calls_see_them and is_unchanged and not any(map(_catches_errors, nodes)),
-        assigned_names=frozenset(name for node in nodes[1:] for name in _names_bound_by(node)),
+        assigned_names=frozenset([*parameters, *filter(None, map(name_bound_by, inside))]),
         is_small=len(nodes) <= _MOST_NODES_TO_DECIDE,
     )
 
@@ -91,17 +96,6 @@ def _passes_only(call: ast.Call, keywords: str) -> bool:
     return False
 
 
-def _names_bound_by(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
-            return [name]
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return [node.name]
-        case ast.alias():
-            return [node.asname or node.name.partition(".")[0]]
-    return []
-
-
 def _is_settled(name: str, function: Function, body: _Body) -> bool:
     """Whether the name will still have today's value when the function is called."""
     text = function.scope.source.text
@@ -114,12 +108,13 @@ def _is_settled(name: str, function: Function, body: _Body) -> bool:
 
 @lru_cache(maxsize=4)
 def _bound_again(module: ast.Module | SyntaxError) -> frozenset[str]:
-    """The names that a module's top level binds in several places."""
+    """The names that a module's top level binds in several places. Unlike an `Outline`, it looks for `:=` too."""
     bindings: Counter[str] = Counter()
     waiting: list[ast.AST] = [module] if isinstance(module, ast.Module) else []
     while waiting:
         node = waiting.pop()
-        bindings.update(_names_bound_by(node))
+        if name := name_bound_by(node):
+            bindings[name] += 1
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
             waiting += ast.iter_child_nodes(node)
     return frozenset(name for name, count in bindings.items() if count > 1)

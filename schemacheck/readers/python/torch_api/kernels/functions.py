@@ -55,21 +55,31 @@ def callee_of(machine: Machine, value: Value, layers: int = _MOST_LAYERS) -> Cal
         return NotFollowed("its function is another operator")
     if not all(_leaves_alone(machine, result, value) for result in value.decorated_as):
         return _DECORATED
-    returned_lengths = _returned_lengths(value.node)
-    inner = forwarded_to(machine, value) if is_forwarder(value) else None
-    if inner is not None:
+    if is_forwarder(value):
+        return _forwarding(machine, value, layers)
+    return _as_written(value)
+
+
+def _forwarding(machine: Machine, function: Function, layers: int) -> Callee | NotFollowed:
+    own_lengths = _returned_lengths(function.node)
+    inner = forwarded_to(machine, function)
+    if inner is None:
+        callee: Callee | NotFollowed = _DECORATED if "__wrapped__" in function.attributes else _FORWARDS
+    else:
         callee = callee_of(machine, inner, layers - 1)
-        if isinstance(callee, Callee) and not gives_back_results(value, _results(value.node)):
-            return callee._replace(returned_lengths=returned_lengths)
+    if isinstance(callee, NotFollowed):
         # The tuples that it returns itself can be checked, whatever it calls.
-        if isinstance(callee, Callee) or not returned_lengths:
-            return callee
-    if value.node.args.vararg and "__wrapped__" in value.attributes:
+        return _as_written(function) if own_lengths else callee
+    if gives_back_results(function, _results(function.node)):
+        return callee
+    return callee._replace(returned_lengths=own_lengths)
+
+
+def _as_written(function: Function) -> Callee | NotFollowed:
+    if function.node.args.vararg and "__wrapped__" in function.attributes:
         return _DECORATED
-    if is_forwarder(value) and not returned_lengths:
-        return _FORWARDS
-    location = Location(value.scope.source.path, value.node.lineno)
-    return Callee(location, value.name, tuple(_parameters(value)), returned_lengths)
+    location = Location(function.scope.source.path, function.node.lineno)
+    return Callee(location, function.name, tuple(_parameters(function)), _returned_lengths(function.node))
 
 
 def _leaves_alone(machine: Machine, result: Value, function: Function) -> bool:
