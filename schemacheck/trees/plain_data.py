@@ -1,7 +1,7 @@
 """Turns our records into bytes and back, for the cache. Unlike a pickle, the bytes cannot name code to run.
 
 A value may hold None, numbers, strings, bytes, tuples, lists, sets and dicts, and this package's attrs classes, named
-tuples and enums. What comes back is equal to what went in, and is never the same object.
+tuples, structs and enums. What comes back is equal to what went in, and is never the same object.
 
 The bytes are marshal's, of a table with one row for each container or record. A row gives its class and the numbers of
 its parts, which are simple values or earlier rows. The table is stored by columns, since a few long lists are much
@@ -144,7 +144,7 @@ def _splitter(kind: Any) -> Callable[[Any], Iterable[object]]:
         return lambda value: chain.from_iterable(value.items())
     if issubclass(kind, tuple | list | set | frozenset):
         return iter
-    names = [field.name for field in attrs.fields(kind)]
+    names = kind.__struct_fields__ if _is_struct(kind) else [field.name for field in attrs.fields(kind)]
     if len(names) < 2:
         return lambda value: [getattr(value, name) for name in names]
     return attrgetter(*names)
@@ -168,9 +168,16 @@ def _record_maker(kind: Any) -> Callable[[Iterator[Any]], Any]:
         return lambda parts: kind[next(parts)]
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         return partial(tuple.__new__, kind)
+    if _is_struct(kind):
+        return lambda parts: kind(*parts)
     if attrs.has(kind) and all(field.init for field in attrs.fields(kind)):
         if not any(field.kw_only for field in attrs.fields(kind)):
             return lambda parts: kind(*parts)
         names = [field.alias for field in attrs.fields(kind)]
         return lambda parts: kind(**dict(zip(names, parts, strict=True)))
     raise TypeError(f"{kind.__qualname__} is not plain data")
+
+
+def _is_struct(kind: type) -> bool:
+    """Without importing msgspec, which only the readers of source code need."""
+    return hasattr(kind, "__struct_fields__")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.readers.cpp.watched_tree import WatchedTree, digest_of, listing_digest
 from schemacheck.readers.reading import Reading, Request
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from schemacheck.readers.cpp.whole_side import SideReader
 
 
-class _KeptSide(NamedTuple):
+class _KeptSide(Struct, frozen=True):
     # It is not in the key, or each new file of a work tree would leave one more side in the cache.
     listing: bytes
     # The files that were asked about, and `digest_of` them. One string is quicker to restore, so each ends in NUL.

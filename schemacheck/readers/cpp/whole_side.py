@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from msgspec import Struct
 
 from schemacheck.library.uses.cpp_kernels import CppKernel
 from schemacheck.readers.cpp.bindings.finder import find_bindings
@@ -19,7 +21,7 @@ from schemacheck.trees import plain_data
 _Entry = TypeVar("_Entry", Found, Gap)
 
 
-class WholeSide(NamedTuple):
+class WholeSide(Struct, frozen=True):
     declarations: Reading
     # Encoded lists of `CppKernel`, one for each compiled file. None unless uses were asked for.
     kernels: list[bytes] | None
@@ -36,7 +38,8 @@ class SideReader:
         # Nobody can select a file with another extension, so it is checked where a selected file includes it.
         included = [file.path for file in project.files if not file.path.lower().endswith(SUFFIXES)]
         findings = find_bindings(project, [*request.selected, *included], wants_kernels=request.wants_uses)
-        inferred, kernels = read_signatures(project, findings.bindings)
+        signatures = read_signatures(project, findings.bindings)
+        inferred = signatures.declarations
         project.save_searches()
         declarations = Reading(
             schemas=sorted([*findings.schemas.values(), *dict.fromkeys(inferred.schemas)], key=_place),
@@ -51,7 +54,7 @@ class SideReader:
             return WholeSide(declarations, kernels=None)
         doubt = "it is registered by code that cannot be followed"
         unread = [CppKernel(op="", location=at, unchecked=doubt) for at in findings.unread_kernels]
-        return WholeSide(declarations, [*kernels, plain_data.encode(unread)])
+        return WholeSide(declarations, [*signatures.kernels, plain_data.encode(unread)])
 
 
 def _place(entry: Found | Gap) -> tuple[str, int]:

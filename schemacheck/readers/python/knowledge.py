@@ -6,9 +6,9 @@ A *wrapper* is a function or a class that passes what its callers tell it to the
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.files.lookups import Answers
@@ -38,7 +38,7 @@ class Sighting:
         raise NotImplementedError
 
 
-class FileFacts(NamedTuple):
+class FileFacts(Struct, frozen=True):
     """What reading a file for itself has shown. Readings that follow a call into it start from this."""
 
     # The names that make its lines relevant, in order.
@@ -63,7 +63,7 @@ class Knowledge:
     declaring_names: set[str] = attrs.Factory(set)
 
 
-class KnowledgeUsed(NamedTuple):
+class KnowledgeUsed(Struct, frozen=True):
     """The part of `Knowledge` that one reading asked for."""
 
     files: dict[str, FileFacts]
@@ -80,14 +80,14 @@ class KnowledgeUsed(NamedTuple):
         )
 
 
-class Failure(NamedTuple):
+class Failure(Struct, frozen=True):
     """Why a file does not parse."""
 
     line: int
     complaint: str
 
 
-class Findings(NamedTuple):
+class Findings(Struct, frozen=True):
     """The reading of one file for itself."""
 
     answers: Answers

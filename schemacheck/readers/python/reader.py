@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.python.files.project import Project
@@ -14,7 +14,7 @@ from schemacheck.readers.reading import Reading, Request
 from schemacheck.trees import plain_data
 
 
-class _KeptSide(NamedTuple):
+class _KeptSide(Struct, frozen=True):
     # The files that were asked about, joined by NUL, and `Project.digest_of` them.
     paths: str
     digest: bytes

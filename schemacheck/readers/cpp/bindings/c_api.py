@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from schemacheck.readers.cpp.bindings import declaring, openers
 from schemacheck.readers.cpp.bindings.frame import Frame
 from schemacheck.readers.cpp.bindings.handles import Handle, HandleKind
@@ -28,9 +30,10 @@ def c_api_call(frame: Frame, index: int) -> int:
         if not isinstance(handle, Handle):
             handle = Handle(HandleKind.LIBRARY, Text(None, spell(parts[0]), doubt="is not known here"))
         # From its comma on, this reads as `def(schema)` does.
-        schema_call = call._replace(
+        schema_call = replace(
+            call,
             opener=call.opener + len(parts[0]) + 1,
-            arguments=call.arguments._replace(tokens=call.arguments.tokens[len(parts[0]) + 1 :]),
+            arguments=replace(call.arguments, tokens=call.arguments.tokens[len(parts[0]) + 1 :]),
         )
         declaring.add_operators(frame, handle, schema_call, declaring.first_argument(frame, schema_call))
     return call.arguments.resume

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.declarations import Details
@@ -27,7 +29,7 @@ from schemacheck.readers.reading import Found
 _DECLARE_NOTHING = frozenset({"fallback", "set_python_module", "impl_abstract_pystub", "reset"})
 
 
-class _Case(NamedTuple):
+class _Case(Struct, frozen=True):
     """A call in the builds where its handle and its first argument have one value each."""
 
     prefix: Text
@@ -72,7 +74,7 @@ def first_argument(frame: Frame, call: Call) -> list[Text]:
             arm = arm.under(text.condition)
             key = arm.value or arm.spelling
             if key in values:
-                arm = values[key]._replace(condition=either(values[key].condition, arm.condition))
+                arm = replace(values[key], condition=either(values[key].condition, arm.condition))
             values[key] = arm
     return list(values.values())
 
@@ -102,7 +104,7 @@ def class_handle(frame: Frame, call: Call, namespace: Text, name: Text) -> Handl
                 return Handle(HandleKind.CLASS, prefix)
             condition = both(namespace_arm.condition, name_arm.condition)
             value = f"{namespace_arm.value}.{name_arm.value}"
-            arms.append(namespace_arm._replace(value=value, spelling=spelling, condition=condition))
+            arms.append(replace(namespace_arm, value=value, spelling=spelling, condition=condition))
     compiled_path = frame.job.unit.file.path
     bound = tuple(bound_class(arm.value or "", call.template[1:-1], call.name, compiled_path) for arm in arms)
     if frame.condition_at(call.name).can_hold():
@@ -298,4 +300,4 @@ def _add_named(frame: Frame, call: Call, found: Found, owner: BoundClass | None 
 def _report(frame: Frame, call: Call, case: _Case, reason: str) -> None:
     spelling = f"{case.prefix.spelling} {call.spelling()} {case.argument.spelling}"
     doubt = frame.doubt(case.at, reason, spelling, case.prefix.names | case.argument.names)
-    frame.report(doubt._replace(condition=case.condition))
+    frame.report(replace(doubt, condition=case.condition))

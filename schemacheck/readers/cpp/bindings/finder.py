@@ -9,7 +9,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from schemacheck.readers.cpp.bindings.findings import Doubt, Findings
 from schemacheck.readers.cpp.bindings.following import may_declare, never_called
@@ -28,7 +30,7 @@ from schemacheck.readers.reading import Gap
 from schemacheck.trees.sharing import map_shared
 
 
-class _Offers(NamedTuple):
+class _Offers(Struct, frozen=True):
     """What one file means for the others."""
 
     helper_names: tuple[str, ...] = ()
@@ -36,12 +38,12 @@ class _Offers(NamedTuple):
     fragments: tuple[str, ...] = ()
 
 
-class _Questions(NamedTuple):
+class _Questions(Struct, frozen=True):
     helper_names: tuple[str, ...]
     words: tuple[str, ...]
 
 
-class _Entry(NamedTuple):
+class _Entry(Struct, frozen=True):
     questions: _Questions
     answers: bytes
     findings: Findings
@@ -52,7 +54,7 @@ def find_bindings(project: Project, selected: Sequence[str], *, wants_kernels: b
     search = RegistrationSearch(project, selected)
     as_first_release = not project.weighs_conditions
     declarations = search.declarations(as_first_release=as_first_release)
-    kernels = search.kernel_blocks() if wants_kernels else declarations._replace(macros=frozenset())
+    kernels = search.kernel_blocks() if wants_kernels else replace(declarations, macros=frozenset())
     settings = Settings(declarations.macros, kernels.macros, wants_kernels, as_first_release)
     finder = _Finder(Units(project, settings, declarations.files))
     chosen = set(selected)
@@ -73,7 +75,9 @@ class _Finder:
         self._shelf = project.cache.shelf("cpp-bindings")
         self._keys: dict[File, bytes] = {}
         self._mention_keys: dict[str, bytes] = {}
-        self._settings_digest = _digest([sorted(each) if isinstance(each, frozenset) else each for each in settings])
+        self._settings_digest = _digest(
+            sorted(each) if isinstance(each, frozenset) else each for each in astuple(settings)
+        )
 
         # A header that is not selected can still hold a helper.
         helper_files: dict[str, list[File]] = {}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import attrs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.places import Location
@@ -14,7 +14,7 @@ from schemacheck.readers.cpp.signatures.bindings import Bindings
 from schemacheck.readers.reading import Found, Gap
 
 
-class Doubt(NamedTuple):
+class Doubt(Struct, frozen=True):
     """A gap, with what is needed to tell when it changes."""
 
     gap: Gap
@@ -26,7 +26,7 @@ class Doubt(NamedTuple):
     unknown_macro: str = ""
 
 
-class _Place(NamedTuple):
+class _Place(Struct, frozen=True):
     """Tells a token from all others, whichever file it was read through."""
 
     path: str
@@ -34,7 +34,7 @@ class _Place(NamedTuple):
     text: str
 
 
-class _Stray(NamedTuple):
+class _Stray(Struct, frozen=True):
     doubt: Doubt
     # The token that excuses it by being claimed, if any does.
     place: _Place | None
@@ -81,7 +81,7 @@ class Findings:
 
     def watch_doubts(self, definitions: Definitions) -> None:
         self._doubts = [_watched(doubt, definitions) for doubt in self._doubts]
-        self._strays = [stray._replace(doubt=_watched(stray.doubt, definitions)) for stray in self._strays]
+        self._strays = [replace(stray, doubt=_watched(stray.doubt, definitions)) for stray in self._strays]
 
     def settle_strays(self) -> None:
         """Once all files have been walked."""

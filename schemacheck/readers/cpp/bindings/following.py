@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from schemacheck.library.conditions import Condition
 from schemacheck.readers.cpp.bindings.findings import Doubt
 from schemacheck.readers.cpp.bindings.frame import Frame, Job
@@ -164,7 +166,7 @@ def _follow(
     handles = {name: value for name, value in names.items() if isinstance(value, Handle)}
     if not is_certain:
         # Only one of the functions runs, so what they have in common is not defined twice in the block.
-        names |= {name: handle._replace(block="") for name, handle in handles.items()}
+        names |= {name: replace(handle, block="") for name, handle in handles.items()}
     only_kernels = bool(handles) and all(handle.kind is HandleKind.KERNELS for handle in handles.values())
     if not only_kernels:
         frame.findings.claim(function.name)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.places import Location
@@ -107,7 +108,7 @@ class Frame:
         """A flag keeps its value only if nothing here can change it: in a loop, even a later statement could."""
         is_flag = (value.code or value.cases) and "Tag" not in value.code
         if is_flag and name in self._changeable_names:
-            return value._replace(code="", cases=())
+            return replace(value, code="", cases=())
         return value
 
     @cached_property
@@ -118,7 +119,7 @@ class Frame:
         """The value of an expression, or its value in each arm of a conditional."""
         text = self.strings.in_all_builds(tokens)
         if self.settings.as_first_release:
-            return text._replace(arms=())
+            return replace(text, arms=())
         return text
 
     def condition_at(self, token: Token) -> Condition:

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.bindings.unit import Unit
 from schemacheck.readers.cpp.bindings.vocabulary import LIBRARY_TYPES
@@ -26,7 +27,7 @@ _TEMPLATE_PARAMETER = r"\w\s++(\w++)\s*+[,=>]"
 _HEADING = r"\b(\w++)(?=\s*+(?:=\s*+\[|[(<][^;{]{0,2000}+\{))"
 
 
-class GenericHelper(NamedTuple):
+class GenericHelper(Struct, frozen=True):
     function: Function
     # The files that were read where it includes them.
     fragments: frozenset[str]

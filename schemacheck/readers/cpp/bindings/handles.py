@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.brackets import Group
 from schemacheck.readers.cpp.language.strings import Text
@@ -23,7 +24,7 @@ class HandleKind(enum.Enum):
     REGISTRY = enum.auto()
 
 
-class Handle(NamedTuple):
+class Handle(Struct, frozen=True):
     kind: HandleKind
     # The namespace, or `ns.Class` for a class.
     prefix: Text = NO_TEXT
@@ -35,7 +36,7 @@ class Handle(NamedTuple):
     bound: tuple[BoundClass, ...] = ()
 
 
-class Call(NamedTuple):
+class Call(Struct, frozen=True):
     # All the tokens that it stands among, and the index there of its opening bracket.
     tokens: Sequence[Token]
     opener: int

@@ -6,7 +6,9 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.bindings.generics import find_generic_helpers, possible_definitions
 from schemacheck.readers.cpp.bindings.unit import Unit, Units
@@ -20,7 +22,7 @@ from schemacheck.readers.cpp.language.tokens import Token, looks_like_macro
 _LONGEST_SPECIFIERS = 200
 
 
-class Callee(NamedTuple):
+class Callee(Struct, frozen=True):
     function: Function
     unit: Unit
     is_lambda: bool = False
@@ -42,7 +44,7 @@ class Callee(NamedTuple):
         return self.owner[:-1] if self.is_constructor else self.owner
 
 
-class CallSite(NamedTuple):
+class CallSite(Struct, frozen=True):
     unit: Unit
     name: Token
     qualifier: tuple[str, ...]
@@ -108,8 +110,8 @@ class Helpers:
             # A definition that does not parse is not found, which makes its call a gap.
             with suppress(UnclosedError):
                 unit = self._units.of(file)
-                for function, fragments in find_generic_helpers(self._project, unit, offsets):
-                    found.append(self._callee(function, unit)._replace(fragments=fragments))
+                for helper in find_generic_helpers(self._project, unit, offsets):
+                    found.append(replace(self._callee(helper.function, unit), fragments=helper.fragments))
         return found
 
     def meant_by(self, site: CallSite, argument_count: int) -> list[Callee]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from schemacheck.library.conditions import Condition
 from schemacheck.readers.cpp.bindings import declaring
@@ -187,7 +187,7 @@ def table_entry(frame: Frame, index: int) -> int:
     return call.arguments.resume
 
 
-class _Variable(NamedTuple):
+class _Variable(Struct, frozen=True):
     name: str
     # The index after it.
     end: int

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck import limits
 from schemacheck.readers.cpp.bindings.vocabulary import BLOCK_PATTERN, C_API_DEF, KERNEL_BLOCK
@@ -45,14 +46,14 @@ _PYTHON_BINDINGS = (b"nanobind", b"NB_MODULE", b"py::", b"nb::", b"python::")
 _OTHER_BINDINGS = (b"TVM_FFI", b"tvm::", b"tvm/", b"ffi::reflection", b"luabind")
 
 
-class Registrations(NamedTuple):
+class Registrations(Struct, frozen=True):
     """The macros that expand to one kind of registration, and the files that may hold one."""
 
     macros: frozenset[str]
     files: frozenset[File]
 
 
-class _MacroSummary(NamedTuple):
+class _MacroSummary(Struct, frozen=True):
     name: str
     offset: int
     # Those of the two patterns for bodies that it fits.

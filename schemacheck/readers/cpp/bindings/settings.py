@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from msgspec import Struct
 
 
-class Settings(NamedTuple):
+class Settings(Struct, frozen=True):
     # The macros that expand to a declaration, and those that expand to a block of kernels.
     declaring_macros: frozenset[str]
     kernel_macros: frozenset[str]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from itertools import dropwhile, pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.bindings.search import binds_python
 from schemacheck.readers.cpp.bindings.settings import Settings
@@ -44,7 +45,7 @@ _OTHER_LIBRARY = re.compile(r"(?<=\w)(?<!\bStable)Library")
 _BRANCHING = re.compile(r"\b(?:if|while|switch|return)\b")
 
 
-class Stretch(NamedTuple):
+class Stretch(Struct, frozen=True, order=True):
     start: int
     end: int
     only_kernels: bool = False

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.bindings.frame import Frame
 from schemacheck.readers.cpp.language.brackets import split_arguments
@@ -16,7 +17,7 @@ _TAG = re.compile(r"\bTag\s*::\s*(\w+)")
 _PLAIN_PART = re.compile(r"\bTag\s*::\s*\w+|\w+\s*::|\b(?:vector|ArrayRef|initializer_list)\b|\bTag\b|[\s<>(){},]")
 
 
-class Tags(NamedTuple):
+class Tags(Struct, frozen=True):
     names: frozenset[str]
     # False if there may be others.
     are_known: bool

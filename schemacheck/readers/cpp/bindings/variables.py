@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from schemacheck.readers.cpp.bindings.following import define_lambda
 from schemacheck.readers.cpp.bindings.frame import Frame
 from schemacheck.readers.cpp.bindings.unit import follows_a_type
@@ -47,9 +49,9 @@ def _initial_value(frame: Frame, after: int) -> Text:
     tokens = frame.tokens[start : frame.statement_end(after)]
     if operator not in ("=", "(", "{"):
         # Such as the variable of a loop, which takes each value of what follows.
-        return frame.strings.unknown(tokens)._replace(code="")
+        return replace(frame.strings.unknown(tokens), code="")
     if has_marks(tokens) and (frame.settings.as_first_release or not has_whole_conditionals(tokens)):
-        return frame.strings.unknown(tokens)._replace(code="")
+        return replace(frame.strings.unknown(tokens), code="")
     return frame.evaluate(tokens)
 
 

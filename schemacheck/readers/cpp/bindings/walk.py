@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace
+
 from schemacheck.readers.cpp.bindings import declaring, following, openers, variables
 from schemacheck.readers.cpp.bindings.c_api import c_api_call
 from schemacheck.readers.cpp.bindings.frame import Frame
@@ -94,7 +96,7 @@ def _word(frame: Frame, index: int, word: str) -> int:
     elif _is_unknown_macro(frame, index):
         reason = f"the macro {word} may declare operators, and no definition that fits is found"
         use = frame.macro_use_at(index)
-        frame.report_stray(frame.doubt(use[0], reason, spell(use), names_in(use))._replace(unknown_macro=word))
+        frame.report_stray(replace(frame.doubt(use[0], reason, spell(use), names_in(use)), unknown_macro=word))
         frame.is_statement_reported = True
     return index + 1
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.tokens import CLOSERS, CONDITIONALS, DEPTH_CHANGE, ELSE, ENDIF, IF, STOP, Token
@@ -22,7 +24,7 @@ class UnclosedError(Exception):
         self.at = at
 
 
-class Group(NamedTuple):
+class Group(Struct, frozen=True):
     """What stands between two brackets."""
 
     tokens: list[Token]
@@ -78,7 +80,7 @@ def group(tokens: Sequence[Token], opener: int, budget: Budget, stop: str = "") 
             depth = _CLOSED
             resume = min(resume, index + 1)
             if conditionals:
-                inside.append(token._replace(text=STOP))
+                inside.append(replace(token, text=STOP))
         elif depth != _CLOSED:
             depth += DEPTH_CHANGE.get(text, 0)
             inside.append(token)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import Condition
 from schemacheck.readers.cpp.language.brackets import UnclosedError
@@ -27,13 +29,13 @@ _STRING_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?>[\s*
 _SCALAR_VARIABLE = r"\b(?:bool|int|unsigned|long|size_t|u?int\d+_t)[\s&]++(\w++)"
 
 
-class _Constant(NamedTuple):
+class _Constant(Struct, frozen=True):
     file: File
     # Its initializer.
     span: Span
 
 
-class _Initializer(NamedTuple):
+class _Initializer(Struct, frozen=True):
     tokens: list[Token]
     condition: Condition
 
@@ -113,7 +115,7 @@ class Constants:
             if fits_qualifier(nesting_at(each.file, each.span.start).path, reference.qualifier)
         ]
         text = self._merged(name, fitting or outside_functions, depth)
-        return text and text._replace(code="", cases=())
+        return text and replace(text, code="", cases=())
 
     def _merged(self, name: str, constants: list[_Constant], depth: int) -> Text | None:
         values = [value for constant in constants if (value := self._value(constant, depth)) is not None]
@@ -148,12 +150,13 @@ class Constants:
         if constant not in self._values:
             # A constant that refers to itself finds no value.
             self._values[constant] = None
-            tokens, condition = self._initializers.expanded(constant, self._project.tree.defines(self._file.path))
+            initializer = self._initializers.expanded(constant, self._project.tree.defines(self._file.path))
+            tokens = initializer.tokens
             if self._project.weighs_conditions and has_whole_conditionals(tokens):
                 value = self._evaluator.in_all_builds(tokens, depth + 1)
             else:
                 value = self._evaluator.evaluate(tokens, depth + 1)
-            self._values[constant] = value.under(condition)
+            self._values[constant] = value.under(initializer.condition)
         return self._values[constant]
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.directives import Directive
 from schemacheck.readers.cpp.language.files import File, once_per_file
@@ -33,7 +34,7 @@ _KEYWORDS = frozenset(
 )
 
 
-class _Definition(NamedTuple):
+class _Definition(Struct, frozen=True):
     # Its text, with no trace of layout or comments.
     spelling: str
     names: frozenset[str] = frozenset()
@@ -43,13 +44,13 @@ class _Definition(NamedTuple):
 _DEFINED_ELSEWHERE = _Definition("")
 
 
-class _Name(NamedTuple):
+class _Name(Struct, frozen=True):
     word: str
     # The file that is being compiled gives a name its meaning, also in a header.
     compiled: File
 
 
-class _Meaning(NamedTuple):
+class _Meaning(Struct, frozen=True):
     definition: _Definition
     compiled: File
 
@@ -74,9 +75,9 @@ class Definitions:
             for name in pending:
                 if name not in self._meanings:
                     self._meanings[name] = self._find(name)
-                for definition, compiled in self._meanings[name]:
-                    spellings.add(definition.spelling)
-                    further |= {_Name(word, compiled) for word in definition.names}
+                for meaning in self._meanings[name]:
+                    spellings.add(meaning.definition.spelling)
+                    further |= {_Name(word, meaning.compiled) for word in meaning.definition.names}
             pending = further - seen
             if len(pending) > _MOST_NAMES:
                 break
@@ -88,7 +89,7 @@ class Definitions:
         return sorted({each.spelling for file in files for each in _macro_definitions(file, name)})
 
     def _find(self, name: _Name) -> list[_Meaning]:
-        word, compiled = name
+        word, compiled = name.word, name.compiled
         if word.startswith(TEMPLATE_NAME):
             return [_Meaning(each, compiled) for each in _template_settings(compiled).get(word, ())]
         if word.startswith(('"', "<")):
@@ -106,7 +107,7 @@ class Definitions:
 
     def _visible(self, name: _Name) -> list[File]:
         """Those among the compiled file and its headers that hold the word."""
-        word, compiled = name
+        word, compiled = name.word, name.compiled
         headers = self._graph.closure(compiled)
         if headers.bit_count() <= _MOST_FILES:
             return list(filter(word_search(word).is_in, self._graph.members(headers)))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.masking import FILLER, Excerpt, mask
 
@@ -16,7 +17,7 @@ _CONTINUING = ("elif", "elifdef", "elifndef", "else")
 _TRUE, _FALSE = "1", "0"
 
 
-class Directive(NamedTuple):
+class Directive(Struct, frozen=True):
     offset: int
     # One of if, elif, else, endif, define, undef and include.
     kind: str
@@ -28,7 +29,7 @@ class Directive(NamedTuple):
     test: str = ""
 
 
-class Span(NamedTuple):
+class Span(Struct, frozen=True, order=True):
     start: int
     end: int
 
@@ -64,13 +65,13 @@ class Directives:
         self.unmatched: list[int] = []
         self._open: list[_OpenConditional] = []
         dead_since = None
-        for offset, line in lines:
-            if directive := self._read(offset, line):
+        for line in lines:
+            if directive := self._read(line.offset, line.text):
                 self.live.append(directive)
             if dead_since is None and not self._is_live():
-                dead_since = offset
+                dead_since = line.offset
             elif dead_since is not None and self._is_live():
-                self.dead.append(Span(dead_since, offset))
+                self.dead.append(Span(dead_since, line.offset))
                 dead_since = None
         if dead_since is not None:
             self.dead.append(Span(dead_since, file_length))

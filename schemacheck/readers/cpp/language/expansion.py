@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from schemacheck.readers.cpp.language.budget import Budget, check_depth
 from schemacheck.readers.cpp.language.macros import Definitions, Macro, MacroShape
 from schemacheck.readers.cpp.language.tokens import (
@@ -42,7 +44,7 @@ class TokenInput:
             if isinstance(item, str):
                 self._active.discard(item)
             elif item.text in self._active:
-                yield item._replace(is_final=True)
+                yield replace(item, is_final=True)
             else:
                 yield item
 
@@ -120,7 +122,7 @@ class Expander:
         if arguments is None:
             return None
         if macro.is_from_build:
-            use = use._replace(build_macros=(*use.build_macros, use.text))
+            use = replace(use, build_macros=(*use.build_macros, use.text))
         body = self._substitute(use, shape.body, arguments, depth)
         self._budget.spend_on_copy(body, use)
         if shape.parameters is None:
@@ -145,7 +147,7 @@ class Expander:
 
     def _conflict(self, at: Token, words: Sequence[str]) -> Token:
         self._budget.spend(sum(map(len, words)) // 8, at)
-        return at._replace(text=CONFLICT + CONFLICT.join(words))
+        return replace(at, text=CONFLICT + CONFLICT.join(words))
 
     def _substitute(self, use: Token, body: list[Token], arguments: _Arguments, depth: int) -> list[Token]:
         body = _resolve_va_opt(body, has_variadic_arguments=bool(arguments.get("__VA_ARGS__")))
@@ -207,7 +209,7 @@ def _made_from(parts: list[Token], token: Token) -> Token:
     """A pasted or quoted token remembers the macros that went into its parts."""
     unset = dict.fromkeys(name for part in parts for name in unset_macros_in(part))
     from_build = dict.fromkeys(name for part in parts for name in part.build_macros)
-    return token._replace(unset_macros=tuple(unset), build_macros=tuple(from_build))
+    return replace(token, unset_macros=tuple(unset), build_macros=tuple(from_build))
 
 
 def _differs_between_builds(tokens: list[Token]) -> bool:
@@ -216,7 +218,7 @@ def _differs_between_builds(tokens: list[Token]) -> bool:
 
 def _with_spacing(tokens: list[Token], *, spaced: bool) -> list[Token]:
     if tokens and tokens[0].spaced != spaced:
-        return [tokens[0]._replace(spaced=spaced), *tokens[1:]]
+        return [replace(tokens[0], spaced=spaced), *tokens[1:]]
     return tokens
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.brackets import after_template, before_template, group, split_arguments
 from schemacheck.readers.cpp.language.budget import Budget
@@ -14,14 +16,14 @@ from schemacheck.readers.cpp.language.tokens import CONDITIONALS, Token, spell, 
 _LONGEST_SUFFIX = 12
 
 
-class FunctionParameter(NamedTuple):
+class FunctionParameter(Struct, frozen=True):
     name: str
     # Every word before the default.
     type_words: frozenset[str]
     default: list[Token]
 
 
-class Function(NamedTuple):
+class Function(Struct, frozen=True):
     name: Token
     parameters: list[FunctionParameter]
     body: list[Token]
@@ -63,7 +65,7 @@ def function_at(tokens: Sequence[Token], name: int, budget: Budget) -> Function 
         return None
     if initializers:
         # A constructor's initializers can hand an argument on, so they are read as its first statement.
-        initializers.append(tokens[brace]._replace(text=";"))
+        initializers.append(replace(tokens[brace], text=";"))
     body = group(tokens, brace, budget)
     return Function(tokens[name], parameters, initializers + body.tokens, qualifier_before(tokens, name), body.resume)
 
@@ -99,7 +101,7 @@ def _parameter(tokens: list[Token]) -> FunctionParameter:
     return FunctionParameter(name, frozenset(words[:equals]), tokens[equals + 1 :])
 
 
-class Extraction(NamedTuple):
+class Extraction(Struct, frozen=True):
     functions: list[Function]
     other_tokens: list[Token]
 

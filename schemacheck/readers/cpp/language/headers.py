@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition
 from schemacheck.readers.cpp.language.budget import Budget
@@ -34,14 +35,14 @@ _MOST_FILES_ON_THE_WAY = 24
 _Position = tuple[float, ...]
 
 
-class _Include(NamedTuple):
+class _Include(Struct, frozen=True):
     header: File
     condition: Condition
     # All that has been included up to and with this one.
     reached: HeaderSet
 
 
-class _HeaderReading(NamedTuple):
+class _HeaderReading(Struct, frozen=True):
     """What a header comes to once its tests are worked out."""
 
     choices: Mapping[str, Choices]
@@ -188,7 +189,8 @@ class IncludedHeaders:
         if file not in known:
             # A way that comes back to this file adds nothing.
             known[file] = found = NEVER
-            for directive, included in self._graph.towards(file, header):
+            for inclusion in self._graph.towards(file, header):
+                directive, included = inclusion.directive, inclusion.header
                 step = ALWAYS
                 if directive.offset in _conditional_directives(file):
                     step = self._reading(file).include_conditions.get(directive.offset, ALWAYS)

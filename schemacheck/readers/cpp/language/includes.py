@@ -9,7 +9,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.directives import Directive
 from schemacheck.readers.cpp.language.files import File
@@ -17,7 +18,7 @@ from schemacheck.readers.cpp.language.files import File
 HeaderSet = int
 
 
-class Inclusion(NamedTuple):
+class Inclusion(Struct, frozen=True):
     directive: Directive
     header: File
 

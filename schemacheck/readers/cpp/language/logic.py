@@ -8,7 +8,8 @@ import re
 import zlib
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
 
@@ -45,7 +46,7 @@ _MOST_STEPS = 120
 _RESULTS_KEPT = 4096
 
 
-class Replacement(NamedTuple):
+class Replacement(Struct, frozen=True):
     """What a part of a test comes to in the builds that meet `condition`."""
 
     words: Words

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.cpp.language.budget import Budget
@@ -31,7 +33,7 @@ from schemacheck.readers.cpp.language.variants import Variant
 _SHORT = 60
 
 
-class _Assumption(NamedTuple):
+class _Assumption(Struct, frozen=True):
     """A definition for some of the macros that have several, and the builds in which they have those."""
 
     macros: Mapping[str, Macro]
@@ -139,9 +141,9 @@ def _as_conditional(arms: list[Variant], at: Token) -> list[Token]:
             mark = f"{ELIF}({arm.condition})"
         else:
             mark = ELSE
-        result.append(at._replace(text=mark, condition=arm.condition))
+        result.append(replace(at, text=mark, condition=arm.condition))
         for token in arm.tokens:
             if not token.text.startswith(CONDITIONALS):
                 token = token.only_if(both(token.condition, arm.condition))
             result.append(token)
-    return [*result, at._replace(text=ENDIF, condition=ALWAYS)]
+    return [*result, replace(at, text=ENDIF, condition=ALWAYS)]

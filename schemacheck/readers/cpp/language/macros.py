@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition
 from schemacheck.readers.cpp.language.directives import Directive
@@ -13,7 +14,7 @@ from schemacheck.readers.cpp.language.masking import mask
 from schemacheck.readers.cpp.language.tokens import LineMap, Token, texts_of, tokenize
 
 
-class MacroShape(NamedTuple):
+class MacroShape(Struct, frozen=True):
     # None for a macro that takes no brackets.
     parameters: tuple[str, ...] | None
     is_variadic: bool
@@ -61,7 +62,7 @@ def add_choices(total: dict[Macro, Condition], choices: Choices, condition: Cond
         total[macro] = either(total[macro], joint) if macro in total else joint
 
 
-class Predefined(NamedTuple):
+class Predefined(Struct, frozen=True):
     """Macros that no file need define. Each text is what would follow the name after `#define`."""
 
     # These win over any definition. None keeps the name from being expanded at all.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # What stands in masked code for a whole directive, and for the inside of a literal.
 DIRECTIVE = "\x01"
@@ -26,19 +27,19 @@ _PARAGRAPH = r"//[^\n]*+(?>\s++//[^\n]*+)*+"
 _IN_FILE = re.compile(f"{_PARAGRAPH}|{_INERT}|{_JINJA}|{_DIRECTIVE}", re.DOTALL)
 
 
-class Excerpt(NamedTuple):
+class Excerpt(Struct, frozen=True):
     offset: int
     text: str
 
 
-class Flaw(NamedTuple):
+class Flaw(Struct, frozen=True, order=True):
     """Why a file does not parse, and where."""
 
     offset: int
     description: str
 
 
-class Masked(NamedTuple):
+class Masked(Struct, frozen=True):
     # As long as the text. A literal keeps its first character, and a directive becomes `DIRECTIVE`.
     code: str
     directives: list[Excerpt]

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.brackets import before_template
 from schemacheck.readers.cpp.language.files import File, once_per_file
@@ -20,7 +22,7 @@ _KEYWORDS = frozenset({"return", "else", "do", "new", "void"})
 _DEEPEST = 32
 
 
-class Nesting(NamedTuple):
+class Nesting(Struct, frozen=True):
     # The names of the namespaces and classes, outermost first.
     path: tuple[str, ...] = ()
     in_class: bool = False
@@ -30,7 +32,7 @@ class Nesting(NamedTuple):
     body: int | None = None
 
 
-class _Changes(NamedTuple):
+class _Changes(Struct, frozen=True):
     """The nesting that holds from each offset on."""
 
     offsets: list[int]
@@ -57,7 +59,7 @@ def _changes(file: File) -> _Changes:
         elif linkage or outer.body is not None:
             stack.append(outer)
         else:
-            stack.append(outer._replace(body=match.start()))
+            stack.append(replace(outer, body=match.start()))
         if stack[-1] is not outer:
             changes.offsets.append(match.end())
             changes.nestings.append(stack[-1])

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS
 from schemacheck.readers.cpp.language.brackets import UnclosedError
@@ -21,7 +23,7 @@ from schemacheck.readers.cpp.language.tokens import DEPTH_CHANGE, Token
 _FIRST_CALL = re.compile(rf"[\s{DIRECTIVE}]*+(\w++)\s*+\(")
 
 
-class _OpenFile(NamedTuple):
+class _OpenFile(Struct, frozen=True):
     file: File
     rest: Iterator[Token]
 
@@ -69,7 +71,7 @@ class Preprocessor:
         brackets = 0
         condition = self.macros.condition
         while stack:
-            file, rest = stack[-1]
+            file, rest = stack[-1].file, stack[-1].rest
             for token in rest:
                 if token.text != DIRECTIVE:
                     if token.text in DEPTH_CHANGE:
@@ -88,10 +90,10 @@ class Preprocessor:
         """Gives the mark that stands for the directive, if it leaves one."""
         test = self.macros.follow(directive, file)
         if directive.kind == "include":
-            return [at._replace(text=f"#include {directive.subject}", condition=self.macros.condition)]
+            return [replace(at, text=f"#include {directive.subject}", condition=self.macros.condition)]
         if directive.kind in ("define", "undef"):
             return []
-        return [at._replace(text=f"#{directive.kind} {directive.subject}".rstrip(), condition=test)]
+        return [replace(at, text=f"#{directive.kind} {directive.subject}".rstrip(), condition=test)]
 
     def _fragment(
         self, directive: Directive, at: Token, stack: list[_OpenFile], *, is_in_brackets: bool

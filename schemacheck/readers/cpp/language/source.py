@@ -105,9 +105,9 @@ def _decode(content: bytes) -> str:
 def _blanked(code: str, spans: list[Span]) -> str:
     pieces = []
     done = 0
-    for start, end in spans:
-        pieces += [code[done:start], " " * (end - start)]
-        done = end
+    for span in spans:
+        pieces += [code[done : span.start], " " * (span.end - span.start)]
+        done = span.end
     return "".join([*pieces, code[done:]])
 
 

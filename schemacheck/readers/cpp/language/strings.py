@@ -5,7 +5,9 @@ from __future__ import annotations
 import enum
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.cpp.language.budget import Budget, check_depth
@@ -42,7 +44,7 @@ class Wrapping(enum.Enum):
 STANDARD_WRAPPERS = dict.fromkeys(("string", "string_view", "move"), Wrapping.ONLY_ARGUMENT)
 
 
-class Text(NamedTuple):
+class Text(Struct, frozen=True):
     """What is known of an expression, which is usually a string."""
 
     # None if it is not known, or differs between builds.
@@ -71,10 +73,10 @@ class Text(NamedTuple):
     def under(self, condition: Condition) -> Text:
         if condition is ALWAYS:
             return self
-        return self._replace(condition=both(self.condition, condition))
+        return replace(self, condition=both(self.condition, condition))
 
 
-class Reference(NamedTuple):
+class Reference(Struct, frozen=True):
     """A use of a name, such as `a::B::name`."""
 
     name: Token
@@ -92,19 +94,19 @@ def with_arms(text: Text, arms: Sequence[Text]) -> Text:
     for index, arm in enumerate(arms):
         if any(arm.value != other.value and not arm.condition.excludes(other.condition) for other in arms[:index]):
             return text
-    return text._replace(arms=tuple(arms))
+    return replace(text, arms=tuple(arms))
 
 
 def merged(texts: Sequence[Text], spelling: str, doubt: str = "is computed") -> Text:
     """One answer for a name that is defined several times, each time under its own condition."""
     if len({text.spelling for text in texts}) == 1:
-        return texts[0]._replace(condition=ALWAYS)
+        return replace(texts[0], condition=ALWAYS)
     arms = [arm.under(text.condition) for text in texts for arm in text.arms or text.cases or (text,)]
     unknown = Text(None, spelling, doubt=doubt, names=frozenset(name for text in texts for name in text.names))
     if any(arm.value is not None for arm in arms) or len(arms) > _MOST_CASES:
         return with_arms(unknown, arms)
     if all(first.condition.excludes(second.condition) for first, second in combinations(arms, 2)):
-        return unknown._replace(cases=tuple(arms))
+        return replace(unknown, cases=tuple(arms))
     return unknown
 
 
@@ -120,18 +122,18 @@ class Evaluator:
         """The expression's value for each way through the conditionals in it."""
         builds = variants(tokens, self._budget)
         if builds is None:
-            return [self.unknown(tokens, depth)._replace(doubt="depends on too many conditionals")]
+            return [replace(self.unknown(tokens, depth), doubt="depends on too many conditionals")]
         return [self.evaluate(build.tokens, depth).under(build.condition) for build in builds]
 
     def in_all_builds(self, tokens: list[Token], depth: int = 0) -> Text:
         """One answer for an expression that may hold conditionals."""
         texts = self.in_each_build(tokens, depth)
         if len({text.value or text.spelling for text in texts}) == 1:
-            return texts[0]._replace(condition=ALWAYS)
+            return replace(texts[0], condition=ALWAYS)
         arms = [arm.under(text.condition) for text in texts for arm in text.each_arm()]
-        unknown = self.unknown(tokens, depth)._replace(code="")
+        unknown = replace(self.unknown(tokens, depth), code="")
         if all(text.code for text in texts):
-            return unknown._replace(cases=tuple(texts))
+            return replace(unknown, cases=tuple(texts))
         return with_arms(unknown, arms)
 
     def evaluate(self, tokens: Sequence[Token], depth: int = 0) -> Text:
@@ -142,10 +144,10 @@ class Evaluator:
         at = _first_literal(tokens) or next((piece.at for piece in pieces if piece.at), None)
         arms = [self._joined(way, at or tokens[0]) for way in _ways_through(pieces)]
         if any(arm.value is None for arm in arms):
-            return self.unknown(tokens, depth)._replace(doubt="is a template")
+            return replace(self.unknown(tokens, depth), doubt="is a template")
         if any(piece.arms for piece in pieces):
             return with_arms(self.unknown(tokens, depth), arms)
-        return arms[0]._replace(at=at)
+        return replace(arms[0], at=at)
 
     def _joined(self, pieces: Sequence[Text], at: Token) -> Text:
         values = [piece.value or "" for piece in pieces]
@@ -315,7 +317,7 @@ class _Parser:
         text = self._evaluator.lookup(reference, depth)
         if text is None or (text.value is None and not text.arms):
             raise _NotAStringError
-        self._pieces.append(text._replace(condition=ALWAYS))
+        self._pieces.append(replace(text, condition=ALWAYS))
 
     def _call(self, name: str, depth: int) -> None:
         wrapping = self._evaluator.wrappers.get(name)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import marshal
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.trees.cache import Shelf
@@ -21,7 +22,7 @@ _MOST_SURPLUS = 10_000
 ContentSet = int
 
 
-class Search(NamedTuple):
+class Search(Struct, frozen=True):
     # Every match holds these bytes, which are found much faster than a pattern. Searches with one hint share that work.
     hint: bytes
     pattern: bytes

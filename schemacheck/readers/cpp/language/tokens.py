@@ -8,7 +8,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.cpp.language.masking import FILLER
@@ -66,9 +68,7 @@ class LineMap:
         return 1 + breaks + bisect_left(self._joins, offset + 1)
 
 
-class Token(NamedTuple):
-    """A tuple rather than an attrs value, because a run makes tens of thousands."""
-
+class Token(Struct, frozen=True):
     text: str
     origin: LineMap
     offset: int
@@ -94,8 +94,7 @@ class Token(NamedTuple):
         return self.origin.line(self.offset)
 
     def only_if(self, condition: Condition) -> Token:
-        """The token with another condition. This is twice as quick as `_replace`."""
-        return Token(*self[:-1], condition)
+        return replace(self, condition=condition)
 
 
 def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> list[Token]:

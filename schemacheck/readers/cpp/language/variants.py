@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.cpp.language.budget import Budget
@@ -17,7 +18,7 @@ MOST_VARIANTS = 64
 _Decisions = dict[str, bool]
 
 
-class Variant(NamedTuple):
+class Variant(Struct, frozen=True):
     tokens: list[Token]
     # What a build must meet to see these tokens, beyond the conditionals that began before them.
     condition: Condition

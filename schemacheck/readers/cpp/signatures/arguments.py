@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.uses.cpp_kernels import Boxing
 from schemacheck.readers.cpp.language.brackets import split_arguments
@@ -30,7 +31,7 @@ _TAGS = re.compile(r"\{|[^\[]*?\bTag\b")
 _KEY = re.compile(r"DispatchKey\s*+::\s*+(\w+)|\bk([A-Z]\w*)$")
 
 
-class GivenFunction(NamedTuple):
+class GivenFunction(Struct, frozen=True):
     """A function as a binding gives it."""
 
     # An expression, or the name of a functor's class.

@@ -6,9 +6,9 @@ All of it is plain data, so it can be kept in the cache.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.conditions import Condition
 from schemacheck.readers.cpp.language.brackets import split_arguments
@@ -20,14 +20,14 @@ from schemacheck.readers.cpp.signatures.declarations.text import text_of
 from schemacheck.readers.reading import Found
 
 
-class Arm(NamedTuple):
+class Arm(Struct, frozen=True):
     """A call's arguments as some builds see them, with their macros expanded."""
 
     arguments: tuple[str, ...]
     condition: Condition
 
 
-class BindingCall(NamedTuple):
+class BindingCall(Struct, frozen=True):
     """A call such as `m.def("f", &f)`."""
 
     # `def`, `impl`, `op`, `def_pickle` and so on.
@@ -50,7 +50,7 @@ def binding_call(method: Token, arguments: Sequence[Token], compiled_path: str, 
     return BindingCall(method.text, method.path, method.offset, tuple(arms), compiled_path, condition)
 
 
-class BoundClass(NamedTuple):
+class BoundClass(Struct, frozen=True):
     """`class_<T>("ns", "Name")` or `m.class_<T>("Name")`."""
 
     # `ns.Name`
@@ -67,7 +67,7 @@ def bound_class(name: str, cpp_type: Sequence[Token], at: Token, compiled_path: 
     return BoundClass(name, text_of(cpp_type), at.path, at.offset, compiled_path)
 
 
-class NamedBinding(NamedTuple):
+class NamedBinding(Struct, frozen=True):
     """An operator or a method that is declared by name alone. A property or `def_pickle` gives two of these."""
 
     # The declaration as it stands if no schema can be inferred: `ns::op.overload` or `ns.Class::method`.
@@ -79,7 +79,7 @@ class NamedBinding(NamedTuple):
     owner: BoundClass | None = None
 
 
-class KernelBinding(NamedTuple):
+class KernelBinding(Struct, frozen=True):
     """`m.impl(name, ...)`, or a function given beside a written schema."""
 
     # `ns::name.overload`, or empty if the name is computed.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.signatures.declarations import syntax
 from schemacheck.readers.cpp.signatures.declarations.constants import Constant, Constructed, converted, value_of
@@ -20,7 +21,7 @@ _MAY_BE_NONE = ("std::nullopt_t", "std::optional", "c10::IValue")
 _TRANSPARENT = ("c10::IValue", "c10::Scalar", "c10::ScalarType", "c10::Layout", "c10::MemoryFormat")
 
 
-class NamedArgument(NamedTuple):
+class NamedArgument(Struct, frozen=True):
     name: str
     # As torch prints it.
     default: str | None = None

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.errors import SchemaError
 from schemacheck.readers.cpp.signatures.arguments import given_functions
@@ -30,13 +32,13 @@ from schemacheck.wording import format_count
 _NOT_UNDERSTOOD = "the binding's arguments are not understood"
 
 
-class InferredSchema(NamedTuple):
+class InferredSchema(Struct, frozen=True):
     text: str
     # The C++ name of each argument.
     parameter_names: tuple[str, ...]
 
 
-class _Method(NamedTuple):
+class _Method(Struct, frozen=True):
     """What a method takes beside its object, and what it gives."""
 
     parameters: Sequence[Parameter]
@@ -117,7 +119,7 @@ class Inference:
             case "def", [maker, *extras] if name == "__init__" and (parameters := self._init(maker)) is not None:
                 return _Method(parameters, VOID, extras)
             case "def", [_, function, *extras]:
-                return self._on_object(function, owner)._replace(extras=extras)
+                return replace(self._on_object(function, owner), extras=extras)
             case "def_static", [_, function, *extras]:
                 static = self._function(function)
                 return _Method(static.parameters, static.result, extras)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.bindings import Bindings, BoundClass
@@ -21,20 +22,20 @@ if TYPE_CHECKING:
     from schemacheck.readers.cpp.signatures.compiled_files import CompiledFiles
 
 
-class Signatures(NamedTuple):
+class Signatures(Struct, frozen=True):
     declarations: Reading
     # An encoded list of `CppKernel` for each compiled file. They are large, and stay encoded until they are needed.
     kernels: list[bytes]
 
 
-class _Kept(NamedTuple):
+class _Kept(Struct, frozen=True):
     declarations: Reading
     kernels: bytes
     # A function may be defined in any file. For each word that was searched for, the files that held it.
     searches: Mapping[str, list[tuple[str, str]]]
 
 
-class _ClassNames(NamedTuple):
+class _ClassNames(Struct, frozen=True):
     """The name that each class is bound under."""
 
     by_type: Mapping[CppType, str]

@@ -91,7 +91,7 @@ def leaves(body: list[ast.stmt]) -> bool:
 
 def words_for_leaving(data: bytes, code: Span) -> list[int]:
     """Each body in the code for which `leaves` holds has one of these offsets."""
-    return [word.start() for word in _WORD_FOR_LEAVING.finditer(data, *code)]
+    return [word.start() for word in _WORD_FOR_LEAVING.finditer(data, code.start, code.end)]
 
 
 def runs_only_if(decorator: ast.Call) -> tuple[ast.expr, bool]:

@@ -6,7 +6,8 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.call_sites.clues import OPS
@@ -40,7 +41,7 @@ def may_have_guards(data: bytes, leads: frozenset[str]) -> bool:
     return may_ask_torch(data)
 
 
-class _Surroundings(NamedTuple):
+class _Surroundings(Struct, frozen=True):
     """What a test says, together with all the tests around it."""
 
     condition: Condition

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import bisect
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.byte_search import offsets_of
 from schemacheck.readers.python.call_sites.words import Span
@@ -18,7 +19,7 @@ from schemacheck.readers.python.files.layout import (
 )
 
 
-class _Marks(NamedTuple):
+class _Marks(Struct, frozen=True):
     """Offsets, in order."""
 
     statement_starts: list[int]
@@ -42,7 +43,8 @@ class Headings:
             return b""
         if stretch not in self._marks:
             self._marks[stretch] = _marks_in(self._data, stretch)
-        starts, brackets = self._marks[stretch]
+        marks = self._marks[stretch]
+        starts, brackets = marks.statement_starts, marks.outer_brackets
         start = starts[bisect.bisect(starts, offset) - 1]
         if offset - start <= bytes_in_sight:
             return b""

@@ -12,7 +12,8 @@ import bisect
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.call_sites.words import Span, occurrences
 from schemacheck.readers.python.files.layout import STRING_OR_COMMENT
@@ -38,7 +39,7 @@ _DEFINED_NEXT = re.compile(rb"\b(?:def|class)\s+\Z")
 _LONGEST_GAP = 20
 
 
-class IdleRun(NamedTuple):
+class IdleRun(Struct, frozen=True):
     """Idle statements that follow each other in one block."""
 
     # From the line break before them.
@@ -82,12 +83,13 @@ def idle_runs(data: bytes, function: Span, needed: Sequence[int]) -> Iterator[Sp
     `function` starts at its `def`. A statement that holds one of the `needed` offsets is not idle.
     """
     # A match may start at the line break before its statement, so its last byte stands for it.
-    never_idle = [found.end() - 1 for sign in _NEVER_IDLE for found in sign.finditer(data, *function)]
+    start, end = function.start, function.end
+    never_idle = [found.end() - 1 for sign in _NEVER_IDLE for found in sign.finditer(data, start, end)]
     return _runs_under(data, function, sorted([*needed, *never_idle]))
 
 
 def _runs_under(data: bytes, clause: Span, needed: Sequence[int]) -> Iterator[Span]:
-    heading = _END_OF_HEADING.search(data, *clause)
+    heading = _END_OF_HEADING.search(data, clause.start, clause.end)
     if heading is None:
         return
 

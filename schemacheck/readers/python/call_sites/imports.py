@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.words import occurrences
@@ -35,7 +36,7 @@ UNNAMED = ""
 ANY_MODULE = "?"
 
 
-class Taking(NamedTuple):
+class Taking(Struct, frozen=True):
     """A name that a file takes from a module. A relative module starts with dots."""
 
     module: str
@@ -44,7 +45,7 @@ class Taking(NamedTuple):
     spelling: str
 
 
-class Wanted(NamedTuple):
+class Wanted(Struct, frozen=True):
     """The takings that are looked for."""
 
     names: frozenset[str]
@@ -61,14 +62,14 @@ class Wanted(NamedTuple):
         return module.rpartition(".")[2] in self.last_words or ANY_MODULE in self.last_words
 
 
-class _Statement(NamedTuple):
+class _Statement(Struct, frozen=True):
     # Empty for `import name`.
     module: str
     # What follows `import`, as the file has it.
     listed: bytes
 
 
-class _Import(NamedTuple):
+class _Import(Struct, frozen=True):
     # Empty for `import name`.
     module: str
     name: str
@@ -76,7 +77,7 @@ class _Import(NamedTuple):
     alias: str
 
 
-class _Module(NamedTuple):
+class _Module(Struct, frozen=True):
     # The one word by which the file knows it.
     spelling: str
     full_name: str
@@ -136,10 +137,10 @@ def _words_in(listed: bytes) -> list[str]:
 
 
 def _imports_in(statements: list[_Statement]) -> Iterator[_Import]:
-    for module, listed in statements:
-        code = _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", listed))
+    for statement in statements:
+        code = _DOT.sub(b".", _COMMENT_OR_BACKSLASH.sub(b" ", statement.listed))
         for name, alias in _NAME_AND_ALIAS.findall(code):
-            yield _Import(module, _text(name), _text(alias))
+            yield _Import(statement.module, _text(name), _text(alias))
 
 
 def _may_lead_to(modules: set[str], one: _Import) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.places import Location
 from schemacheck.library.uses.calls import CallSite, OperatorReference
@@ -30,7 +31,7 @@ _OPERATOR_ATTRIBUTES = {"op", "overloads", "_op", "_schemas", "_dir", "_overload
 _ANY_ARGUMENTS = Call(has_star_args=True, has_star_kwargs=True)
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True):
     """What follows `torch.ops.`, or None for anything else."""
 
     path: tuple[str, ...] | None

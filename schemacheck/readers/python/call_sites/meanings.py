@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.python.call_sites.expectations import last_name
 from schemacheck.readers.python.call_sites.scopes import (
@@ -22,7 +24,7 @@ TORCH = Reference("torch")
 _MOST_MEANINGS = 16
 
 
-class Meaning(NamedTuple):
+class Meaning(Struct, frozen=True):
     """One value that an expression may have. `reference` is None for one that could be anything."""
 
     reference: Reference | None
@@ -116,12 +118,12 @@ class Meanings:
         meanings = _taking([attribute], self.of(owner, context))
         if not default:
             return meanings
-        return _assigned_in(context._replace(is_tried=True), meanings) + self.of(default[0], context)
+        return _assigned_in(replace(context, is_tried=True), meanings) + self.of(default[0], context)
 
     def _of_arm(self, node: ast.IfExp, outcome: bool, context: Context) -> list[Meaning]:
         arm = node.body if outcome else node.orelse
         test = Test(node.test, outcome, context.scope)
-        return _assigned_in(context._replace(test=test), self.of(arm, context))
+        return _assigned_in(replace(context, test=test), self.of(arm, context))
 
     def _of_operands(self, node: ast.BoolOp, context: Context) -> list[Meaning]:
         """`a or b` may give either. `a and b` gives `a` only if that is false, and then it is no operator."""
@@ -130,7 +132,7 @@ class Meanings:
         tests_passed = None
         for operand in node.values:
             if is_or or operand is node.values[-1]:
-                meanings += _assigned_in(context._replace(test=tests_passed), self.of(operand, context))
+                meanings += _assigned_in(replace(context, test=tests_passed), self.of(operand, context))
             tests_passed = Test(operand, not is_or, context.scope, outer=tests_passed)
         return meanings
 

@@ -6,7 +6,8 @@ import ast
 import bisect
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.call_sites.expectations import may_expect_failure, words_for_leaving
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun, idle_runs
@@ -23,7 +24,7 @@ _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s%s%s" % (_DECORATORS, _HEAD, 
 _INDENT = re.compile(rb"\n([ \t]*+)")
 
 
-class PrunedTree(NamedTuple):
+class PrunedTree(Struct, frozen=True):
     module: ast.Module
     # The statements that a `pass` stands for, by the line of that `pass`.
     idle: Mapping[int, IdleRun]

@@ -8,9 +8,9 @@ import enum
 import sys
 from collections.abc import Callable
 from operator import attrgetter
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun
 from schemacheck.readers.python.call_sites.summary import Reference
@@ -114,7 +114,7 @@ class Test:
     encloses: bool = True
 
 
-class Context(NamedTuple):
+class Context(Struct, frozen=True):
     """All that stands around a piece of code."""
 
     scope: Scope
@@ -128,7 +128,7 @@ class Context(NamedTuple):
     expects_exception: bool = False
 
 
-class Binding(NamedTuple):
+class Binding(Struct, frozen=True):
     """One way in which a name gets a value. `value` is None where that could be anything."""
 
     value: ast.expr | ast.stmt | Reference | None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import Condition
 from schemacheck.schema.binding import Call
@@ -20,7 +21,7 @@ THIS_FILE = ""
 _MOST_FOUND_NAMES = 32
 
 
-class Reference(NamedTuple):
+class Reference(Struct, frozen=True):
     """What an import gives, and the attributes that are taken from it. A relative module starts with dots."""
 
     module: str
@@ -30,7 +31,7 @@ class Reference(NamedTuple):
         return Reference(self.module, self.attributes + attributes)
 
 
-class Guard(NamedTuple):
+class Guard(Struct, frozen=True):
     # Any operator may be missing here.
     excuses_any: bool = False
     # The names that a `hasattr` has found.
@@ -50,14 +51,14 @@ class Guard(NamedTuple):
 NO_GUARD = Guard()
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True):
     """One value that a name may have, and what guards the way to it. `reference` is None if it could be anything."""
 
     reference: Reference | None
     guard: Guard
 
 
-class PossibleCall(NamedTuple):
+class PossibleCall(Struct, frozen=True):
     """A call through a lead. Only linking can tell whether it reaches an operator."""
 
     line: int
@@ -71,7 +72,7 @@ class PossibleCall(NamedTuple):
     may_expect_exception: bool
 
 
-class Summary(NamedTuple):
+class Summary(Struct, frozen=True):
     calls: tuple[PossibleCall, ...]
     # What other files get by importing each lead that is bound here.
     names: Mapping[str, tuple[Candidate, ...]]

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import bisect
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.python.call_sites import expectations
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun
@@ -26,7 +28,7 @@ from schemacheck.readers.python.if_tests import catches_missing_operator
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True):
     """A call, or a dotted name that is not called."""
 
     node: ast.expr
@@ -168,12 +170,12 @@ class Walk:
         if self._matters(node):
             inside = self._enter_function(node.args, node.name, _decorated(node.decorator_list, context))
             # The body runs later, when a `try` around the `def` is long over.
-            self._block(node.body, inside._replace(is_tried=False))
+            self._block(node.body, replace(inside, is_tried=False))
 
     def _enter_function(self, parameters: ast.arguments, name: str, context: Context) -> Context:
         for default in (*parameters.defaults, *parameters.kw_defaults):
             self._expression(default, context)
-        inside = context._replace(scope=Scope(ScopeKind.FUNCTION, context.scope, name), loops=())
+        inside = replace(context, scope=Scope(ScopeKind.FUNCTION, context.scope, name), loops=())
         named = (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)
         from_caller = Binding(None, inside, (0, 0))
         for parameter in (*named, parameters.vararg, parameters.kwarg):
@@ -187,10 +189,10 @@ class Walk:
             self._expression(expression, context)
         if self._matters(node):
             inside = _decorated(node.decorator_list, context)
-            self._block(node.body, inside._replace(scope=Scope(ScopeKind.CLASS, context.scope, node.name)))
+            self._block(node.body, replace(inside, scope=Scope(ScopeKind.CLASS, context.scope, node.name)))
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, context: Context) -> None:
-        looping = context._replace(loops=(*context.loops, node))
+        looping = replace(context, loops=(*context.loops, node))
         inside = _inside(node.body, looping)
         if isinstance(node, ast.While):
             self._expression(node.test, looping)
@@ -209,12 +211,12 @@ class Walk:
             if expectations.expects_exception(item.context_expr, self._renamed_expectations):
                 inside = _inside(node.body, _expecting_exception(inside))
             elif expectations.suppresses_missing_operator(item.context_expr):
-                inside = _inside(node.body, inside._replace(is_tried=True))
+                inside = _inside(node.body, replace(inside, is_tried=True))
         self._block(node.body, inside)
 
     def _try(self, node: ast.Try | ast.TryStar, context: Context) -> None:
         # The handlers and the `else` are covered too: which of them runs depends on what is missing.
-        tried = context._replace(is_tried=context.is_tried or catches_missing_operator(node))
+        tried = replace(context, is_tried=context.is_tried or catches_missing_operator(node))
         if expectations.waits_for_exception(node, context.scope.name):
             self._branch(node.body, _expecting_exception(tried))
         else:
@@ -293,7 +295,7 @@ class Walk:
         self._expression(node.value, context)
         owner = next(scope for scope in context.scope.outward() if scope.kind is not ScopeKind.COMPREHENSION)
         # It may be in a part of the expression that is skipped, so it hides no earlier binding.
-        _bind(node.target.id, Binding(node.value, _inside(node, context._replace(scope=owner)), end_of(node)))
+        _bind(node.target.id, Binding(node.value, _inside(node, replace(context, scope=owner)), end_of(node)))
 
     def _comprehension(
         self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp, context: Context
@@ -301,7 +303,7 @@ class Walk:
         scope = Scope(ScopeKind.COMPREHENSION, context.scope)
         for generator in node.generators:
             self._expression(generator.iter, context)
-            context = context._replace(scope=scope)
+            context = replace(context, scope=scope)
             self._assign(generator.target, None, context, start_of(node))
             for test in generator.ifs:
                 self._expression(test, context)
@@ -316,24 +318,24 @@ def _before_dots(node: ast.expr) -> ast.expr:
 
 
 def _inside(block: object, context: Context) -> Context:
-    return context._replace(blocks=(*context.blocks, id(block)))
+    return replace(context, blocks=(*context.blocks, id(block)))
 
 
 def _under(test: ast.expr, outcome: bool, context: Context, *, encloses: bool = True) -> Context:
-    return context._replace(test=Test(test, outcome, context.scope, context.test, encloses))
+    return replace(context, test=Test(test, outcome, context.scope, context.test, encloses))
 
 
 def _expecting_exception(context: Context) -> Context:
     if context.scope.kind is ScopeKind.FUNCTION:
         context.scope.expects_exception = True
-    return context._replace(expects_exception=True)
+    return replace(context, expects_exception=True)
 
 
 def _decorated(decorators: list[ast.expr], context: Context) -> Context:
     """A decorator can skip a test, or say that it fails."""
     for decorator in decorators:
         if expectations.expects_failure(decorator):
-            context = context._replace(expects_exception=True)
+            context = replace(context, expects_exception=True)
         elif isinstance(decorator, ast.Call):
             test, outcome = expectations.runs_only_if(decorator)
             context = _under(test, outcome, context, encloses=False)

@@ -7,7 +7,8 @@ import string
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.byte_search import offsets_of
 
@@ -18,7 +19,7 @@ _WORD_BYTES = frozenset(f"{string.ascii_letters}{string.digits}_".encode())
 _SEARCHES_BEFORE_INDEX = 100
 
 
-class Span(NamedTuple):
+class Span(Struct, frozen=True):
     start: int
     end: int
 

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import sys
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import Text
 
 
-class ImportQuestion(NamedTuple):
+class ImportQuestion(Struct, frozen=True):
     module: str
     importer: str
     sys_path_words: frozenset[str]
 
+    def put_to(self, project: Project) -> list[str]:
+        return project.places_with(self.module, self.importer, self.sys_path_words)
 
-class Answers(NamedTuple):
+
+class Answers(Struct, frozen=True):
     """All that a reading learnt from the project."""
 
     content_ids: dict[str, str]
@@ -27,7 +31,7 @@ class Answers(NamedTuple):
         """No file is read to tell, where git knows its id."""
         return (
             all(path in project.paths and project.content_id(path) == id_ for path, id_ in self.content_ids.items())
-            and all(project.places_with(*question) == places for question, places in self.places.items())
+            and all(question.put_to(project) == places for question, places in self.places.items())
             and all(project.file_of(place) == path for place, path in self.files.items())
             and all(project.child(*question) == child for question, child in self.children.items())
         )
@@ -55,7 +59,7 @@ class Lookups:
         if module.partition(".")[0] in sys.stdlib_module_names:
             return []
         question = ImportQuestion(module, importer, self.sys_path_words(importer))
-        places = self.answers.places[question] = self._project.places_with(*question)
+        places = self.answers.places[question] = question.put_to(self._project)
         return places
 
     def file_of(self, place: str) -> str | None:

@@ -9,14 +9,15 @@ from __future__ import annotations
 import ast
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # These decorators have no effect beyond their class.
 _MARKS = ("dataclass", "unique", "enum.unique")
 
 
-class Outline(NamedTuple):
+class Outline(Struct, frozen=True):
     to_run: ast.Module
     # A statement that does nothing but give this name its only value, and would do the same at any later time.
     waiting: dict[str, ast.stmt]

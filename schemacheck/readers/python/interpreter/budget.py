@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck import limits
 from schemacheck.errors import LimitError
@@ -17,7 +18,7 @@ class _IdleTooLong(Exception):
     pass
 
 
-class Pause(NamedTuple):
+class Pause(Struct, frozen=True):
     finds: int
     steps_left: int
 

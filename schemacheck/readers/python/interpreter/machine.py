@@ -7,7 +7,9 @@ import ast
 import enum
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from msgspec import Struct
 
 from schemacheck.errors import LimitError
 from schemacheck.readers.python.files.lookups import Lookups
@@ -36,7 +38,7 @@ from schemacheck.readers.python.interpreter.values import (
 )
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True, order=True):
     """Where a call or a definition stands."""
 
     path: str
@@ -62,7 +64,7 @@ class Flow(enum.IntEnum):
     LEAVE = enum.auto()
 
 
-class ImportKey(NamedTuple):
+class ImportKey(Struct, frozen=True):
     """All that decides what an import gives."""
 
     name: Imported
@@ -70,14 +72,14 @@ class ImportKey(NamedTuple):
     sys_path_words: frozenset[str]
 
 
-class Arm(NamedTuple):
+class Arm(Struct, frozen=True):
     """One way through a branch."""
 
     guard: Guard
     run: Callable[[], Flow]
 
 
-class _Write(NamedTuple):
+class _Write(Struct, frozen=True):
     """The value of one name, in the names of a scope or in the attributes of an object."""
 
     names: dict[str, Value]
@@ -89,7 +91,7 @@ class _Write(NamedTuple):
 _Writes: TypeAlias = dict[tuple[int, str], _Write]
 
 
-class _Outcome(NamedTuple):
+class _Outcome(Struct, frozen=True):
     """How one arm of a branch ended, and what it assigned."""
 
     arm: Arm
@@ -209,9 +211,9 @@ class Machine(abc.ABC):
 
     def each_option(self, value: Value) -> Iterator[Value]:
         """The options of a value, once it is forced. While the caller handles one, that option's guard holds."""
-        for guard, option in cases(self.force(value)):
-            with self.under(guard):
-                yield option
+        for case in cases(self.force(value)):
+            with self.under(case.guard):
+                yield case.value
 
     def new_items(self, kind: str = "list") -> Items:
         return Items(kind, [], branch_depth=self.branch_depth)
@@ -262,7 +264,8 @@ class Machine(abc.ABC):
         staying = [outcome for outcome in outcomes if outcome.flow is not Flow.LEAVE]
         written = {key: write for outcome in outcomes for key, write in outcome.writes.items()}
         self.spend(len(written) * len(arms))
-        for names, name, _ in written.values():
+        for write in written.values():
+            names, name = write.names, write.name
             value = MISSING
             if names is scope.names:
                 value = _merged(staying, names, name)
@@ -283,7 +286,7 @@ class Machine(abc.ABC):
         guard_at_start = self.guard = both(outer_guard, arm.guard)
         try:
             flow = arm.run()
-            writes = {key: _Write(names, name, names[name]) for key, (names, name, _) in overwritten.items()}
+            writes = {key: _Write(old.names, old.name, old.names[old.name]) for key, old in overwritten.items()}
             # An arm that raises checks its input, and switches nothing off.
             if flow is Flow.NEXT or self.has_raised:
                 return _Outcome(arm, flow, writes, self.guard, can_skip=self.guard is not guard_at_start)
@@ -292,11 +295,11 @@ class Machine(abc.ABC):
             self.guard = outer_guard
             self._overwritten = outer
             self.branch_depth -= 1
-            for names, name, value in overwritten.values():
-                if value is MISSING:
-                    del names[name]
+            for old in overwritten.values():
+                if old.value is MISSING:
+                    del old.names[old.name]
                 else:
-                    names[name] = value
+                    old.names[old.name] = old.value
 
 
 class _Under:

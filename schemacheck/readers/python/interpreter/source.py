@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import bisect
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.files.text import Text
 
 
-class FunctionRun(NamedTuple):
+class FunctionRun(Struct, frozen=True):
     """A function, as it is run from a call, or alone with unknown arguments."""
 
     node: ast.AST

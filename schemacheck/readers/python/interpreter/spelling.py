@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter import named_code
 from schemacheck.readers.python.interpreter.machine import Machine
@@ -35,14 +36,14 @@ _LONGEST = 400
 _CALLING_MODULES = ("builtins", "re", "functools", "itertools")
 
 
-class _Shape(NamedTuple):
+class _Shape(Struct, frozen=True):
     """A value is spelt as `head(child, child, ...)`."""
 
     head: str
     children: Sequence[Value] = ()
 
 
-class _Visit(NamedTuple):
+class _Visit(Struct, frozen=True):
     value: Value
     children_are_spelt: bool
 
@@ -69,8 +70,9 @@ def _spell(machine: Machine, parts: Sequence[Value], *, is_thorough: bool) -> st
     waiting = [_Visit(whole, children_are_spelt=False)]
     while waiting:
         machine.spend()
-        value, children_are_spelt = waiting.pop()
-        if children_are_spelt:
+        visit = waiting.pop()
+        value = visit.value
+        if visit.children_are_spelt:
             texts[id(value)] = _joined(shapes[id(value)], texts)
             if isinstance(value, Unknown) and is_thorough:
                 value.thorough_spelling = texts[id(value)]
@@ -143,8 +145,8 @@ def _shape(machine: Machine, value: Value) -> _Shape:
 def _thorough_shape(machine: Machine, value: Value) -> _Shape:
     if isinstance(value, Code):
         return _Shape(named_code.text_of(value), named_code.named_in(machine, value))
-    head, children = _shape(machine, value)
-    return _Shape(head, [*children, *_also_named(machine, value)])
+    shape = _shape(machine, value)
+    return _Shape(shape.head, [*shape.children, *_also_named(machine, value)])
 
 
 def _also_named(machine: Machine, value: Value) -> Sequence[Value]:

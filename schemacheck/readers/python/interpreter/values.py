@@ -7,9 +7,10 @@ import enum
 import os.path
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.source import Source
@@ -77,7 +78,7 @@ class Choice:
     guards: tuple[Guard, ...]
 
 
-class Case(NamedTuple):
+class Case(Struct, frozen=True):
     """A value, and when it holds."""
 
     guard: Guard
@@ -368,7 +369,8 @@ def one_of(given: Sequence[Case]) -> Value:
         return given[0].value
     # The type is in the key because 1 == 1.0 == True.
     guards_of: dict[tuple[type, Value], list[Guard]] = {}
-    for guard, value in given:
+    for case in given:
+        guard, value = case.guard, case.value
         if isinstance(value, Choice):
             for inner_guard, option in zip(value.guards, value.options, strict=True):
                 guards_of.setdefault((type(option), option), []).append(both(guard, inner_guard))
@@ -388,4 +390,4 @@ def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
     """`change` applied to each option. One for which it gives MISSING is dropped."""
     if not isinstance(value, Choice):
         return change(value)
-    return one_of([Case(guard, change(option)) for guard, option in cases(value)])
+    return one_of([Case(case.guard, change(case.value)) for case in cases(value)])

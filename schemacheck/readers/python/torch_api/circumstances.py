@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import cast
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition, all_of, any_of, unknown_test
 from schemacheck.readers.python.if_tests import catches_missing_operator
@@ -18,7 +20,7 @@ from schemacheck.readers.python.interpreter.values import MISSING, Unknown, Valu
 _Meaning = Callable[[Fork, bool], Condition]
 
 
-class Circumstances(NamedTuple):
+class Circumstances(Struct, frozen=True):
     # When the place is reached. Tests of local values count, by their text.
     condition: Condition = ALWAYS
     # The same by those tests alone that mean one thing all over a build.
@@ -35,7 +37,7 @@ class Circumstances(NamedTuple):
     calling_tests: tuple[int, ...] = ()
 
 
-class _Facts(NamedTuple):
+class _Facts(Struct, frozen=True):
     """What kind of test a fork is."""
 
     tests_the_build: bool = False

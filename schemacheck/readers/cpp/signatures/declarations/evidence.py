@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.tokens import words_in
@@ -25,7 +26,7 @@ _RESULT_IS_WRITTEN = re.compile(r"(?!.*\bauto\b)[^=]*\(", re.DOTALL)
 _SUMMARIES_KEPT = 4096
 
 
-class _Summary(NamedTuple):
+class _Summary(Struct, frozen=True):
     """What the search needs of one declaration."""
 
     without_layout: str

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from schemacheck.readers.cpp.signatures.declarations import syntax, types
 from schemacheck.readers.cpp.signatures.declarations.lookup import Candidate, Lookup
 from schemacheck.readers.cpp.signatures.declarations.scopes import Scope
@@ -38,7 +40,7 @@ def function_of(expression: Syntax, scope: Scope, lookup: Lookup) -> Function:
         case Name():
             return _named(expression, scope, lookup)
         case FunctionSyntax():
-            return _signature(expression, scope, lookup)._replace(is_definition=True)
+            return replace(_signature(expression, scope, lookup), is_definition=True)
         case Compound("&" | "+" | "*", [operand]):
             return function_of(operand, scope, lookup)
         case Compound(syntax.CAST, [target, operand]):
@@ -58,7 +60,7 @@ def function_of_type(type_: CppType, lookup: Lookup) -> Function:
     if type_.doubt:
         raise UnknownError("the function is computed")
     call = _the_one(lookup.members_named(type_, "operator()"), (), "operator()", lookup)
-    return call._replace(owner=None)
+    return replace(call, owner=None)
 
 
 def field_of(expression: Syntax, scope: Scope, lookup: Lookup) -> CppType:

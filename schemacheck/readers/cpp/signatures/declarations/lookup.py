@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition, any_of
 from schemacheck.readers.cpp.language.logic import both
@@ -61,7 +62,7 @@ class UndecidedError(Exception):
         self.condition = condition
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True):
     """A declaration that a name may mean."""
 
     declared: Declared
@@ -79,7 +80,7 @@ class Candidate(NamedTuple):
         return (*self.scope.namespace, self.declared.name)
 
 
-class Given(NamedTuple):
+class Given(Struct, frozen=True):
     """A name that needs no declaration read: a namespace, a template's parameter, or one from outside the tree."""
 
     meaning: Path | CppType
@@ -287,7 +288,7 @@ class Lookup:
         targets = self._find(name.parts, found.scope, wants_type=wants_type)
         if not targets:
             return [Given(unknown_type(f"the type {name} is not known", str(name)), found.condition)]
-        return [target._replace(condition=both(target.condition, found.condition)) for target in targets]
+        return [replace(target, condition=both(target.condition, found.condition)) for target in targets]
 
     def _in_namespace(self, sites: list[Site], word: str, *, wants_type: bool) -> list[Found]:
         # In torch's own tree the real declarations are there too, behind more macros than can be followed.
@@ -334,7 +335,7 @@ class Lookup:
             for statement in inclusion.file.inside(definition.site.statement.body).by_name.get(word, ()):
                 site = Site(inclusion, statement, in_class=True)
                 members = self._declared_at(site, word, outside.within(owner), wants_type=wants_type)
-                own += [member._replace(owner=owner) for member in members]
+                own += [replace(member, owner=owner) for member in members]
         yield own
 
         inherited: list[Found] = []

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.readers.cpp.signatures.declarations import outline as kinds
 from schemacheck.readers.cpp.signatures.declarations.parsing import parse_statement
@@ -16,7 +16,7 @@ from schemacheck.readers.cpp.signatures.declarations.translation import Position
 Path = tuple[str, ...]
 
 
-class _Directive(NamedTuple):
+class _Directive(Struct, frozen=True):
     """`using namespace target;`, written in the namespace `holder`."""
 
     holder: Path
@@ -24,7 +24,7 @@ class _Directive(NamedTuple):
     position: Position
 
 
-class _Viewpoint(NamedTuple):
+class _Viewpoint(Struct, frozen=True):
     """All that decides which namespaces a place can see."""
 
     namespace: Path

@@ -6,6 +6,8 @@ definition change what callers get, and only the names there show it.
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.declarations import outline as kinds
 from schemacheck.readers.cpp.signatures.declarations.files import OutlinedFile, outlined
@@ -33,10 +35,10 @@ class ParameterNames:
         if len(found) != 1:
             return function
         renamed = [
-            parameter._replace(name=name or parameter.name)
+            replace(parameter, name=name or parameter.name)
             for parameter, name in zip(function.parameters, found.pop(), strict=True)
         ]
-        return function._replace(parameters=tuple(renamed))
+        return replace(function, parameters=tuple(renamed))
 
     def _files_that_may_define(self, function: Function) -> list[OutlinedFile]:
         name = function.full_name[-1]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 import tree_sitter_cpp
+from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
 
 from schemacheck.readers.cpp.language.masking import mask
@@ -78,7 +79,7 @@ def _parse_by_pieces(text: str, in_class: bool) -> Declared | None:
         case [Declared(kind=syntax.FUNCTION, name="f", type=FunctionSyntax(result=result)) as declared]:
             known = tuple(parameter for parameter in parameters if parameter is not None)
             if len(known) == len(parameters):
-                return declared._replace(name=name, type=FunctionSyntax(known, result))
+                return replace(declared, name=name, type=FunctionSyntax(known, result))
     return None
 
 
@@ -181,7 +182,7 @@ def _declarations(node: Node) -> Iterator[Declared]:
     elif kind == "template_declaration":
         template = tuple(map(_template_parameter, _field(node, "parameters").named_children))
         for declared in _declarations(node.named_children[-1]):
-            yield declared._replace(template=template)
+            yield replace(declared, template=template)
     elif kind == "linkage_specification":
         yield from _declarations(_field(node, "body"))
     elif kind == "alias_declaration":
@@ -314,12 +315,12 @@ def _with_body(function: FunctionSyntax, body: Node | None) -> FunctionSyntax:
             returned.append(UNREAD)
         elif node.type in ("using_declaration", "alias_declaration", "type_definition", *_CLASSES):
             # Types of the body's own would change what the names in a `return` mean.
-            return function._replace(returned=(UNREAD,))
+            return replace(function, returned=(UNREAD,))
         elif node.type != "lambda_expression":
             for declarator in node.children_by_field_name("declarator"):
                 local_names.update(re.findall(r"\w+", _text(declarator).partition("=")[0].partition("(")[0]))
             pending += reversed(node.named_children)
-    return function._replace(returned=tuple(returned), local_names=frozenset(local_names))
+    return replace(function, returned=tuple(returned), local_names=frozenset(local_names))
 
 
 def _may_hide_return(statement: str) -> bool:

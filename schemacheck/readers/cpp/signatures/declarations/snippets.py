@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Set
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.errors import LimitError
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -24,7 +25,7 @@ _NAMESPACE_NAME = re.compile(r"[\w\s:]+")
 _MOST_RESTARTS = 16
 
 
-class Snippet(NamedTuple):
+class Snippet(Struct, frozen=True):
     text: str
     condition: Condition = ALWAYS
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from msgspec import Struct
 
 
-class NamePart(NamedTuple):
+class NamePart(Struct, frozen=True):
     word: str
     # The template arguments, or None if there are no angle brackets.
     arguments: tuple[Syntax, ...] | None = None
 
 
-class Name(NamedTuple):
+class Name(Struct, frozen=True):
     """The name of a type or a value, such as `std::vector<int>`. After a leading `::`, the first word is empty."""
 
     parts: tuple[NamePart, ...]
@@ -20,13 +20,13 @@ class Name(NamedTuple):
         return "::".join(part.word for part in self.parts)
 
 
-class Literal(NamedTuple):
+class Literal(Struct, frozen=True):
     """A number, a string or a truth value, as it is spelt."""
 
     text: str
 
 
-class Compound(NamedTuple):
+class Compound(Struct, frozen=True):
     """An operator with its operands. Types use `*`, `&` and `DECLTYPE`; expressions use C++'s own and those below."""
 
     operator: str
@@ -47,14 +47,14 @@ AUTO = Compound("auto")
 UNREAD = Compound("unread")
 
 
-class ParameterSyntax(NamedTuple):
+class ParameterSyntax(Struct, frozen=True):
     type: Syntax
     name: str
     # The parameter as it is written, less its default.
     text: str
 
 
-class FunctionSyntax(NamedTuple):
+class FunctionSyntax(Struct, frozen=True):
     """A function's type, or a lambda."""
 
     # None if their number is not fixed, as with `...`.
@@ -69,13 +69,13 @@ class FunctionSyntax(NamedTuple):
 Syntax = Name | Literal | Compound | FunctionSyntax
 
 
-class TemplateParameter(NamedTuple):
+class TemplateParameter(Struct, frozen=True):
     name: str
     default: Syntax | None = None
     is_pack: bool = False
 
 
-class Declared(NamedTuple):
+class Declared(Struct, frozen=True):
     """One name that a statement declares."""
 
     # One of the kinds below.

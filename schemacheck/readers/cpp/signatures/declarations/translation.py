@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.places import Location
@@ -45,7 +45,7 @@ class Inclusion:
         return self.expanded.outline
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True):
     """One statement at its place in a unit."""
 
     inclusion: Inclusion

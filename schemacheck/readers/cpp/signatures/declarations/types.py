@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.places import Location
 
@@ -58,7 +57,7 @@ def with_arguments(type_: CppType, arguments: tuple[CppType, ...]) -> CppType:
     return CppType(type_.name, arguments, type_.doubt, type_.private_to, size)
 
 
-class Parameter(NamedTuple):
+class Parameter(Struct, frozen=True):
     type: CppType
     # Empty if it has none.
     name: str = ""
@@ -66,7 +65,7 @@ class Parameter(NamedTuple):
     text: str = ""
 
 
-class Function(NamedTuple):
+class Function(Struct, frozen=True):
     parameters: tuple[Parameter, ...]
     result: CppType
     # The class, if this is a member function that needs an object.

@@ -6,14 +6,15 @@ import operator
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.includes import HeaderSet, IncludeGraph
 from schemacheck.readers.cpp.language.project import Project
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True):
     includer: File
     # Of the `#include`.
     offset: int
@@ -22,7 +23,7 @@ class Step(NamedTuple):
     is_only_way: bool
 
 
-class _Reach(NamedTuple):
+class _Reach(Struct, frozen=True):
     """For each include of a file, all that it brings in together with those before it, and with those after it."""
 
     up_to: list[HeaderSet]
@@ -53,7 +54,7 @@ class Ways(IncludeGraph):
         includes, reach = self.inclusions(file), self._reach(file)
         first = bisect_left(reach.up_to, True, key=lambda reached: bool(reached & wanted))
         for index in range(first, len(includes)):
-            directive, header = includes[index]
+            directive, header = includes[index].directive, includes[index].header
             # Headers may include each other.
             if header not in passed and self.closure(header) & wanted:
                 return Step(file, directive.offset, header, is_only_way=not reach.from_here[index + 1] & wanted)

@@ -42,13 +42,13 @@ def members(machine: Machine, value: Value) -> Items:
 def _members_of_any(machine: Machine, choice: Choice) -> Items:
     union = machine.new_items()
     guards_of: dict[Value, list[Guard]] = {}
-    for guard, option in cases(choice):
-        if option is None:
+    for case in cases(choice):
+        if case.value is None:
             continue
-        found = members(machine, option)
+        found = members(machine, case.value)
         extend(machine, union, found)
         for member in found.values:
-            guards_of.setdefault(member, []).append(both(guard, found.guards.get(member, CERTAIN)))
+            guards_of.setdefault(member, []).append(both(case.guard, found.guards.get(member, CERTAIN)))
     union.unsure = True
     union.guards = {member: any_guard(guards) for member, guards in guards_of.items()}
     return union

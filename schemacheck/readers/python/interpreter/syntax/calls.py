@@ -130,10 +130,10 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
 
 def _call_each(machine: Machine, callees: Choice, arguments: Arguments) -> Value:
     results = []
-    for guard, callee in cases(callees):
-        if callee is not None:
-            with machine.under(guard):
-                results.append(Case(guard, call(machine, callee, arguments)))
+    for callee in cases(callees):
+        if callee.value is not None:
+            with machine.under(callee.guard):
+                results.append(Case(callee.guard, call(machine, callee.value, arguments)))
     return one_of(results)
 
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import ast
 from itertools import takewhile
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.syntax import data_flow, shapes
@@ -29,7 +30,7 @@ from schemacheck.readers.python.interpreter.values import (
 _MAY_BE_CHANGEABLE = (Items, Table, Instance, Choice)
 
 
-class _Argument(NamedTuple):
+class _Argument(Struct, frozen=True):
     written: ast.expr
     value: Value
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter.source import FunctionRun, Source
 from schemacheck.readers.python.interpreter.syntax.shapes import names_in
 from schemacheck.readers.python.interpreter.values import Function
 
 
-class _Step(NamedTuple):
+class _Step(Struct, frozen=True):
     """The values of some expressions go into the targets."""
 
     targets: list[ast.expr]

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, both
 from schemacheck.readers.python.interpreter.machine import Machine
@@ -34,7 +36,7 @@ def evaluate(machine: Machine, scope: Scope, node: ast.expr) -> Value:
     return _HANDLERS.get(type(node), _other)(machine, scope, node)
 
 
-class Decision(NamedTuple):
+class Decision(Struct, frozen=True):
     # Which way a test goes, or None if it may go either way.
     verdict: bool | None
     fork: Fork
@@ -167,7 +169,8 @@ def _compare(machine: Machine, scope: Scope, node: ast.Compare) -> Value:
 
 
 def _conditional(machine: Machine, scope: Scope, node: ast.IfExp) -> Value:
-    verdict, fork = decide(machine, scope, node.test)
+    decision = decide(machine, scope, node.test)
+    verdict, fork = decision.verdict, decision.fork
     if verdict is not None:
         return evaluate(machine, scope, node.body if verdict else node.orelse)
     results = []

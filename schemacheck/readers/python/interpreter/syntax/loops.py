@@ -94,7 +94,7 @@ def _run_clause(machine: Machine, scope: Scope, node: Comprehension, index: int,
         found.unsure |= None in verdicts
         if False in verdicts:
             return Flow.NEXT
-        guard = all_guards(fork.went(True) for verdict, fork in decisions if verdict is None)
+        guard = all_guards(decision.fork.went(True) for decision in decisions if decision.verdict is None)
         count_before = len(found.values)
         with machine.under(guard):
             flow = _run_clause(machine, scope, node, index + 1, found)

@@ -208,7 +208,8 @@ def _if(machine: Machine, scope: Scope, node: ast.If) -> Flow:
         if shapes.only_checks_input(machine, scope, link):
             otherwise = []
             break
-        verdict, fork = expressions.decide(machine, scope, link.test)
+        decision = expressions.decide(machine, scope, link.test)
+        verdict, fork = decision.verdict, decision.fork
         if verdict is not None and shapes.is_for_type_checkers(machine, scope, link):
             _import_for_annotations(machine, scope, link.orelse if verdict else link.body)
         elif verdict is None or shapes.is_switch(scope, link):

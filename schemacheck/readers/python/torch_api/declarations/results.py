@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, any_of
 from schemacheck.library.declarations import Details
@@ -17,7 +18,7 @@ from schemacheck.readers.python.torch_api.declarations.recording import Declarat
 from schemacheck.readers.reading import Found, Gap, Reading
 
 
-class _Subject(NamedTuple):
+class _Subject(Struct, frozen=True):
     """What one gap is about: an operator, or nameless ones, at one place."""
 
     path: str
@@ -38,8 +39,8 @@ def _declared(sightings: Sequence[DeclarationSighting]) -> list[Found]:
     """A place that is reached in several ways declares once, whenever any of them is taken."""
     groups: dict[Found, list[DeclarationSighting]] = defaultdict(list)
     for sighting in sightings:
-        path, line, _ = sighting.calls[0]
-        groups[Found(sighting.text, path, line, sighting.tags.names)].append(sighting)
+        site = sighting.calls[0]
+        groups[Found(sighting.text, site.path, site.line, sighting.tags.names)].append(sighting)
     return [found._replace(details=_details(group)) for found, group in groups.items()]
 
 
@@ -56,9 +57,9 @@ def _gaps(sightings: Sequence[DeclarationSighting]) -> Iterator[Gap]:
     # For each subject, the reason that goes with each spelling.
     causes: dict[_Subject, dict[str, str]] = defaultdict(dict)
     for sighting in sightings:
-        path, line, _ = sighting.calls[0]
+        site = sighting.calls[0]
         name = sighting.text.partition("(")[0]
-        subject = _Subject(path, line, name)
+        subject = _Subject(site.path, site.line, name)
         if sighting.reason:
             # An operator with no name has no declaration that could carry its condition.
             condition = "" if name or sighting.condition == ALWAYS else f" if {sighting.condition}"

@@ -6,7 +6,8 @@ import ast
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.python.files.outline import name_bound_by
 from schemacheck.readers.python.interpreter.machine import Machine
@@ -19,7 +20,7 @@ from schemacheck.readers.python.interpreter.values import Container, Function, F
 _MOST_NODES_TO_DECIDE = 500
 
 
-class _Body(NamedTuple):
+class _Body(Struct, frozen=True):
     """What the text shows of a function that takes nothing but `*args` and `**kwargs`."""
 
     # The calls that are given `*args`.

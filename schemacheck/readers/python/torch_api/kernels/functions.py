@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.places import Location
 from schemacheck.library.uses.python_kernels import Parameter, Passing
@@ -27,7 +28,7 @@ _MOST_LAYERS = 8
 _parameter = lru_cache(maxsize=4096)(Parameter)
 
 
-class Callee(NamedTuple):
+class Callee(Struct, frozen=True):
     """A function as the dispatcher sees it."""
 
     location: Location
@@ -36,7 +37,7 @@ class Callee(NamedTuple):
     returned_lengths: tuple[int, ...]
 
 
-class NotFollowed(NamedTuple):
+class NotFollowed(Struct, frozen=True):
     reason: str
 
 
@@ -72,7 +73,7 @@ def _forwarding(machine: Machine, function: Function, layers: int) -> Callee | N
         return _as_written(function) if own_lengths else callee
     if gives_back_results(function, _results(function.node)):
         return callee
-    return callee._replace(returned_lengths=own_lengths)
+    return replace(callee, returned_lengths=own_lengths)
 
 
 def _as_written(function: Function) -> Callee | NotFollowed:
@@ -130,7 +131,7 @@ def _partly_called(callee: Callee | NotFollowed, partial: Partial) -> Callee | N
         if places_are_closed and parameter.passing is Passing.POSITIONAL_OR_KEYWORD:
             parameter = attrs.evolve(parameter, passing=Passing.KEYWORD_ONLY)
         parameters.append(parameter)
-    return callee._replace(parameters=tuple(parameters))
+    return replace(callee, parameters=tuple(parameters))
 
 
 @lru_cache(maxsize=256)

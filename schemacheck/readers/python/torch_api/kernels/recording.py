@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.values import Function, Value, any_from_caller, from_caller, options
@@ -23,7 +24,7 @@ _OPERATOR = re.compile(r"\s*(?:(\w+)::)?(\w+(?:\.\w+)?)\s*")
 _IN_TORCH_OPS = re.compile(r"torch\.ops\.(\w+)\.(\w+(?:\.\w+)?)")
 
 
-class Registration(NamedTuple):
+class Registration(Struct, frozen=True):
     """What a call of torch's API was given."""
 
     # A name, one of `torch.ops`, or what `custom_op` returned.
@@ -61,7 +62,7 @@ def register(search: Search, registration: Registration) -> None:
         for function in machine.each_option(registration.function):
             # A wrapper's optional kernel may be None.
             if function is not None and names.dotted_name(function) != names.FALLTHROUGH:
-                _register_one(search, op, registration._replace(function=function))
+                _register_one(search, op, replace(registration, function=function))
 
 
 def _register_one(search: Search, op: str, registration: Registration) -> None:

@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import any_of
 from schemacheck.library.places import Location
@@ -26,7 +27,7 @@ _NO_OPERATOR = NotFollowed("its operator is not known")
 _ONE_OF_SEVERAL = NotFollowed("which of several functions is registered is decided when the code runs")
 
 
-class _Slot(NamedTuple):
+class _Slot(Struct, frozen=True):
     """What one kernel fills."""
 
     site: Site

@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.layout import GAP
 from schemacheck.readers.python.files.text import Text
@@ -136,7 +138,7 @@ class DeclarationAndKernelSearch(DeclarationSearch):
     def _read(self, name: str, arguments: Arguments) -> Registration:
         earlier = arguments.keywords.get("registration")
         if isinstance(earlier, Registration):
-            return earlier._replace(function=arguments.get(0, default=None))
+            return replace(earlier, function=arguments.get(0, default=None))
         given = arguments.get_or_unknown
         if name == names.LIBRARY_IMPL.dotted:
             with_keyset = given(None, "with_keyset", False)
