@@ -117,6 +117,10 @@ class Selection:
     def excludes(self, absolute: str, inside_source: str) -> bool:
         return any(glob.matches(absolute, inside_source) for glob in self.exclude)
 
+    @cached_property
+    def defines_depend_on_path(self) -> bool:
+        return bool(self.path_defines) or (self.fallback is not None and self.fallback.defines_depend_on_path)
+
     def defines(self, absolute_paths: Sequence[str], inside_source: str) -> dict[str, str]:
         """The macros for one file, which has several paths if it was reached through a link."""
         values: dict[str, str] = {}

@@ -6,9 +6,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import defstruct
 
 from schemacheck.library.conditions import ALWAYS
 from schemacheck.library.uses.python_kernels import Passing
+from schemacheck.readers.cpp.signatures.declarations.syntax import Literal
+from schemacheck.readers.python.call_sites.summary import Candidate, Guard, Reference
 from schemacheck.readers.reading import Found, Gap, Reading
 from schemacheck.schema.call_values import NONE
 from schemacheck.trees.plain_data import Memo, decode, encode
@@ -45,7 +48,13 @@ def test_records_come_back_equal():
     assert type(decode(encode(NONE))) is type(NONE)
 
 
-@pytest.mark.parametrize("value", [Path(), print, defaultdict(list), [object()]])
+def test_structs_come_back_as_their_own_classes():
+    value = [Candidate(Reference("torch", ("ops", "m")), Guard(found_names=frozenset({"f"}))), Literal("1"), ("1",)]
+    assert decode(encode(value)) == value
+    assert list(map(type, decode(encode(value)))) == [Candidate, Literal, tuple]
+
+
+@pytest.mark.parametrize("value", [defstruct("Foreign", ["x"])(1), Path(), print, defaultdict(list), [object()]])
 def test_what_is_not_plain_is_refused(value):
     with pytest.raises(TypeError, match="not plain data"):
         encode(value)

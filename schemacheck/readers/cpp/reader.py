@@ -32,7 +32,8 @@ class _KeptSide(Struct, frozen=True):
 class CppReader:
     def __init__(self) -> None:
         self._has_read_kernels = False
-        # Two sides have most of their kernels in common.
+        # Two sides often have the same declarations, and have most of their kernels in common.
+        self._declarations: plain_data.Memo[Reading] = plain_data.Memo()
         self._kernels: plain_data.Memo[list[Use]] = plain_data.Memo()
 
     def read(self, request: Request) -> Reading:
@@ -45,11 +46,11 @@ class CppReader:
             shelf.keep(key, kept)
         if request.only_fills_cache:
             return Reading()
-        reading: Reading = plain_data.decode(kept.declarations)
-        if request.wants_uses:
-            kernels = [use for part in kept.kernels or () for use in self._kernels.decode(part)]
-            reading.uses = list(dict.fromkeys(kernels))
-        return reading
+        reading = self._declarations.decode(kept.declarations)
+        if not request.wants_uses:
+            return reading
+        kernels = [use for part in kept.kernels or () for use in self._kernels.decode(part)]
+        return attrs.evolve(reading, uses=list(dict.fromkeys(kernels)))
 
     def _read_anew(self, request: Request) -> _KeptSide:
         tree = WatchedTree(request.tree)
@@ -60,7 +61,7 @@ class CppReader:
             listing=listing_digest(request.tree),
             paths="".join(f"{path}\0" for path in paths),
             digest=digest_of(paths, request.tree),
-            declarations=plain_data.encode(side.declarations),
+            declarations=self._declarations.encode(side.declarations),
             kernels=side.kernels,
         )
 

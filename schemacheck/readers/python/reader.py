@@ -32,7 +32,8 @@ class PythonReader:
     def __init__(self) -> None:
         self._texts = TextCache()
         self._has_read_uses = False
-        # Two sides have most of their uses in common.
+        # Two sides often have the same declarations, and have most of their uses in common.
+        self._declarations: plain_data.Memo[Reading] = plain_data.Memo()
         self._uses: plain_data.Memo[list[Use]] = plain_data.Memo()
 
     def read(self, request: Request) -> Reading:
@@ -46,10 +47,10 @@ class PythonReader:
             kept = self._read_anew(request, project)
             if kept.paths:
                 shelf.keep(key, kept)
-        reading: Reading = plain_data.decode(kept.declarations)
-        if request.wants_uses and kept.uses is not None:
-            reading.uses = [use for part in kept.uses for use in self._uses.decode(part)]
-        return reading
+        reading = self._declarations.decode(kept.declarations)
+        if not request.wants_uses or kept.uses is None:
+            return reading
+        return attrs.evolve(reading, uses=[use for part in kept.uses for use in self._uses.decode(part)])
 
     def _read_anew(self, request: Request, project: Project) -> _KeptSide:
         # Imported late, since a change that touches no Python needs none of the interpreter.
@@ -62,5 +63,5 @@ class PythonReader:
             by_file = groupby(reading.uses, lambda use: use.location.path)
             uses = [self._uses.encode(list(of_file)) for _, of_file in by_file]
         paths = sorted(project.content_ids)
-        declarations = plain_data.encode(attrs.evolve(reading, uses=[]))
+        declarations = self._declarations.encode(attrs.evolve(reading, uses=[]))
         return _KeptSide("\0".join(paths), project.digest_of(paths), declarations, uses)
