@@ -5,7 +5,10 @@ from __future__ import annotations
 import ast
 import builtins
 import posixpath
+from collections import Counter
 from functools import partial
+
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, both
 from schemacheck.readers.python.interpreter.machine import ImportKey, Machine
@@ -34,6 +37,12 @@ from schemacheck.readers.python.interpreter.values import (
 )
 
 _BUILTINS = {name: Imported("builtins", (name,)) for name in vars(builtins) if not name.startswith("_")}
+
+
+class _Ancestor(Struct, frozen=True):
+    value: Value
+    # The class that names it as a base.
+    heir: Class | None
 
 
 def look_up(machine: Machine, scope: Scope, name: str) -> Value:
@@ -232,7 +241,7 @@ def _known_attribute(machine: Machine, value: Value, name: str) -> Value:
             return value.name
         return _class_member(machine, lineage(machine, value), value, name)
     if isinstance(value, Super):
-        return _class_member(machine, lineage(machine, value.owner)[1:], value.receiver, name)
+        return _class_member(machine, _classes_after(machine, value), value.receiver, name)
     if name == "value" and isinstance(value, (int, float, str)):
         # Only the member of an enum has this attribute, and a member is held as its value.
         return value
@@ -240,16 +249,48 @@ def _known_attribute(machine: Machine, value: Value, name: str) -> Value:
 
 
 def lineage(machine: Machine, start: Class) -> list[Class]:
-    """A class and those of its ancestors that are known, nearest first."""
-    found: dict[Class, None] = {}
-    waiting: list[Value] = [start]
+    """A class and those of its ancestors that are known, nearest first. A shared base follows all its subclasses."""
+    bases_of: dict[Class, list[Class]] = {}
+    waiting: list[_Ancestor] = [_Ancestor(start, heir=None)]
     while waiting:
         machine.spend()
-        ancestor = machine.host.as_class(force(machine, waiting.pop()))
-        if isinstance(ancestor, Class) and ancestor not in found:
-            found[ancestor] = None
-            waiting += reversed(ancestor.bases)
-    return list(found)
+        next_one = waiting.pop()
+        ancestor = machine.host.as_class(force(machine, next_one.value))
+        if not isinstance(ancestor, Class):
+            continue
+        if next_one.heir is not None:
+            bases_of[next_one.heir].append(ancestor)
+        if ancestor not in bases_of:
+            bases_of[ancestor] = []
+            waiting += [_Ancestor(base, heir=ancestor) for base in reversed(ancestor.bases)]
+    if machine.reads_as_earlier or max(map(len, bases_of.values())) <= 1:
+        return list(bases_of)
+    return _subclasses_first(start, bases_of)
+
+
+def _subclasses_first(start: Class, bases_of: dict[Class, list[Class]]) -> list[Class]:
+    heirs_left = Counter(base for bases in bases_of.values() for base in bases)
+    ordered: dict[Class, None] = {}
+    ready = [start]
+    while ready:
+        heir = ready.pop()
+        ordered[heir] = None
+        for base in reversed(bases_of[heir]):
+            heirs_left[base] -= 1
+            if heirs_left[base] == 0 and base not in ordered:
+                ready.append(base)
+    # An import that is taken for the wrong file can make a class its own ancestor, which is then never ready.
+    return list(ordered | dict.fromkeys(bases_of))
+
+
+def _classes_after(machine: Machine, proxy: Super) -> list[Class]:
+    """Where `super()` looks. In a mixin, that includes the other bases of the object's class."""
+    receiver = proxy.receiver.of if isinstance(proxy.receiver, Instance) else proxy.receiver
+    if isinstance(receiver, Class) and receiver is not proxy.owner and not machine.reads_as_earlier:
+        classes = lineage(machine, receiver)
+        if proxy.owner in classes:
+            return classes[classes.index(proxy.owner) + 1 :]
+    return lineage(machine, proxy.owner)[1:]
 
 
 def _class_member(machine: Machine, classes: list[Class], receiver: Value, name: str) -> Value:

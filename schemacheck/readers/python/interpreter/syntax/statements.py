@@ -22,6 +22,7 @@ from schemacheck.readers.python.interpreter.values import (
     Items,
     Scope,
     StarImport,
+    Table,
     Unknown,
     Value,
     either,
@@ -162,9 +163,16 @@ def _augmented_assignment(machine: Machine, scope: Scope, node: ast.AugAssign) -
         target = _to_be_changed(machine, before)
     if isinstance(target, Items) and target.kind == "list" and isinstance(node.op, ast.Add):
         containers.extend(machine, target, operand)
+    elif isinstance(target, Table) and isinstance(operand, Table) and _can_merge_in_place(machine, target):
+        containers.merge(machine, target, [operand])
     else:
         operation = partial(operators.binary, machine, type(node.op).__name__)
         assign(machine, scope, node.target, for_each_option(machine, operation, before, operand))
+
+
+def _can_merge_in_place(machine: Machine, table: Table) -> bool:
+    """For `table |= {...}`. In a branch the name gets a new dict instead, which keeps the two arms' values apart."""
+    return machine.branch_depth <= table.branch_depth and not machine.reads_as_earlier
 
 
 def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
