@@ -200,9 +200,9 @@ class Expander:
 
 
 def _made_by(use: Token, text: str, *, spaced: bool) -> Token:
-    # By position, since keywords would make this a tenth of all expansion.
-    from_macro, is_final = True, False
-    return Token(text, use.origin, use.offset, spaced, from_macro, is_final, (), use.build_macros, use.condition)
+    return Token(
+        text, use.origin, use.offset, spaced, from_macro=True, build_macros=use.build_macros, condition=use.condition
+    )
 
 
 def _made_from(parts: list[Token], token: Token) -> Token:
