@@ -1,5 +1,7 @@
 """The interpreter works out the value that Python does."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,6 +30,8 @@ class D(B, C): pass
 # Each sets `K`.
 PROGRAMS = {
     "a shared base comes last": DIAMOND + "K = D.N",
+    "a mixin stays behind a shared base": "class A: N = 1\nclass M: N = 2\nclass B(A, M): pass\nclass C(A): pass\n"
+    "class D(B, C): pass\nK = D.N",
     "super goes to the sibling": DIAMOND + "K = D().f()",
     "super in a class method": DIAMOND + "K = D.g()",
     "super with no sibling": DIAMOND + "K = B().f()",
@@ -69,6 +73,27 @@ def test_the_class_that_wins_in_a_diamond_is_pythons(overrides, order):
     heads = ["B(A)", "C(A)", f"D({', '.join(order)})", "E(D, A)"]
     code = "class A: N = 0\n" + "".join(f"class {head}: {body}\n" for head, body in zip(heads, bodies, strict=True))
     assert defaults(code + "K = E.N") == [value_in_python(code + "K = E.N")]
+
+
+def test_super_goes_through_any_hierarchy_in_pythons_order():
+    chance, compared = random.Random(0), 0
+    while compared < 300:
+        code = "class Root:\n  def f(self): return ''\n"
+        for number in range(6):
+            bases = [f"C{base}" for base in chance.sample(range(number), chance.randint(0, min(number, 3)))]
+            code += f"class C{number}({', '.join(bases) or 'Root'}):\n  def f(self): return '{number}' + super().f()\n"
+        code += "K = int(C5().f())"
+        try:
+            expected = value_in_python(code)
+        except TypeError:
+            # Python refuses these bases.
+            continue
+        compared += 1
+        assert defaults(code) == [expected], code
+
+
+def test_bases_that_python_refuses_still_give_a_value():
+    assert defaults("class A: N = 1\nclass B(A): pass\nclass C(A, B): pass\nK = C.N") == ["1"]
 
 
 def test_a_mixin_hands_on_to_the_base_that_declares():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import builtins
 import posixpath
-from collections import Counter
 from functools import partial
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from msgspec import Struct
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, both
 from schemacheck.readers.python.interpreter.machine import ImportKey, Machine
 from schemacheck.readers.python.interpreter.operations import containers, numeric
+from schemacheck.readers.python.interpreter.operations.inheritance import in_pythons_order
 from schemacheck.readers.python.interpreter.syntax import statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -42,7 +42,7 @@ _BUILTINS = {name: Imported("builtins", (name,)) for name in vars(builtins) if n
 class _Ancestor(Struct, frozen=True):
     value: Value
     # The class that names it as a base.
-    heir: Class | None
+    subclass: Class | None
 
 
 def look_up(machine: Machine, scope: Scope, name: str) -> Value:
@@ -249,38 +249,25 @@ def _known_attribute(machine: Machine, value: Value, name: str) -> Value:
 
 
 def lineage(machine: Machine, start: Class) -> list[Class]:
-    """A class and those of its ancestors that are known, nearest first. A shared base follows all its subclasses."""
+    """A class and those of its ancestors that are known, in the order in which Python searches them."""
     bases_of: dict[Class, list[Class]] = {}
-    waiting: list[_Ancestor] = [_Ancestor(start, heir=None)]
+    waiting: list[_Ancestor] = [_Ancestor(start, subclass=None)]
     while waiting:
         machine.spend()
-        next_one = waiting.pop()
-        ancestor = machine.host.as_class(force(machine, next_one.value))
+        named = waiting.pop()
+        ancestor = machine.host.as_class(force(machine, named.value))
         if not isinstance(ancestor, Class):
             continue
-        if next_one.heir is not None:
-            bases_of[next_one.heir].append(ancestor)
+        if named.subclass is not None:
+            bases_of[named.subclass].append(ancestor)
         if ancestor not in bases_of:
             bases_of[ancestor] = []
-            waiting += [_Ancestor(base, heir=ancestor) for base in reversed(ancestor.bases)]
-    if machine.reads_as_earlier or max(map(len, bases_of.values())) <= 1:
-        return list(bases_of)
-    return _subclasses_first(start, bases_of)
-
-
-def _subclasses_first(start: Class, bases_of: dict[Class, list[Class]]) -> list[Class]:
-    heirs_left = Counter(base for bases in bases_of.values() for base in bases)
-    ordered: dict[Class, None] = {}
-    ready = [start]
-    while ready:
-        heir = ready.pop()
-        ordered[heir] = None
-        for base in reversed(bases_of[heir]):
-            heirs_left[base] -= 1
-            if heirs_left[base] == 0 and base not in ordered:
-                ready.append(base)
-    # An import that is taken for the wrong file can make a class its own ancestor, which is then never ready.
-    return list(ordered | dict.fromkeys(bases_of))
+            waiting += [_Ancestor(base, subclass=ancestor) for base in reversed(ancestor.bases)]
+    # With no shared base, the order in which they were met is Python's.
+    has_shared_base = sum(map(len, bases_of.values())) >= len(bases_of)
+    if has_shared_base and not machine.reads_as_earlier:
+        return in_pythons_order(machine, start, bases_of)
+    return list(bases_of)
 
 
 def _classes_after(machine: Machine, proxy: Super) -> list[Class]:
