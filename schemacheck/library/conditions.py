@@ -63,7 +63,9 @@ class Condition:
     def excludes(self, other: Condition) -> bool:
         """Whether the two can never hold in one build. True is certain."""
         # Most declarations and uses have no condition.
-        return not (self is other is ALWAYS) and _exclude(self, other)
+        if self is ALWAYS and other is ALWAYS:
+            return False
+        return _exclude(self, other)
 
     def implies(self, other: Condition) -> bool:
         """Whether `other` holds in every build in which this one does. True is certain."""

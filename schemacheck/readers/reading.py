@@ -114,6 +114,9 @@ class Reading:
 
 
 class Reader(Protocol):
-    """One is made for each run and asked about each side in turn, so it can keep its work on unchanged files."""
+    """One is made for each run and asked about each side in turn, so it can keep its work on unchanged files.
+
+    It may give two sides the very same `Reading`, so nobody may change one.
+    """
 
     def read(self, request: Request) -> Reading: ...

@@ -102,14 +102,10 @@ class SourceTree:
         return self.folder.content_id(path)
 
     def defines(self, path: str) -> Mapping[str, str]:
-        if not self.selection.defines_depend_on_path:
-            return self._defines_of_all
+        if (shared := self.selection.defines_of_every_file) is not None:
+            return shared
         choice = self._choice(path)
         return self.selection.defines(choice.absolute_paths, choice.inside_source or path)
-
-    @cached_property
-    def _defines_of_all(self) -> Mapping[str, str]:
-        return self.selection.defines((), "")
 
     def open(self, path: str) -> BinaryIO:
         return io.BytesIO(self.folder.raw(path))

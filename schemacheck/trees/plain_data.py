@@ -144,10 +144,16 @@ def _splitter(kind: Any) -> Callable[[Any], Iterable[object]]:
         return lambda value: chain.from_iterable(value.items())
     if issubclass(kind, tuple | list | set | frozenset):
         return iter
-    names = kind.__struct_fields__ if _is_struct(kind) else [field.name for field in attrs.fields(kind)]
+    names = _field_names(kind)
     if len(names) < 2:
         return lambda value: [getattr(value, name) for name in names]
     return attrgetter(*names)
+
+
+def _field_names(kind: Any) -> list[str]:
+    if _is_struct(kind):
+        return list(kind.__struct_fields__)
+    return [field.name for field in attrs.fields(kind)]
 
 
 @cache

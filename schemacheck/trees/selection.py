@@ -118,8 +118,12 @@ class Selection:
         return any(glob.matches(absolute, inside_source) for glob in self.exclude)
 
     @cached_property
-    def defines_depend_on_path(self) -> bool:
-        return bool(self.path_defines) or (self.fallback is not None and self.fallback.defines_depend_on_path)
+    def defines_of_every_file(self) -> Mapping[str, str] | None:
+        """None if some paths have macros of their own."""
+        inherited = {} if self.fallback is None else self.fallback.defines_of_every_file
+        if self.path_defines or inherited is None:
+            return None
+        return {**inherited, **self.define}
 
     def defines(self, absolute_paths: Sequence[str], inside_source: str) -> dict[str, str]:
         """The macros for one file, which has several paths if it was reached through a link."""

@@ -190,11 +190,11 @@ class IncludedHeaders:
             # A way that comes back to this file adds nothing.
             known[file] = found = NEVER
             for inclusion in self._graph.towards(file, header):
-                directive, included = inclusion.directive, inclusion.header
+                offset = inclusion.directive.offset
                 step = ALWAYS
-                if directive.offset in _conditional_directives(file):
-                    step = self._reading(file).include_conditions.get(directive.offset, ALWAYS)
-                found = either(found, both(step, self._leads_to(included, header, known)))
+                if offset in _conditional_directives(file):
+                    step = self._reading(file).include_conditions.get(offset, ALWAYS)
+                found = either(found, both(step, self._leads_to(inclusion.header, header, known)))
                 if found is ALWAYS:
                     break
             known[file] = found

@@ -144,6 +144,6 @@ def _as_conditional(arms: list[Variant], at: Token) -> list[Token]:
         result.append(replace(at, text=mark, condition=arm.condition))
         for token in arm.tokens:
             if not token.text.startswith(CONDITIONALS):
-                token = token.only_if(both(token.condition, arm.condition))
+                token = replace(token, condition=both(token.condition, arm.condition))
             result.append(token)
     return [*result, replace(at, text=ENDIF, condition=ALWAYS)]

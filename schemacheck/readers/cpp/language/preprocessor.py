@@ -71,12 +71,12 @@ class Preprocessor:
         brackets = 0
         condition = self.macros.condition
         while stack:
-            file, rest = stack[-1].file, stack[-1].rest
-            for token in rest:
+            file = stack[-1].file
+            for token in stack[-1].rest:
                 if token.text != DIRECTIVE:
                     if token.text in DEPTH_CHANGE:
                         brackets = max(0, brackets + DEPTH_CHANGE[token.text])
-                    yield token if condition is ALWAYS else token.only_if(condition)
+                    yield token if condition is ALWAYS else replace(token, condition=condition)
                 elif directive := file.source.directive_at.get(token.offset):
                     if fragment := self._fragment(directive, token, stack, is_in_brackets=brackets > 0):
                         stack.append(_OpenFile(fragment, iter(self._fragment_tokens(fragment, token))))

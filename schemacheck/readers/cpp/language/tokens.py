@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.cpp.language.masking import FILLER
@@ -92,9 +91,6 @@ class Token(Struct, frozen=True):
     @property
     def line(self) -> int:
         return self.origin.line(self.offset)
-
-    def only_if(self, condition: Condition) -> Token:
-        return replace(self, condition=condition)
 
 
 def tokenize(text: str, code: str, origin: LineMap, start: int, end: int) -> list[Token]:

@@ -54,10 +54,10 @@ class Ways(IncludeGraph):
         includes, reach = self.inclusions(file), self._reach(file)
         first = bisect_left(reach.up_to, True, key=lambda reached: bool(reached & wanted))
         for index in range(first, len(includes)):
-            directive, header = includes[index].directive, includes[index].header
+            header, offset = includes[index].header, includes[index].directive.offset
             # Headers may include each other.
             if header not in passed and self.closure(header) & wanted:
-                return Step(file, directive.offset, header, is_only_way=not reach.from_here[index + 1] & wanted)
+                return Step(file, offset, header, is_only_way=not reach.from_here[index + 1] & wanted)
         return None
 
     def _reach(self, file: File) -> _Reach:
