@@ -14,6 +14,7 @@ from functools import lru_cache
 
 from schemacheck.byte_search import offsets_of, words_held
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
+from schemacheck.readers.python.printing import as_code
 
 _OPERATORS: dict[type[ast.cmpop], str] = {
     ast.Eq: "==",
@@ -128,7 +129,7 @@ class IfTests:
         if not isinstance(statement, ast.FunctionDef):
             return
         first = statement.body[-1] if ast.get_docstring(statement) and len(statement.body) == 2 else statement.body[0]
-        if isinstance(first, ast.Return) and first.value and not ast.unparse(statement.args):
+        if isinstance(first, ast.Return) and first.value and not as_code(statement.args):
             self._results[statement.name] = first.value
 
     def _condition(self, test: ast.expr, is_local: IsLocal, depth: int) -> Condition:
@@ -175,13 +176,13 @@ class IfTests:
         return _NAME_OR_STRING.sub(in_full, text)
 
     def _text(self, node: ast.expr) -> str:
-        """`ast.unparse` is slow, and each test is asked about several times. Most are plain names."""
+        """Printing is slow, and each test is asked about several times. Most are plain names."""
         if isinstance(node, ast.Name):
             return node.id
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
             return f"{node.value.id}.{node.attr}"
         if node not in self._texts:
-            self._texts[node] = ast.unparse(node)
+            self._texts[node] = as_code(node)
         return self._texts[node]
 
 

@@ -18,6 +18,7 @@ from schemacheck.readers.python.call_sites.walk import Site, Walk
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.files.parsing import complaint, parse
 from schemacheck.readers.python.files.text import Text
+from schemacheck.readers.python.printing import as_code
 from schemacheck.schema.binding import Call
 
 # Code with one of these words can define a test that guards a call.
@@ -121,7 +122,7 @@ class _Summariser:
         lines = self._source_lines[node.lineno - 1 : node.end_lineno]
         joined = b"".join(lines)
         if not lines or b"#" in joined or not joined.isascii():
-            text = ast.unparse(node)
+            text = as_code(node)
         else:
             lines[-1] = lines[-1][: node.end_col_offset]
             lines[0] = lines[0][node.col_offset :]

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from schemacheck.readers.python.printing import as_code
+
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # These decorators have no effect beyond their class.
 _MARKS = ("dataclass", "unique", "enum.unique")
@@ -51,7 +53,7 @@ def _plainly_bound(statement: ast.stmt, bindings: Counter[str]) -> str | None:
 
 
 def _is_plain_class(statement: ast.ClassDef) -> bool:
-    is_only_marked = all(ast.unparse(one).startswith(_MARKS) for one in statement.decorator_list)
+    is_only_marked = all(as_code(one).startswith(_MARKS) for one in statement.decorator_list)
     return is_only_marked and all(map(_is_plain_member, statement.body))
 
 

@@ -12,6 +12,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from schemacheck.errors import LimitError
+from schemacheck.readers.python import printing
 from schemacheck.readers.python.files.lookups import Lookups
 from schemacheck.readers.python.interpreter.budget import Budget
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Guard, any_guard, both
@@ -89,6 +90,7 @@ class _Write(Struct, frozen=True):
 
 # The key is the identity of the names, and the name.
 _Writes: TypeAlias = dict[tuple[int, str], _Write]
+_Printer: TypeAlias = Callable[[ast.AST], str]
 
 
 class _Outcome(Struct, frozen=True):
@@ -114,6 +116,9 @@ class Machine(abc.ABC):
         self.host = host
         # Repeat the mistakes of the release whose snapshots have no `reading` record, so that its digests come out.
         self.reads_as_earlier = reads_as_earlier
+        # That release spelt code as the Python that ran it did.
+        self.as_code: _Printer = ast.unparse if reads_as_earlier else printing.as_code  # noqa: TID251
+        self.as_tree: _Printer = ast.dump if reads_as_earlier else printing.as_tree  # noqa: TID251
         self.budget = Budget(self.limit_error)
         self.spend = self.budget.spend
 

@@ -18,6 +18,7 @@ from schemacheck.readers.python.interpreter.values import (
     Value,
     name_of,
 )
+from schemacheck.readers.python.printing import as_code
 
 # Functions that name functions are followed this many levels deep.
 _DEEPEST_CODE = 4
@@ -55,9 +56,9 @@ def text_of(code: Code) -> str:
     """The code less its layout, its comments and its docstring."""
     node = code.node
     if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-        return ast.unparse(node)
+        return as_code(node)
     statements = node.body[1:] if ast.get_docstring(node) else node.body
-    return "\n".join(map(ast.unparse, statements))
+    return "\n".join(map(as_code, statements))
 
 
 def named_in(machine: Machine, code: Code) -> list[Value]:
@@ -86,8 +87,8 @@ def _references(machine: Machine, root: ast.AST) -> Iterator[ast.expr]:
         start: ast.expr = node
         while isinstance(start, ast.Attribute):
             start = start.value
-        if isinstance(start, ast.Name) and start.id not in own and ast.unparse(node) not in seen:
-            seen.add(ast.unparse(node))
+        if isinstance(start, ast.Name) and start.id not in own and as_code(node) not in seen:
+            seen.add(as_code(node))
             yield node
 
 
@@ -109,7 +110,7 @@ def _test(fork: Fork, node: ast.AST) -> Value:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return Unknown("not", (_test(fork, node.operand),))
     if isinstance(node, ast.expr):
-        return fork.operands[node] if node in fork.operands else ast.unparse(node)
+        return fork.operands[node] if node in fork.operands else as_code(node)
     return "try"
 
 
@@ -128,5 +129,5 @@ def behind_import(machine: Machine, name: Imported) -> list[Value]:
         if isinstance(text.syntax, SyntaxError):
             return [text.words]
         if not names:
-            return [ast.unparse(one) for one in text.syntax.body if isinstance(one, ast.Assign | ast.AnnAssign)]
+            return [as_code(one) for one in text.syntax.body if isinstance(one, ast.Assign | ast.AnnAssign)]
     return []

@@ -126,8 +126,8 @@ def _shape(machine: Machine, value: Value) -> _Shape:
     if isinstance(value, Table):
         return _Shape("dict", _with_rest([part for pair in value.entries.items() for part in pair], value.rest))
     if isinstance(value, Function):
-        returns = ast.unparse(value.return_annotation) if value.return_annotation else ""
-        return _Shape(f"def({ast.unparse(value.node.args)}) -> {returns}", list(value.defaults.values()))
+        returns = machine.as_code(value.return_annotation) if value.return_annotation else ""
+        return _Shape(f"def({machine.as_code(value.node.args)}) -> {returns}", list(value.defaults.values()))
     if isinstance(value, Partial):
         return _Shape("partial", [value.callee, *value.arguments.values_and_keywords()])
     if isinstance(value, Instance):
@@ -138,7 +138,7 @@ def _shape(machine: Machine, value: Value) -> _Shape:
         data = [attribute for attribute in value.attributes.values() if not isinstance(attribute, Function)]
         return _Shape(value.name, [*value.bases, *data])
     if isinstance(value, ast.AST):
-        return _Shape(ast.dump(value))
+        return _Shape(machine.as_tree(value))
     return _Shape("")
 
 

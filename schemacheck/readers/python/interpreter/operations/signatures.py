@@ -15,6 +15,7 @@ from schemacheck.readers.python.interpreter.values import (
     Unknown,
     Value,
 )
+from schemacheck.readers.python.printing import as_code
 
 _EMPTY = Imported("inspect", ("Parameter", "empty"))
 _NAMES_OF_EMPTY = (_EMPTY.dotted, "inspect.Signature.empty", "inspect._empty")
@@ -70,7 +71,7 @@ def _annotation(machine: Machine, function: Function, node: ast.expr | None) -> 
     if node is None:
         return _EMPTY
     if has_lazy_annotations(function):
-        return ast.unparse(node)
+        return as_code(node)
     return machine.evaluate(function.scope, node)
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import Scope, Value, is_constant
+from schemacheck.readers.python.printing import as_code
 
 
 def last_name(node: ast.AST) -> str:
@@ -94,7 +95,7 @@ def is_main_guard(test: ast.expr) -> bool:
 
 def as_test(subject: ast.expr, case: ast.match_case) -> ast.expr:
     """The test of an `if` that would do what a `case` does, as far as its spelling goes."""
-    pattern = ast.Name(ast.unparse(case.pattern), ast.Load())
+    pattern = ast.Name(as_code(case.pattern), ast.Load())
     test = ast.Compare(subject, [ast.Eq()], [pattern])
     whole: ast.expr = ast.BoolOp(ast.And(), [test, case.guard]) if case.guard else test
     return ast.copy_location(whole, case.pattern)

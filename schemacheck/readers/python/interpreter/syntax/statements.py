@@ -182,7 +182,7 @@ def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
             if not machine.reads_as_earlier:
                 owner = names.force(machine, owner)
             if isinstance(owner, Container):
-                owner.rest = unknown(ast.dump(target), owner.rest)
+                owner.rest = unknown(machine.as_tree(target), owner.rest)
 
 
 def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.values import Container, Function, Imported, Instance, Unknown, Value
+from schemacheck.readers.python.printing import as_code
 from schemacheck.readers.python.torch_api import names as torch_names
 from schemacheck.readers.python.torch_api.declarations import hints
 
@@ -69,7 +70,7 @@ def _refusal_of_parameter(machine: Machine, function: Function, parameter: ast.a
     annotation = machine.evaluate(function.scope, parameter.annotation)
     kind = hints.return_type(machine, function.scope, annotation)
     if _is_refused(machine, annotation, kind, _PARAMETER_TYPES):
-        return f"`infer_schema` does not take the type `{ast.unparse(parameter.annotation)}` of `{name}`"
+        return f"`infer_schema` does not take the type `{as_code(parameter.annotation)}` of `{name}`"
     if is_mutated and kind is not None and not kind.startswith("Tensor"):
         return f"`mutates_args` names `{name}`, which holds no tensor"
     if isinstance(machine.force(function.defaults.get(name)), Container):
@@ -86,7 +87,7 @@ def _refusal_of_result(machine: Machine, function: Function) -> str | None:
     kinds = [kind] if kind is None else kind.strip("()").split(", ")
     is_sequence = _is_one_of(_origin(machine, annotation), _SEQUENCES)
     if is_sequence or any(_is_refused(machine, annotation, one, {"", *_RETURN_TYPES}) for one in kinds):
-        return f"`infer_schema` does not take the return type `{ast.unparse(node)}`"
+        return f"`infer_schema` does not take the return type `{as_code(node)}`"
     return None
 
 
