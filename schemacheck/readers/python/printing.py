@@ -15,6 +15,12 @@ _QUOTES = ("'", '"', '"""', "'''")
 # Python can be set to refuse the decimal form of any integer with more digits than this.
 _TOO_LARGE_FOR_DECIMAL = 10**sys.int_info.str_digits_check_threshold
 _BRACKETED_IN_A_FIELD = (ast.IfExp, ast.Lambda)
+# The fields that can be empty or 0 in Python 3.11. One that a later release adds is shown only where code uses it.
+_SHOWN_EVEN_IF_EMPTY = {
+    *("body", "orelse", "finalbody", "handlers", "type_ignores", "decorator_list", "bases", "keywords"),
+    *("args", "posonlyargs", "kwonlyargs", "kw_defaults", "defaults", "elts", "keys", "values", "ifs"),
+    *("patterns", "kwd_attrs", "kwd_patterns", "is_async", "level", "simple"),
+}
 
 
 def as_code(node: ast.AST) -> str:
@@ -44,10 +50,9 @@ def is_huge_integer(value: object) -> bool:
 
 
 def _is_shown(node: ast.AST, field: str, value: object) -> bool:
-    if value is None:
-        # Only in these two is it Python's own `None`. Elsewhere it is an optional part that was left out.
-        return field == "value" and isinstance(node, (ast.Constant, ast.MatchSingleton))
-    return field != "type_params" or bool(value)
+    if field == "value" and isinstance(node, (ast.Constant, ast.MatchSingleton)):
+        return True
+    return bool(value) or field in _SHOWN_EVEN_IF_EMPTY
 
 
 def _needs_own_text(node: ast.AST) -> bool:

@@ -38,6 +38,7 @@ def test_an_f_string_is_printed_as_it_is_usually_written(code):
             "FunctionDef(name='f', args=arguments(posonlyargs=[], args=[], kwonlyargs=[], kw_defaults=[], "
             "defaults=[]), body=[Return()], decorator_list=[])",
         ),
+        ("from a import b", "ImportFrom(module='a', names=[alias(name='b')], level=0)"),
         (
             "f(None)",
             "Expr(value=Call(func=Name(id='f', ctx=Load()), args=[Constant(value=None)], keywords=[]))",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from schemacheck.readers.cpp.language.files import File
 from schemacheck.readers.cpp.language.functions import Function
 from schemacheck.readers.cpp.language.nesting import fits_qualifier, nesting_at, searched_scopes
 from schemacheck.readers.cpp.language.tokens import Token, looks_like_macro
+from schemacheck.readers.prefixes import shared_folders
 
 # How far before a function's name `static` is looked for.
 _LONGEST_SPECIFIERS = 200
@@ -204,5 +204,4 @@ def _in_same_file(site: CallSite, callees: list[Callee]) -> list[Callee]:
 
 
 def _closeness(first: Unit, second: Unit) -> int:
-    """How many folders the two files have in common."""
-    return posixpath.commonprefix([first.file.path, second.file.path]).count("/")
+    return shared_folders(first.file.path, second.file.path)

@@ -15,6 +15,7 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from schemacheck.byte_search import words_held
+from schemacheck.readers.prefixes import shared_folders
 from schemacheck.readers.python.files.text import WORD, Text, TextCache
 from schemacheck.readers.reading import Request
 from schemacheck.trees.cache import digest_of_texts
@@ -245,7 +246,7 @@ class Project:
             around = ["/".join([*folders[:count], tail]) for count in range(len(folders) + 1)]
             named = [place for place in around if place in self._places] or named
         roots = [place[: -len(tail)] for place in named if f"/{place}".endswith(f"/{tail}")]
-        return sorted(roots, key=lambda root: (self._is_package(root), -_shared_folders(root + tail, importer)))
+        return sorted(roots, key=lambda root: (self._is_package(root), -_closeness(root + tail, importer)))
 
     def _is_package(self, root: str) -> bool:
         return f"{root}__init__.py" in self.paths
@@ -268,5 +269,5 @@ def _place_of(path: str) -> str:
     return folder if name == "__init__.py" else path.removesuffix(".py")
 
 
-def _shared_folders(place: str, path: str) -> int:
-    return posixpath.commonprefix([f"{place}/", path]).count("/")
+def _closeness(place: str, path: str) -> int:
+    return shared_folders(f"{place}/", path)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import enum
-import os.path
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TypeAlias
@@ -12,6 +11,7 @@ from typing import TypeAlias
 import attrs
 from msgspec import Struct
 
+from schemacheck.readers.prefixes import shared_start
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.source import Source
 
@@ -348,8 +348,7 @@ def options(value: Value) -> tuple[Value, ...]:
 
 def blurred(values: Sequence[Value]) -> Unknown:
     """One unknown value for several alternatives. It keeps the start that they share, which may be a name."""
-    shared_start = os.path.commonprefix([known_start(value) for value in values])  # noqa: RUF071 (they are no paths)
-    return unknown("either", *values, prefix=shared_start)
+    return unknown("either", *values, prefix=shared_start([known_start(value) for value in values]))
 
 
 def cases(value: Value) -> list[Case]:
