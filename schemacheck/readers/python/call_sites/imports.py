@@ -17,7 +17,7 @@ from schemacheck.readers.python.files.text import WORD
 _LISTED = rb"import\b%s(%s|(?>[^\n;#\\]++|\\\n)*+)" % (BLANKS, NAMES_IN_BRACKETS)
 _AFTER_IMPORT = re.compile(_LISTED)
 _MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
-_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:from\b(%s)%s|)%s" % (_MODULE, BLANKS, _LISTED))
+_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:lazy\b%s|)(?:from\b(%s)%s|)%s" % (BLANKS, _MODULE, BLANKS, _LISTED))
 _BLANK_BYTES = b" \t\f\\\n"
 _DOT = re.compile(DOT)
 _COMMENT_OR_BACKSLASH = re.compile(rb"#.*|\\")

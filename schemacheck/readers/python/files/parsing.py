@@ -19,7 +19,7 @@ _SPARE_BYTES = 16 * 1024 * 1024
 _NEWER_SYNTAX = {
     (3, 12): re.compile(r"""\s*(?:type \w+ *[=\[]|(?:async )?(?:def|class) \w+\[)|.*\bf(["'])(?:(?!\1).)*\{[^}]*\1"""),
     (3, 14): re.compile(r"""\s*except\*? [\w.]+(?:, [\w.]+)+:|.*[ (=]t["']"""),
-    (3, 15): re.compile(r"\s*lazy (?:import|from) "),
+    (3, 15): re.compile(r"\s*lazy\s+(?:import|from)\b"),
 }
 
 

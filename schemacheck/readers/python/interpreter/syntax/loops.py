@@ -9,10 +9,11 @@ from functools import partial
 from schemacheck.readers.python.interpreter.budget import IDLE_STEPS
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, Guard, all_guards, both
 from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
-from schemacheck.readers.python.interpreter.operations import containers
+from schemacheck.readers.python.interpreter.operations import containers, methods
 from schemacheck.readers.python.interpreter.syntax import expressions, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
+    Arguments,
     Code,
     Items,
     Scope,
@@ -20,6 +21,7 @@ from schemacheck.readers.python.interpreter.values import (
     Value,
     is_constant,
     is_put_off,
+    items,
     put_off,
     unknown,
 )
@@ -81,10 +83,7 @@ def _comprehension(machine: Machine, inner: Scope, node: Comprehension) -> Value
 def _run_clause(machine: Machine, scope: Scope, node: Comprehension, index: int, found: Items) -> Flow:
     """Run one `for` of a comprehension. Past the last, add a member to `found`."""
     if index == len(node.generators):
-        if isinstance(node, ast.DictComp):
-            containers.append(machine, found, expressions.sequence(machine, scope, "tuple", [node.key, node.value]))
-        else:
-            containers.extend(machine, found, expressions.sequence(machine, scope, "tuple", [node.elt]))
+        containers.extend(machine, found, _members_of_one_turn(machine, scope, node))
         return Flow.NEXT
     clause = node.generators[index]
 
@@ -105,6 +104,17 @@ def _run_clause(machine: Machine, scope: Scope, node: Comprehension, index: int,
     members = _looped_over(machine, scope, node, clause.iter)
     containers.inherit_doubts(found, members)
     return _repeat(machine, scope, node, clause.target, members, body)
+
+
+def _members_of_one_turn(machine: Machine, scope: Scope, node: Comprehension) -> Value:
+    """For a dict, they are pairs of a key and a value."""
+    if not isinstance(node, ast.DictComp):
+        return expressions.sequence(machine, scope, "tuple", [node.elt])
+    if node.value is None:
+        # From Python 3.15 on, as in `{**table for table in tables}`.
+        table = containers.merge(machine, machine.new_table(), [expressions.evaluate(machine, scope, node.key)])
+        return methods.call(machine, table, "items", Arguments())
+    return items("list", [expressions.sequence(machine, scope, "tuple", [node.key, node.value])])
 
 
 def _looped_over(machine: Machine, scope: Scope, loop: ast.stmt | ast.expr, iterable_node: ast.expr) -> Items:
