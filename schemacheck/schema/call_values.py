@@ -33,7 +33,7 @@ def literal(constant: object) -> Value:
     if constant is None:
         return NONE
     if isinstance(constant, bool | int | float | complex):
-        return Value(type(constant).__name__, repr(constant), constant)
+        return _number(constant)
     if isinstance(constant, str):
         escaped = constant.encode("unicode_escape").decode("ascii").replace('"', '\\"')
         return Value("str", f'"{escaped}"')
@@ -42,6 +42,14 @@ def literal(constant: object) -> Value:
     if isinstance(constant, tuple):
         return sequence(TUPLE, [literal(item) for item in constant])
     return UNKNOWN
+
+
+def _number(number: complex) -> Value:
+    try:
+        return Value(type(number).__name__, repr(number), number)
+    except ValueError:
+        # Python refuses to print an integer of thousands of digits.
+        return UNKNOWN
 
 
 def sequence(kind: str, items: Sequence[Value]) -> Value:

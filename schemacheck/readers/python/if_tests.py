@@ -89,7 +89,7 @@ class IfTests:
         return self._condition(test, is_local, _DEEPEST_NAME)
 
     def tests_torch_version(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
-        return _holds(_TORCH_VERSION, f"{self._text(test)} {self._spelt(test, is_local, _DEEPEST_NAME)}")
+        return _holds(_TORCH_VERSION, f"{self.text_of(test)} {self._spelt(test, is_local, _DEEPEST_NAME)}")
 
     def looks_for_operator(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test asks if an operator is registered, as `hasattr(torch.ops.ns, "f")` does."""
@@ -170,12 +170,12 @@ class IfTests:
                 return definition if len(definition) <= _LONGEST_DEFINITION else name
             return self._imports.get(name, name)
 
-        text = self._text(node)
+        text = self.text_of(node)
         if len(text) > _LONGEST_DEFINITION:
             return text
         return _NAME_OR_STRING.sub(in_full, text)
 
-    def _text(self, node: ast.expr) -> str:
+    def text_of(self, node: ast.expr) -> str:
         """Printing is slow, and each test is asked about several times. Most are plain names."""
         if isinstance(node, ast.Name):
             return node.id

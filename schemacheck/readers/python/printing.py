@@ -44,7 +44,7 @@ def as_tree(part: object) -> str:
     return f"{type(part).__name__}({', '.join(shown)})"
 
 
-def is_huge_integer(value: object) -> bool:
+def _is_huge_integer(value: object) -> bool:
     """Whether `repr` may refuse it."""
     return isinstance(value, int) and value >= _TOO_LARGE_FOR_DECIMAL
 
@@ -56,11 +56,11 @@ def _is_shown(node: ast.AST, field: str, value: object) -> bool:
 
 
 def _needs_own_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and is_huge_integer(node.value))
+    return isinstance(node, ast.JoinedStr) or (isinstance(node, ast.Constant) and _is_huge_integer(node.value))
 
 
 def _literal(value: Any) -> str:
-    return hex(value) if is_huge_integer(value) else repr(value)
+    return hex(value) if _is_huge_integer(value) else repr(value)
 
 
 def _with_own_texts(part: Any) -> Any:
@@ -71,7 +71,7 @@ def _with_own_texts(part: Any) -> Any:
         return part
     if isinstance(part, ast.JoinedStr):
         return ast.Name(_f_string(part), ast.Load())
-    if isinstance(part, ast.Constant) and is_huge_integer(part.value):
+    if isinstance(part, ast.Constant) and _is_huge_integer(part.value):
         return ast.Name(_literal(part.value), ast.Load())
     copied = copy.copy(part)
     for name, value in ast.iter_fields(part):

@@ -7,7 +7,7 @@ import pytest
 from schemacheck.library.uses.calls import UnreadFile
 from tests.readers.python.reading import read_code, read_files, texts
 
-IS_3_15 = sys.version_info >= (3, 15)
+IS_3_15_OR_LATER = sys.version_info >= (3, 15)
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ IS_3_15 = sys.version_info >= (3, 15)
 def test_a_call_through_a_lazy_import_is_not_passed_over(code):
     files = {"ops.py": code, "names.py": "import torch\nf = torch.ops.m.f"}
     [use] = read_files(files, ["ops.py"], wants_uses=True).uses
-    if IS_3_15:
+    if IS_3_15_OR_LATER:
         assert use.op == "m::f"
     else:
         assert isinstance(use, UnreadFile)
@@ -34,7 +34,7 @@ def test_a_module_may_be_called_lazy():
     assert [use.op for use in read_files(files, ["ops.py"], wants_uses=True).uses] == ["m::f", "m::f"]
 
 
-@pytest.mark.skipif(not IS_3_15, reason="it needs Python 3.15")
+@pytest.mark.skipif(not IS_3_15_OR_LATER, reason="it needs Python 3.15")
 @pytest.mark.parametrize(
     "pairs",
     [
@@ -48,6 +48,6 @@ def test_a_comprehension_that_unpacks_gives_what_python_gives(pairs):
     assert not reading.gaps
 
 
-@pytest.mark.skipif(not IS_3_15, reason="it needs Python 3.15")
+@pytest.mark.skipif(not IS_3_15_OR_LATER, reason="it needs Python 3.15")
 def test_unpacking_an_unknown_dict_is_unresolved():
     assert read_code("for schema in {**table for table in outside()}:\n  lib.define(schema)").gaps

@@ -27,6 +27,7 @@ UNPRINTABLE = {"a no-break space in a field": "f\"{os.sep.strip('\xa0')}\"", "a 
 def test_an_f_string_is_printed_as_it_is_usually_written(code):
     tree = ast.parse(code)
     assert as_code(tree) == code
+    # Printing must leave the tree as it was.
     assert ast.dump(tree) == ast.dump(ast.parse(code))
 
 
@@ -88,3 +89,9 @@ torch.ops.m.f(  # One argument too many.
 """
     report = project.write({"ops.py": code}).report("lint ops.py")
     assert [(problem["rule"], problem["op"]) for problem in report["problems"]] == [("call-mismatch", "m::f")]
+
+
+def test_a_long_integer_that_python_can_print_has_its_type_checked(project):
+    code = f'import torch\ntorch.library.define("m::f", "(str a) -> ()")\ntorch.ops.m.f({"9" * 700})\n'
+    report = project.write({"ops.py": code}).report("lint ops.py")
+    assert [problem["rule"] for problem in report["problems"]] == ["call-mismatch"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 
-from schemacheck.readers.python.printing import is_huge_integer
 from schemacheck.schema.binding import Call
 from schemacheck.schema.call_values import UNKNOWN, Value, literal, sequence
 from schemacheck.schema.values import LIST, TUPLE
@@ -24,8 +23,6 @@ def read_arguments(node: ast.Call) -> Call:
 
 def _value(node: ast.expr) -> Value:
     match node:
-        case ast.Constant(value=number) | ast.UnaryOp(operand=ast.Constant(value=number)) if is_huge_integer(number):
-            return UNKNOWN
         case ast.Constant():
             return literal(node.value)
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):

@@ -246,7 +246,7 @@ class Project:
             around = ["/".join([*folders[:count], tail]) for count in range(len(folders) + 1)]
             named = [place for place in around if place in self._places] or named
         roots = [place[: -len(tail)] for place in named if f"/{place}".endswith(f"/{tail}")]
-        return sorted(roots, key=lambda root: (self._is_package(root), -_closeness(root + tail, importer)))
+        return sorted(roots, key=lambda root: (self._is_package(root), -shared_folders(f"{root}{tail}/", importer)))
 
     def _is_package(self, root: str) -> bool:
         return f"{root}__init__.py" in self.paths
@@ -267,7 +267,3 @@ def _ending(place: str) -> str:
 def _place_of(path: str) -> str:
     folder, _, name = path.rpartition("/")
     return folder if name == "__init__.py" else path.removesuffix(".py")
-
-
-def _closeness(place: str, path: str) -> int:
-    return shared_folders(f"{place}/", path)

@@ -87,8 +87,11 @@ def _references(machine: Machine, root: ast.AST) -> Iterator[ast.expr]:
         start: ast.expr = node
         while isinstance(start, ast.Attribute):
             start = start.value
-        if isinstance(start, ast.Name) and start.id not in own and as_code(node) not in seen:
-            seen.add(as_code(node))
+        if not isinstance(start, ast.Name) or start.id in own:
+            continue
+        dotted_name = as_code(node)
+        if dotted_name not in seen:
+            seen.add(dotted_name)
             yield node
 
 

@@ -16,7 +16,6 @@ from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import operators
 from schemacheck.readers.python.interpreter.syntax.shapes import names_in
 from schemacheck.readers.python.interpreter.values import MISSING, Unknown, Value
-from schemacheck.readers.python.printing import as_code
 
 _Meaning = Callable[[Fork, bool], Condition]
 
@@ -118,7 +117,7 @@ def _read_facts(fork: Fork) -> _Facts:
         tests_the_build=is_steady and not looks_for_operator,
         lets_operator_be_missing=looks_for_operator,
         tests_torch_version=if_tests.tests_torch_version(test, fork.is_local),
-        asks_for_kernel="has_kernel" in as_code(test),
+        asks_for_kernel="has_kernel" in if_tests.text_of(test),
         calls=any(isinstance(node, ast.Call) for node in ast.walk(test)),
     )
 
@@ -168,7 +167,7 @@ def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool
     if verdict == outcome:
         return ALWAYS
     # Other code may set a flag, so what it switches off is not gone for certain.
-    return unknown_test(f"{as_code(test)} is changed to {outcome}")
+    return unknown_test(f"{if_tests.text_of(test)} is changed to {outcome}")
 
 
 def _asks_if_done_already(fork: Fork, test: ast.expr) -> bool:
