@@ -175,13 +175,15 @@ def _record_maker(kind: Any) -> Callable[[Iterator[Any]], Any]:
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         return partial(tuple.__new__, kind)
     if _is_struct(kind):
-        return lambda parts: kind(*parts)
-    if attrs.has(kind) and all(field.init for field in attrs.fields(kind)):
-        if not any(field.kw_only for field in attrs.fields(kind)):
-            return lambda parts: kind(*parts)
+        names = _field_names(kind)
+    elif attrs.has(kind) and all(field.init for field in attrs.fields(kind)):
         names = [field.alias for field in attrs.fields(kind)]
-        return lambda parts: kind(**dict(zip(names, parts, strict=True)))
-    raise TypeError(f"{kind.__qualname__} is not plain data")
+    else:
+        raise TypeError(f"{kind.__qualname__} is not plain data")
+    # These are the fields that can be given by position.
+    if len(kind.__match_args__) == len(names):
+        return lambda parts: kind(*parts)
+    return lambda parts: kind(**dict(zip(names, parts, strict=True)))
 
 
 def _is_struct(kind: type) -> bool:

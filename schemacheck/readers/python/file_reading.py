@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable
 from typing import TypeGuard
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.readers.python.files.parsing import complaint
 from schemacheck.readers.python.interpreter.machine import site_of
@@ -21,8 +21,7 @@ from schemacheck.readers.python.knowledge import Failure, FileFacts, Findings, S
 from schemacheck.readers.python.search import Search
 
 
-@attrs.define
-class _Run:
+class _Run(Struct):
     """What came of running a function with no caller."""
 
     function: Function

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-import attrs
-from msgspec import Struct
+from msgspec import Struct, field
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.readers.python.files.lookups import Answers
@@ -19,8 +18,7 @@ LAYERS_OF_WRAPPERS = 4
 NO_CALLER = "it depends on this function's arguments, and no call of the function was found"
 
 
-@attrs.define(kw_only=True)
-class Sighting:
+class Sighting(Struct, kw_only=True):
     """One time that the interpreter reached the API."""
 
     # The calls that lead from the code that is being read to the call of the API.
@@ -51,16 +49,15 @@ class FileFacts(Struct, frozen=True):
 NO_FACTS = FileFacts()
 
 
-@attrs.define
-class Knowledge:
+class Knowledge(Struct):
     """It stays the same during a round of the survey, so the order of the files in a round does not matter."""
 
-    files: dict[str, FileFacts] = attrs.Factory(dict)
+    files: dict[str, FileFacts] = field(default_factory=dict)
     # The module-level names that lead to wrappers, and the names of the wrappers that are methods.
-    names: set[str] = attrs.Factory(set)
-    methods: set[str] = attrs.Factory(set)
+    names: set[str] = field(default_factory=set)
+    methods: set[str] = field(default_factory=set)
     # Those of either kind that declare.
-    declaring_names: set[str] = attrs.Factory(set)
+    declaring_names: set[str] = field(default_factory=set)
 
 
 class KnowledgeUsed(Struct, frozen=True):

@@ -12,6 +12,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
 import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import Condition, any_of
 from schemacheck.library.wrappers import Wrapper
@@ -76,7 +77,7 @@ class Survey:
         for index, sighting in enumerate(innermost):
             conditions = conditions_of_callers.get((sighting.calls, sighting.subject))
             if conditions:
-                innermost[index] = attrs.evolve(sighting, condition=any_of(conditions))
+                innermost[index] = replace(sighting, condition=any_of(conditions))
         return innermost
 
     def _new_search(self) -> Search:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import attrs
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -40,19 +40,18 @@ class _Stray(Struct, frozen=True):
     place: _Place | None
 
 
-@attrs.define
-class Findings:
+class Findings(Struct):
     # By the offset of the call as well, since one line may declare one schema twice.
-    schemas: dict[tuple[Found, int], Found] = attrs.Factory(dict)
-    stand_ins: list[Found] = attrs.Factory(list)
-    bindings: Bindings = attrs.Factory(Bindings)
+    schemas: dict[tuple[Found, int], Found] = field(default_factory=dict)
+    stand_ins: list[Found] = field(default_factory=list)
+    bindings: Bindings = field(default_factory=Bindings)
     # Where kernels may be registered by code that cannot be followed.
-    unread_kernels: list[Location] = attrs.Factory(list)
+    unread_kernels: list[Location] = field(default_factory=list)
     # The files that were read where they are included, so that what they lack on their own is no gap.
-    fragments: set[str] = attrs.Factory(set)
-    _doubts: list[Doubt] = attrs.Factory(list)
-    _strays: list[_Stray] = attrs.Factory(list)
-    _claimed: set[_Place] = attrs.Factory(set)
+    fragments: set[str] = field(default_factory=set)
+    _doubts: list[Doubt] = field(default_factory=list)
+    _strays: list[_Stray] = field(default_factory=list)
+    _claimed: set[_Place] = field(default_factory=set)
 
     def add_schema(self, found: Found, call: Token) -> None:
         self.schemas[found, call.offset] = found

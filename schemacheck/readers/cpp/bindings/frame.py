@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-import attrs
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -28,13 +28,12 @@ from schemacheck.readers.cpp.language.tokens import Token, names_in, spell, text
 from schemacheck.readers.reading import Gap
 
 
-@attrs.frozen
-class Job:
+class Job(Struct, frozen=True):
     """Tokens to read."""
 
     unit: Unit
     tokens: list[Token]
-    names: Mapping[str, Value] = attrs.Factory(dict)
+    names: Mapping[str, Value] = field(default_factory=dict)
     # They are the body of a library block, or of a function that is called from one.
     inside_library_block: bool = False
     # They can register kernels and nothing else, so what cannot be followed there is an unchecked use, and no gap.
@@ -47,15 +46,14 @@ class Job:
     owner: tuple[str, ...] = ()
 
 
-@attrs.define
-class Context:
+class Context(Struct):
     """What the walks that start in one file share. Bodies wait in `jobs`, so that nesting costs no recursion."""
 
     helpers: Helpers
     settings: Settings
-    findings: Findings = attrs.Factory(Findings)
-    jobs: list[Job] = attrs.Factory(list)
-    _blocks_by_line: Counter[str] = attrs.Factory(Counter)
+    findings: Findings = field(default_factory=Findings)
+    jobs: list[Job] = field(default_factory=list)
+    _blocks_by_line: Counter[str] = field(default_factory=Counter)
 
     def name_block(self, at: Token) -> str:
         """A name for `Details.block`. One macro may open many blocks on one line."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition
 from schemacheck.readers.cpp.language.brackets import group
@@ -20,8 +20,7 @@ _WATCHED = frozenset({*_HEADED, "try", "else", "case", "default", "return", "{",
 _BEFORE_STATEMENT = frozenset({";", "{", "}", ":", "do"})
 
 
-@attrs.define
-class _Branch:
+class _Branch(Struct):
     """An `if`, an `else`, a loop, a `try` or a `switch` whose statement has not ended."""
 
     keyword: Token
@@ -32,8 +31,7 @@ class _Branch:
     subject: str = ""
 
 
-@attrs.define
-class _Brace:
+class _Brace(Struct):
     is_function: bool
     # It is the whole statement of the branch around it.
     ends_branch: bool = False

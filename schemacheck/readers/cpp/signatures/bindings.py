@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import attrs
-from msgspec import Struct
+from msgspec import Struct, field
 
 from schemacheck.library.conditions import Condition
 from schemacheck.readers.cpp.language.brackets import split_arguments
@@ -90,10 +89,9 @@ class KernelBinding(Struct, frozen=True):
     key: str = ""
 
 
-@attrs.define
-class Bindings:
+class Bindings(Struct):
     """All of one side's. They are read together, because a function may take a class that another file binds."""
 
-    named: list[NamedBinding] = attrs.Factory(list)
-    classes: list[BoundClass] = attrs.Factory(list)
-    kernels: list[KernelBinding] = attrs.Factory(list)
+    named: list[NamedBinding] = field(default_factory=list)
+    classes: list[BoundClass] = field(default_factory=list)
+    kernels: list[KernelBinding] = field(default_factory=list)

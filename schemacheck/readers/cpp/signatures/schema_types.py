@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from schemacheck.readers.cpp.signatures.declarations.types import VOID, CppType, Function, Parameter, UnknownError
+from schemacheck.readers.cpp.signatures.declarations.types import (
+    VOID,
+    CppType,
+    Function,
+    Parameter,
+    UnknownError,
+    with_arguments,
+)
 from schemacheck.schema.values import CLASS_PREFIX, LIST, OPTIONAL, TUPLE, Type
 
 _SAME_WORD = (
@@ -31,10 +38,9 @@ _DICTS = frozenset({"c10::Dict", "std::unordered_map"})
 _TUPLE = "std::tuple"
 
 _SYMINT = CppType("c10::SymInt")
+_SYMINT_HOLDERS = ("c10::ArrayRef", "c10::OptionalArrayRef", "std::optional")
 # A kernel is symbolic if it takes one of these, and by value: `const std::optional<SymInt>&` does not count.
-_SYMBOLIC_TYPES = frozenset(
-    {_SYMINT, *(CppType(holder, (_SYMINT,)) for holder in ("c10::ArrayRef", "c10::OptionalArrayRef", "std::optional"))}
-)
+_SYMBOLIC_TYPES = frozenset({_SYMINT, *(with_arguments(CppType(holder), (_SYMINT,)) for holder in _SYMINT_HOLDERS)})
 
 
 class SchemaTypes:

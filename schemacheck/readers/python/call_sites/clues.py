@@ -12,7 +12,7 @@ import keyword
 import re
 from functools import cached_property
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.aliases import names_assigned, names_in
@@ -40,8 +40,7 @@ _AT_MARGIN = re.compile(rb"\n[^\s#)]")
 _LONGEST_LOOK_BACK = 400
 
 
-@attrs.frozen
-class Clues:
+class Clues(Struct, frozen=True):
     leads: frozenset[str]
     # Those that it assigns outside any function or class, where other files can import them.
     exported: frozenset[str]

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable
 from operator import attrgetter
 
-import attrs
 from msgspec import Struct
 
 from schemacheck.readers.python.call_sites.idle_statements import IdleRun
@@ -101,8 +100,7 @@ class Scope:
         return any(name in scope.bindings or scope.bindings_of(name) for scope in self.outward()[:-1])
 
 
-@attrs.frozen(eq=False)
-class Test:
+class Test(Struct, frozen=True, eq=False):
     """Code runs only if this expression is true, or only if it is false."""
 
     node: ast.expr

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-import attrs
+from msgspec import Struct, field
 
 from schemacheck.readers.python.interpreter.source import Source
 
@@ -16,8 +16,7 @@ from schemacheck.readers.python.interpreter.source import Source
 _MOST_TESTS = 64
 
 
-@attrs.define(eq=False)
-class Fork:
+class Fork(Struct, frozen=True, eq=False):
     """One time that control could go two ways: the test of an `if`, a `try`, or a `case`."""
 
     node: ast.expr | ast.Try | ast.TryStar
@@ -25,7 +24,7 @@ class Fork:
     # Whether a function hides a name of the module there.
     is_local: Callable[[str], bool]
     # The values of the simple tests that `and`, `or` and `not` combine in `node`.
-    operands: Mapping[ast.expr, object] = attrs.Factory(dict)
+    operands: Mapping[ast.expr, object] = field(default_factory=dict)
     # The names that its function has declared `global` or `nonlocal`, and so sets itself.
     outer_names: Collection[str] = ()
 
@@ -34,8 +33,7 @@ class Fork:
         return Guard(fork=self, outcome=outcome)
 
 
-@attrs.define(eq=False, kw_only=True)
-class Guard:
+class Guard(Struct, frozen=True, eq=False, kw_only=True):
     """Either one outcome of a fork, or all of `parts`, or any of them."""
 
     fork: Fork | None = None

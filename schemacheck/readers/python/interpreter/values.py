@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import TypeAlias
 
 import attrs
-from msgspec import Struct
+from msgspec import Struct, field
 
 from schemacheck.readers.prefixes import shared_start
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Guard, any_guard, both
@@ -28,27 +28,26 @@ INTEGER_BITS = 256
 _LONGEST_DELAY = 12
 
 
-@attrs.define(eq=False)
-class Unknown:
+class Unknown(Struct, eq=False):
     """What the text does not tell, kept as the operation and the operands that made it."""
 
     # A bare name, `.attribute`, `call`, `[]`, an operator such as `Add`, and so on.
     operation: str
     parts: tuple[Value, ...] = ()
     # It comes from a parameter, so a caller may know it.
-    from_caller: bool = attrs.field(kw_only=True, default=False)
+    from_caller: bool = False
     # How it starts, if it is a string.
-    prefix: str = attrs.field(kw_only=True, default="")
+    prefix: str = ""
     # The limit that it passed. That is an error only if the value turns out to be needed.
-    limit: str = attrs.field(kw_only=True, default="")
+    limit: str = ""
     # How to work it out after all, which was put off because it costs, and the result once that is done.
-    work_out: Callable[[], Value] | None = attrs.field(init=False, default=None)
-    result: Value = attrs.field(init=False, default=MISSING)
-    put_off_steps: int = attrs.field(init=False, default=0)
+    work_out: Callable[[], Value] | None = None
+    result: Value = MISSING
+    put_off_steps: int = 0
     # The code that made it, where that was not followed.
-    code: tuple[Value, ...] = attrs.field(init=False, default=())
-    spelling: str = attrs.field(init=False, default="")
-    thorough_spelling: str = attrs.field(init=False, default="")
+    code: tuple[Value, ...] = ()
+    spelling: str = ""
+    thorough_spelling: str = ""
 
     @property
     def is_attribute(self) -> bool:
@@ -69,8 +68,7 @@ class Imported:
         self.dotted = ".".join((self.module, *self.names))
 
 
-@attrs.define(eq=False)
-class Choice:
+class Choice(Struct, eq=False):
     """One of several values, after a branch that could go either way."""
 
     options: tuple[Value, ...]
@@ -85,8 +83,7 @@ class Case(Struct, frozen=True):
     value: Value
 
 
-@attrs.define(eq=False, kw_only=True)
-class Container:
+class Container(Struct, eq=False, kw_only=True):
     # How many undecided branches enclosed its making. A change under more than that may not happen.
     branch_depth: int = 0
     # Stands for the members that were not seen.
@@ -95,45 +92,42 @@ class Container:
     unsure: bool = False
     from_caller: bool = False
     # When each member or key is there, for those that were added under a branch.
-    guards: dict[Value, Guard] = attrs.Factory(dict)
+    guards: dict[Value, Guard] = field(default_factory=dict)
 
     @property
     def exact(self) -> bool:
         return self.rest is None and not self.unsure
 
 
-@attrs.define(eq=False)
-class Items(Container):
+class Items(Container, eq=False):
     """`kind` is `list`, `tuple`, `set` or `generator`."""
 
     kind: str
     values: list[Value]
 
 
-@attrs.define(eq=False)
-class Table(Container):
+class Table(Container, eq=False):
     entries: dict[Value, Value]
 
 
-@attrs.define(eq=False)
-class Scope:
+class Scope(Struct, eq=False):
     """The names of a module, a class body or one call."""
 
     source: Source
     parent: Scope | None = None
-    names: dict[str, Value] = attrs.field(kw_only=True, factory=dict)
+    names: dict[str, Value] = field(default_factory=dict)
     # The code is read for its own sake, with no caller.
-    is_entry: bool = attrs.field(kw_only=True, default=False)
-    body_of: Class | None = attrs.field(kw_only=True, default=None)
-    function: Function | None = attrs.field(kw_only=True, default=None)
+    is_entry: bool = False
+    body_of: Class | None = None
+    function: Function | None = None
     # For a module, the statements that are run only once their name is looked up.
-    waiting: Mapping[str, ast.stmt] = attrs.field(kw_only=True, default=MappingProxyType({}))
+    waiting: Mapping[str, ast.stmt] = MappingProxyType({})
     # Where each name lives that `global` or `nonlocal` has named.
-    outer_homes: dict[str, Scope] = attrs.field(init=False, factory=dict)
-    star_imports: list[StarImport] = attrs.field(init=False, factory=list)
-    returned: list[Case] = attrs.field(init=False, factory=list)
-    yielded: Items | None = attrs.field(init=False, default=None)
-    loop_depth: int = attrs.field(init=False, default=0)
+    outer_homes: dict[str, Scope] = field(default_factory=dict)
+    star_imports: list[StarImport] = field(default_factory=list)
+    returned: list[Case] = field(default_factory=list)
+    yielded: Items | None = None
+    loop_depth: int = 0
 
     @property
     def module(self) -> Scope:
@@ -143,8 +137,7 @@ class Scope:
         return self.parent is not None and (name in self.names or self.parent.is_local(name))
 
 
-@attrs.define(eq=False)
-class StarImport:
+class StarImport(Struct, eq=False):
     """`from module import *`. Nothing is read for it until a name is looked up."""
 
     module: Imported
@@ -153,8 +146,7 @@ class StarImport:
     earlier_names: set[str]
 
 
-@attrs.define(eq=False)
-class Code:
+class Code(Struct, eq=False):
     """Code that was not followed, and the scope in which its names are found."""
 
     node: ast.AST
@@ -172,19 +164,18 @@ class Binding(enum.Enum):
     PROPERTY = enum.auto()
 
 
-@attrs.define(eq=False)
-class Function:
+class Function(Struct, eq=False):
     node: FunctionNode
     # The scope that it was defined in.
     scope: Scope
     defaults: dict[str, Value]
     owner: Class | None = None
     binding: Binding = Binding.INSTANCE
-    attributes: dict[str, Value] = attrs.Factory(dict)
+    attributes: dict[str, Value] = field(default_factory=dict)
     # When it is defined at all.
     guard: Guard = CERTAIN
     # What the decorators over it gave that were not followed. Its name is still bound to this function.
-    decorated_as: list[Value] = attrs.Factory(list)
+    decorated_as: list[Value] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -202,36 +193,32 @@ class Function:
         return None if isinstance(self.node, ast.Lambda) else self.node.returns
 
 
-@attrs.define(eq=False)
-class Class:
+class Class(Struct, eq=False):
     name: str
     node: ast.ClassDef | None = None
     bases: tuple[Value, ...] = ()
-    attributes: dict[str, Value] = attrs.Factory(dict)
+    attributes: dict[str, Value] = field(default_factory=dict)
     # The file that defines it.
     path: str = ""
 
 
-@attrs.define(eq=False)
-class Instance:
+class Instance(Struct, eq=False):
     of: Class
-    attributes: dict[str, Value] = attrs.field(kw_only=True, factory=dict)
+    attributes: dict[str, Value] = field(default_factory=dict)
     # It stands in for `self` while methods are read that nothing calls.
-    is_sample: bool = attrs.field(kw_only=True, default=False)
+    is_sample: bool = False
     # How often a string was read from its class. A subclass may replace those.
-    class_strings_read: int = attrs.field(init=False, default=0)
+    class_strings_read: int = 0
 
 
-@attrs.define(eq=False)
-class Super:
+class Super(Struct, eq=False):
     owner: Class
     receiver: Value
 
 
-@attrs.define(eq=False)
-class Arguments:
-    positional: list[Value] = attrs.Factory(list)
-    keywords: dict[str, Value] = attrs.Factory(dict)
+class Arguments(Struct, eq=False):
+    positional: list[Value] = field(default_factory=list)
+    keywords: dict[str, Value] = field(default_factory=dict)
     # A `*` or `**` argument whose members are not known.
     rest: Value | None = None
 
@@ -257,8 +244,7 @@ class Arguments:
         return [*self.values(), *self.keywords]
 
 
-@attrs.define(eq=False)
-class Partial:
+class Partial(Struct, eq=False):
     """A callable with some arguments given: a bound method, `functools.partial`, or a decorator with its options."""
 
     callee: Value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.interpreter.machine import Machine
@@ -23,8 +23,7 @@ from schemacheck.readers.python.interpreter.values import (
 from schemacheck.readers.python.torch_api import names
 
 
-@attrs.frozen
-class WrapperCall:
+class WrapperCall(Struct, frozen=True):
     """A call that gives a wrapper the function to make an operator of."""
 
     namespace: Value

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.readers.python.interpreter.values import Function, Imported, Unknown, Value, unknown
 
@@ -69,7 +69,7 @@ def as_custom_op(function: Value, name: Value) -> Value:
     if not isinstance(function, Function):
         return function
     attributes = {**function.attributes, "_qualname": name, "_opoverload": name, "_init_fn": function}
-    return attrs.evolve(function, attributes=attributes, decorated_as=list(function.decorated_as))
+    return replace(function, attributes=attributes, decorated_as=list(function.decorated_as))
 
 
 def operator_of(value: Value) -> Value | None:

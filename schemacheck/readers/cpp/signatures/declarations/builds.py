@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.conditions import Condition, any_of
 from schemacheck.readers.cpp.signatures.declarations.lookup import Lookup, UndecidedError, UndeclaredError, Unit
@@ -17,8 +17,7 @@ _MOST_BUILDS = 32
 TOO_MANY_BUILDS = "it depends on too many conditionals"
 
 
-@attrs.frozen
-class Answer(Generic[_T]):
+class Answer(Struct, Generic[_T], frozen=True):
     """What a question came to in the builds where `condition` holds: a value, or else why there is none."""
 
     condition: Condition

@@ -7,7 +7,7 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.readers.cpp.language.tokens import string_value
 from schemacheck.readers.cpp.signatures.declarations import syntax
@@ -17,8 +17,7 @@ from schemacheck.readers.cpp.signatures.declarations.syntax import AUTO, Compoun
 from schemacheck.readers.cpp.signatures.declarations.types import CppType, UnknownError
 
 
-@attrs.frozen
-class Constructed:
+class Constructed(Struct, frozen=True):
     """An object of a class, such as `std::vector<int64_t>{1, 2}`. What it holds is for the class's user to say."""
 
     type: CppType
@@ -38,8 +37,7 @@ _ON_INTEGERS = {"|": operator.or_, "&": operator.and_, "<<": operator.lshift, ">
 _COMPUTED = "a default is computed"
 
 
-@attrs.frozen
-class _Single:
+class _Single(Struct, frozen=True):
     """A `float`. It widens to a double exactly, but arithmetic on it rounds otherwise, so none is done."""
 
     value: float

@@ -7,9 +7,8 @@ A name may be declared in each arm of an `#if`. Where the arms give different an
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-import attrs
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -96,7 +95,8 @@ class Unit:
     def __init__(self, translation: Translation) -> None:
         self.translation = translation
         self.namespaces = Namespaces(translation)
-        self.types: dict[tuple[Syntax, Scope, Condition], CppType] = {}
+        # By what is written, its scope less the position, and the condition that is assumed.
+        self.types: dict[Hashable, CppType] = {}
         # What a statement declares, by its site, the word, whether a type is wanted, and the condition that is assumed.
         self.candidates: dict[tuple[Site, str, bool, Condition], list[Candidate]] = {}
         # One declaration of each class that has been met, from which its definitions are found.
@@ -121,10 +121,10 @@ class Lookup:
         if isinstance(outermost, Block) and (
             match := _QUALIFIED_FUNCTION.search(outermost.heading.partition("(")[0] + "(")
         ):
-            owner = self._qualifier(plain_name(match[1].rstrip(": \n")).parts, attrs.evolve(scope, levels=()))
+            owner = self._qualifier(plain_name(match[1].rstrip(": \n")).parts, replace(scope, levels=()))
             if isinstance(owner, CppType):
-                return attrs.evolve(scope, levels=(*scope.levels, owner))
-            return attrs.evolve(scope, namespace=owner)
+                return replace(scope, levels=(*scope.levels, owner))
+            return replace(scope, namespace=owner)
         return scope
 
     def count_step(self) -> None:
@@ -163,7 +163,7 @@ class Lookup:
 
     def type_of(self, written: Syntax, scope: Scope) -> CppType:
         """A type that cannot be known has a `doubt`."""
-        key = (written, scope, self._assumed)
+        key = (written, scope.namespace, scope.levels, scope.stretch, self._assumed)
         type_ = self._unit.types.get(key)
         if type_ is None:
             self.count_step()

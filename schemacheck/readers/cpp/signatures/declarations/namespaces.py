@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-import attrs
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.signatures.declarations import outline as kinds
 from schemacheck.readers.cpp.signatures.declarations.parsing import parse_statement
@@ -107,7 +107,7 @@ class Namespaces:
         for level in scope.levels:
             if isinstance(level, Block) and level.outline.using_namespaces:
                 sites = [Site(level.inclusion, statement) for statement in level.outline.using_namespaces]
-                outside = attrs.evolve(scope, levels=())
+                outside = replace(scope, levels=())
                 targets += [self._target(site, outside) for site in sites if site.position < scope.position]
         return tuple(targets)
 

@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping
 
-import attrs
+from msgspec import Struct, field
 
 from schemacheck.readers.cpp.language.masking import DIRECTIVE, FILLER
 
@@ -50,9 +50,7 @@ _POINTER_NAME = re.compile(r"\(\s*+[*&]\s*+(?:const\s++)?(\w++)\s*+\)\s*+\(")
 _BRACE = re.compile(r"[{}]")
 
 
-# It is never changed. Making it frozen would make it slower to build.
-@attrs.define(eq=False)
-class Statement:
+class Statement(Struct, frozen=True, eq=False):
     kind: str
     # Those that it may declare; the parser has the last word. For `using namespace`, the name that follows.
     names: tuple[str, ...]
@@ -63,19 +61,18 @@ class Statement:
     namespace: tuple[str, ...]
 
 
-@attrs.define(eq=False)
-class Outline:
+class Outline(Struct, eq=False):
     """The statements of a file with its namespaces, or those of one class or block."""
 
-    statements: list[Statement] = attrs.Factory(list)
-    by_name: dict[str, list[Statement]] = attrs.Factory(dict)
-    using_namespaces: list[Statement] = attrs.Factory(list)
-    macro_calls: list[Statement] = attrs.Factory(list)
-    namespaces: list[Statement] = attrs.Factory(list)
+    statements: list[Statement] = field(default_factory=list)
+    by_name: dict[str, list[Statement]] = field(default_factory=dict)
+    using_namespaces: list[Statement] = field(default_factory=list)
+    macro_calls: list[Statement] = field(default_factory=list)
+    namespaces: list[Statement] = field(default_factory=list)
     # Where the statements start that can change the meaning of a type's name.
-    type_offsets: list[int] = attrs.Factory(list)
+    type_offsets: list[int] = field(default_factory=list)
     # Each place where the namespace changes, with the new one.
-    namespace_changes: list[tuple[int, tuple[str, ...]]] = attrs.Factory(list)
+    namespace_changes: list[tuple[int, tuple[str, ...]]] = field(default_factory=list)
 
     def add(self, statement: Statement) -> None:
         if statement.kind not in (VALUE, MACRO_CALL):
@@ -227,8 +224,7 @@ def closing(code: str, opener: int, limit: int) -> int:
     return offset
 
 
-@attrs.frozen(eq=False)
-class Braces:
+class Braces(Struct, frozen=True, eq=False):
     """A pair of braces inside a statement."""
 
     # Where the text starts that leads up to them, such as a function's heading.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.readers.cpp.signatures.declarations.outline import Braces, Outline, opens_class
 from schemacheck.readers.cpp.signatures.declarations.translation import Inclusion, Position, Site, types_before
@@ -15,15 +15,13 @@ from schemacheck.readers.cpp.signatures.declarations.types import CppType
 _PARAMETER_NAME = re.compile(r"(?:\w\s|[>&*.\[])\s*+(\w++)\s*+(?=[,)=>\]]|:(?!:))")
 
 
-@attrs.frozen
-class TemplateArguments:
+class TemplateArguments(Struct, frozen=True):
     """What the parameters of a template stand for."""
 
     types: tuple[tuple[str, CppType], ...]
 
 
-@attrs.frozen
-class Block:
+class Block(Struct, frozen=True):
     """A pair of braces that a binding stands in."""
 
     inclusion: Inclusion
@@ -60,16 +58,13 @@ class Block:
 Level = TemplateArguments | Block | CppType
 
 
-@attrs.frozen(cache_hash=True)
-class Scope:
-    """Two scopes are equal if every type's name means the same in both, so that results can be kept by scope."""
-
+class Scope(Struct, frozen=True):
     namespace: tuple[str, ...]
     # The innermost comes first.
     levels: tuple[Level, ...]
     # Only what is declared before this is visible, but for the members of classes.
-    position: Position = attrs.field(eq=False)
-    # Stands in for the position when scopes are compared.
+    position: Position
+    # Two scopes that differ only in position, and have one stretch, give every type's name the same meaning.
     stretch: Hashable
 
     def within(self, level: Level) -> Scope:

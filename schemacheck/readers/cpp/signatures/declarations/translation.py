@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
-import attrs
 from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -24,8 +23,7 @@ Position = tuple[int, ...]
 _BEFORE_ALL: Position = (-1,)
 
 
-@attrs.frozen(eq=False)
-class Inclusion:
+class Inclusion(Struct, frozen=True, eq=False):
     """One file at its place in a unit."""
 
     expanded: ExpandedFile

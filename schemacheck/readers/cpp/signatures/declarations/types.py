@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import attrs
 from msgspec import Struct
 
 from schemacheck.library.places import Location
@@ -18,8 +17,7 @@ class UnknownError(Exception):
     """Something cannot be known for certain from the text. The message says what, as a clause."""
 
 
-@attrs.frozen(cache_hash=True)
-class CppType:
+class CppType(Struct, frozen=True, cache_hash=True):
     """A type with its aliases followed and `const` dropped. A class has its full name, such as `std::vector`."""
 
     name: str
@@ -28,7 +26,8 @@ class CppType:
     doubt: str = ""
     # Tells apart classes of one name that are private to their files or functions.
     private_to: str = ""
-    size: int = attrs.field(default=1, eq=False)
+    # How many parts it has. `with_arguments` counts them.
+    size: int = 1
 
     @property
     def referred(self) -> CppType:

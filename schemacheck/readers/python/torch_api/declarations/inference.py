@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import containers, signatures, strings
@@ -28,15 +28,13 @@ from schemacheck.readers.python.torch_api.names import dotted_name
 _OBSTACLE = "cannot infer: "
 
 
-@attrs.frozen
-class Tags:
+class Tags(Struct, frozen=True):
     names: frozenset[str] = frozenset()
     # False if there may be more.
     are_known: bool = True
 
 
-@attrs.frozen
-class _Mutation:
+class _Mutation(Struct, frozen=True):
     """What `mutates_args` says."""
 
     names: frozenset[Value] = frozenset()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 
-import attrs
+from msgspec import field
 
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.python.files.project import Project
@@ -31,11 +31,10 @@ NAME_AND_BRACKET = re.compile(r"\s*((?:\w+::)?\w+(?:\.\w+)?)\s*\(")
 _SIGNS_OF_A_TEST = (b"raises(", b"assertRaises", b"suppress(", b"_scoped_library", b"._destroy(", b"del lib")
 
 
-@attrs.define(kw_only=True)
-class DeclarationSighting(Sighting):
+class DeclarationSighting(Sighting, kw_only=True):
     # The schema. For one that is unresolved, the operator's name or nothing.
     text: str = ""
-    tags: inference.Tags = attrs.Factory(inference.Tags)
+    tags: inference.Tags = field(default_factory=inference.Tags)
     # Why it is unresolved, if it is.
     reason: str = ""
     # The spelling of what is not known: all that went into it, or into the defaults that have stand-ins.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterator
 
-import attrs
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -36,8 +35,7 @@ class Registration(Struct, frozen=True):
     with_keyset: Value = False
 
 
-@attrs.define(kw_only=True)
-class KernelSighting(Sighting):
+class KernelSighting(Sighting, kw_only=True):
     # Empty if it is not known.
     op: str
     key: str
