@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.allowlist.chains import Chains
 from schemacheck.allowlist.coverage import Allowlist, is_cpp_reorder, is_shown_by_schemas
@@ -21,7 +22,7 @@ from schemacheck.schema.names import exact_pattern
 from schemacheck.schema.parser import parse
 
 
-class Acceptance(NamedTuple):
+class Acceptance(Struct, frozen=True):
     """What the user says about the breaks, and on which day."""
 
     reason: str

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.allowlist.chains import Chains
 from schemacheck.allowlist.coverage import covers
@@ -15,7 +17,7 @@ from schemacheck.rules.rule import WARNING
 from schemacheck.rules.verdicts import Verdict
 
 
-class Excuse(NamedTuple):
+class Excuse(Struct, frozen=True):
     # The positions of all the entries that excuse it, alone or in a chain. Empty if it is not excused.
     positions: tuple[int, ...]
     # What a report cites: the entry that lasts longest, or the links of a chain.
@@ -28,7 +30,7 @@ class Excuse(NamedTuple):
         return " Then ".join(entry.citation for entry in self.cited)
 
 
-class Terms(NamedTuple):
+class Terms(Struct, frozen=True):
     """What an entry must meet to excuse anything about one operator."""
 
     op: str
@@ -56,7 +58,7 @@ def excuse_for_verdict(entries: Mapping[int, Entry], verdict: Verdict, levels: L
     alone = excuse_among({at: entry for at, entry in entries.items() if covers(entry, verdict, levels)}, terms)
     chained = Chains(terms.in_force(entries), verdict, levels).covering()
     if alone.positions:
-        return alone._replace(positions=tuple(dict.fromkeys([*chained, *alone.positions])))
+        return replace(alone, positions=tuple(dict.fromkeys([*chained, *alone.positions])))
     if chained:
         return _excuse(tuple(chained), tuple(entries[position] for position in chained), terms)
     # With no excuse, say which links would have made a chain if they were in force.

@@ -6,9 +6,10 @@ import datetime
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
+from msgspec import Struct
 
 from schemacheck import files
 from schemacheck.config.keys import read_values
@@ -20,7 +21,7 @@ from schemacheck.toml_input import parse_toml
 CONFIG_FILE, PYPROJECT = FILE_NAMES = ("schemacheck.toml", "pyproject.toml")
 
 
-class ConfigFile(NamedTuple):
+class ConfigFile(Struct, frozen=True):
     path: Path
     values: Values
 
@@ -49,7 +50,7 @@ def candidates(place: Path) -> list[Path]:
     return [folder / name for folder in (place, *place.parents) for name in FILE_NAMES]
 
 
-class _RawConfig(NamedTuple):
+class _RawConfig(Struct, frozen=True):
     path: Path
     table: dict[str, Any]
 

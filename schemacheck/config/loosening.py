@@ -7,6 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from schemacheck.config.overrides import Override
 from schemacheck.library.wrappers import Wrapper
 from schemacheck.readers.specs import TORCH, is_path, label
@@ -20,7 +22,7 @@ _VALUE = ""
 _BREAKS, _FOR = "`breaks`", " for "
 
 
-class Loosening(NamedTuple):
+class Loosening(Struct, frozen=True):
     key: str
     # Completes the sentence "This change loosens the gate: it ...".
     what: str

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.gate.overrides import Overrides
 from schemacheck.library.side import Side
@@ -12,7 +13,7 @@ from schemacheck.rules.rule import BACKWARD, ERROR
 from schemacheck.rules.verdicts import Verdict
 
 
-class _Subject(NamedTuple):
+class _Subject(Struct, frozen=True):
     """What a finding is about."""
 
     op: str
@@ -20,7 +21,7 @@ class _Subject(NamedTuple):
     argument: str | None
 
 
-class _Identity(NamedTuple):
+class _Identity(Struct, frozen=True):
     """Equal for the very same break, whatever else has changed in the operator."""
 
     subject: _Subject
@@ -28,7 +29,7 @@ class _Identity(NamedTuple):
     values: Hashable
 
 
-class _Inheritance(NamedTuple):
+class _Inheritance(Struct, frozen=True):
     """What the base did to one baseline."""
 
     findings: set[_Identity]

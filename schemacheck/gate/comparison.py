@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.config.settings import Settings
 from schemacheck.errors import Error
@@ -24,7 +24,7 @@ from schemacheck.rules.levels import Levels, make_levels
 from schemacheck.rules.verdicts import Verdict
 
 
-class Comparison(NamedTuple):
+class Comparison(Struct, frozen=True):
     settings: Settings
     levels: Levels
     # The sides hold only what is in scope.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.config.loosening import Loosening, loosenings
 from schemacheck.config.settings import Settings
@@ -27,7 +27,7 @@ _SETTINGS_AND_PROSE = (".toml", ".md", ".rst")
 _CI_SETTINGS = (".github/workflows/", ".gitlab-ci.yml", ".pre-commit-config.yaml")
 
 
-class _Objection(NamedTuple):
+class _Objection(Struct, frozen=True):
     """An open finding or problem."""
 
     op: str

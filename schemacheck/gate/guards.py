@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.allowlist.patterns import Patterns
 from schemacheck.errors import Error, raise_all
@@ -37,7 +38,7 @@ def require_like_base(checked: Side, base: Side) -> None:
         )
 
 
-class _EarlierFiles(NamedTuple):
+class _EarlierFiles(Struct, frozen=True):
     """The keys of the files that an earlier side read, and of those among them that did not parse."""
 
     read: set[str]

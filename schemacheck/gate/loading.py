@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.allowlist.patterns import scope
 from schemacheck.config.history import config_at, selection_at
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from schemacheck.trees.folders import Revision
 
 
-class Wanted(NamedTuple):
+class Wanted(Struct, frozen=True):
     """A side to load. `role` is what an error calls it, as in "the baseline"."""
 
     role: str
@@ -37,7 +38,7 @@ class Wanted(NamedTuple):
     wants_uses: bool = False
 
 
-class Sides(NamedTuple):
+class Sides(Struct, frozen=True):
     """The sides in the order in which they were wanted, holding only what is in scope."""
 
     checked: Side

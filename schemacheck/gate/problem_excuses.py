@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.allowlist.coverage import Allowlist
 from schemacheck.allowlist.entry import Entry
@@ -18,7 +18,7 @@ from schemacheck.rules.problems.faults import Problem
 from schemacheck.rules.rule import ERROR
 
 
-class ExcusedProblems(NamedTuple):
+class ExcusedProblems(Struct, frozen=True):
     # All the problems, in the same order, with their final status.
     problems: list[Problem]
     notices: list[Notice]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import attrs
+from msgspec import Struct, field
 
 from schemacheck.config.settings import Settings
 from schemacheck.library.notices import Notice
@@ -19,24 +19,23 @@ if TYPE_CHECKING:
     from schemacheck.rules.problems.subject import Subject
 
 
-class NamedSide(NamedTuple):
+class NamedSide(Struct, frozen=True):
     """A side with all its operators, and the sources that named it."""
 
     specs: Sequence[str]
     side: Side
 
 
-@attrs.frozen
-class ProblemSearch:
+class ProblemSearch(Struct, frozen=True):
     """What was found. With no `subject`, nothing was looked at."""
 
     subject: Subject | None = None
-    inspection: Inspection = attrs.Factory(Inspection)
+    inspection: Inspection = field(default_factory=Inspection)
     # The label of the side that has each inherited fault.
-    inherited_from: dict[Fault, str] = attrs.Factory(dict)
+    inherited_from: dict[Fault, str] = field(default_factory=dict)
     # Only snapshots could say which faults are old.
     dated_by_snapshots: bool = False
-    notices: list[Notice] = attrs.Factory(list)
+    notices: list[Notice] = field(default_factory=list)
 
     @property
     def problems(self) -> list[Problem]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.allowlist.patterns import scope
 from schemacheck.config.settings import Settings
@@ -64,7 +64,7 @@ class ProblemFinder:
                 old = {fault for fault in faults if stands_against(fault, named.side, search.subject)}
             for fault in old:
                 inherited_from.setdefault(fault, named.side.label)
-        return attrs.evolve(search, inherited_from=inherited_from, dated_by_snapshots=not sources)
+        return replace(search, inherited_from=inherited_from, dated_by_snapshots=not sources)
 
     def _refuse_newly_unread(
         self, inspection: Inspection, sources: Sequence[NamedSide], earlier: Sequence[NamedSide]

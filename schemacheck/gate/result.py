@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.notices import Notice
 from schemacheck.rules.findings import Finding
@@ -52,7 +52,7 @@ class Result:
     problems: tuple[Problem, ...] = ()
 
 
-class OperatorUses(NamedTuple):
+class OperatorUses(Struct, frozen=True):
     found: int
     misfitting: int
 

@@ -11,9 +11,9 @@ import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
-import attrs
+from msgspec import Struct
+from msgspec.structs import replace
 
 _TEST, _NOT, _AND, _OR = "test", "not", "and", "or"
 _OPPOSITE_COMPARISONS = {"<": ">=", "<=": ">", "!=": "==", "is not": "is", "not in": "in"}
@@ -23,8 +23,7 @@ _MOST_CASES = 4096
 _RESULTS_KEPT = 4096
 
 
-@attrs.frozen(cache_hash=True)
-class Condition:
+class Condition(Struct, frozen=True, cache_hash=True):
     """Make one with `unknown_test` or `comparison`, and combine them with `&`, `|` and `~`."""
 
     operator: str
@@ -54,7 +53,7 @@ class Condition:
 
     def sorted(self) -> Condition:
         """The same condition with its parts in a fixed order, so that `a and b` is spelt as `b and a` is."""
-        return attrs.evolve(self, parts=tuple(sorted((part.sorted() for part in self.parts), key=str)))
+        return replace(self, parts=tuple(sorted((part.sorted() for part in self.parts), key=str)))
 
     def can_hold(self) -> bool:
         """Whether some build may meet this condition. False is certain."""
@@ -182,7 +181,7 @@ def _assuming(condition: Condition, test: Condition, value: Condition) -> Condit
     return any_of(parts)
 
 
-class _Range(NamedTuple):
+class _Range(Struct, frozen=True):
     """Says that an integer lies between two bounds, both included."""
 
     subject: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.errors import SchemaError, placed
 from schemacheck.library.conditions import ALWAYS, Condition
@@ -11,8 +11,7 @@ from schemacheck.schema.parser import parse
 from schemacheck.schema.values import Signature
 
 
-@attrs.frozen
-class Details:
+class Details(Struct, frozen=True):
     """What source code shows about a declaration beyond its schema. A snapshot shows none of it."""
 
     condition: Condition = ALWAYS
@@ -33,9 +32,7 @@ class Details:
 NO_DETAILS = Details()
 
 
-# Nothing changes a declaration. It is not frozen because a snapshot has thousands, and frozen ones are slow to make.
-@attrs.define(eq=False)
-class Declaration:
+class Declaration(Struct, frozen=True, eq=False):
     """One place that declares an operator. `text` is the schema as written, or None if only the name is known."""
 
     name: str
@@ -75,8 +72,7 @@ class Declaration:
         return None
 
 
-@attrs.frozen
-class Unresolved:
+class Unresolved(Struct, frozen=True):
     """A declaration whose schema cannot be known from the text."""
 
     location: Location

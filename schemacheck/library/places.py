@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.schema.spelling import Spelling
 
@@ -24,8 +25,7 @@ class Location:
         return place
 
 
-@attrs.frozen
-class Origin:
+class Origin(Struct, frozen=True):
     """A file that declarations come from, and how much it can show about them."""
 
     path: str

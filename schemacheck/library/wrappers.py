@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import attrs
+from msgspec import Struct
 
 
-@attrs.frozen
-class Wrapper:
+class Wrapper(Struct, frozen=True):
     """A function that declares an operator as `custom_op` does, and the names of its parameters."""
 
     function: str

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck import files
 from schemacheck.errors import Error
@@ -256,7 +257,7 @@ class Finder:
             inputs.code.append(SourceTree(folder, choose_files(folder, named, selection), selection))
 
 
-class _Place(NamedTuple):
+class _Place(Struct, frozen=True):
     """A path in a revision, which may be a submodule's. The revision is None if that submodule cannot be read."""
 
     revision: Revision | None

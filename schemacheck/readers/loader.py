@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.side import SOURCE, Side
 from schemacheck.readers import table
@@ -184,7 +185,7 @@ class Loader:
         if self._progress is not None:
             progress = _FileProgress(f"Reading {side.label}: {kind.name}", request.selected, self._progress)
             tree.on_read = progress.count
-            request = attrs.evolve(request, on_parse=progress.name)
+            request = replace(request, on_parse=progress.name)
         reading = self._reader(kind).read(request)
         tree.on_read = None
         return reading

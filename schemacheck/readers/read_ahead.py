@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.readers.reading import Reader, Request, Tree
 from schemacheck.readers.table import Kind
@@ -25,7 +25,7 @@ class ReadAhead:
         from schemacheck.trees.sharing import SpareWork
 
         def fill_cache(request: Request) -> None:
-            get_reader().read(attrs.evolve(request, only_fills_cache=True))
+            get_reader().read(replace(request, only_fills_cache=True))
 
         self.kind = kind
         self._pending = deque(request.tree for request in requests)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Protocol
+from typing import TYPE_CHECKING, BinaryIO, Protocol
 
-import attrs
+from msgspec import Struct, field
 
 from schemacheck.library.declarations import NO_DETAILS, Details
 from schemacheck.library.places import Location
@@ -39,7 +39,7 @@ class Tree(Protocol):
         """Where the user knows this file to be, for a reader's own error messages."""
 
 
-class RegistryOptions(NamedTuple):
+class RegistryOptions(Struct, frozen=True):
     """For `torch:`: the interpreter that has torch, and what it loads before it lists the operators."""
 
     python: str | None = None
@@ -47,8 +47,7 @@ class RegistryOptions(NamedTuple):
     libraries: Sequence[str] = ()
 
 
-@attrs.frozen
-class Request:
+class Request(Struct, frozen=True):
     """Asks a reader for what the `selected` files of a tree hold. A source that is no file is selected by its spec."""
 
     tree: Tree
@@ -60,16 +59,16 @@ class Request:
     wants_earlier_gaps: bool = False
     # True where the places that only name an operator count as uses too.
     wants_references: bool = False
-    registry: RegistryOptions = attrs.Factory(RegistryOptions)
+    registry: RegistryOptions = field(default_factory=RegistryOptions)
     # Where a reader keeps its work, for the other sides and for later runs.
-    cache: Cache = attrs.Factory(Cache)
+    cache: Cache = field(default_factory=Cache)
     # True where nobody will look at the result, so that a reader may return an empty one once its work is kept.
     only_fills_cache: bool = False
     # A reader calls it with the path of each file that it starts to parse, so that a long run can show progress.
     on_parse: Callable[[str], None] = lambda path: None
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True):
     """A declaration. `text` is the schema with its namespace, or the operator's name if that is all we know."""
 
     text: str
@@ -79,8 +78,7 @@ class Found(NamedTuple):
     details: Details = NO_DETAILS
 
 
-@attrs.frozen
-class Gap:
+class Gap(Struct, frozen=True):
     """A declaration whose schema cannot be known from the text."""
 
     path: str
@@ -94,16 +92,15 @@ class Gap:
     name: str | None = None
 
 
-@attrs.define
-class Reading:
+class Reading(Struct):
     """What a reader found. Paths are those of the tree. A name-only declaration is in both `names` and `gaps`."""
 
-    schemas: list[Found] = attrs.Factory(list)
-    names: list[Found] = attrs.Factory(list)
-    gaps: list[Gap] = attrs.Factory(list)
+    schemas: list[Found] = field(default_factory=list)
+    names: list[Found] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
     # The namespace macros that have no value.
-    stand_ins: list[Found] = attrs.Factory(list)
-    uses: list[Use] = attrs.Factory(list)
+    stand_ins: list[Found] = field(default_factory=list)
+    uses: list[Use] = field(default_factory=list)
     # The gaps as snapshots with no `reading` record spell them, whose digests must still match. It has those that
     # are resolved or dropped by now, and lacks those that are new. None means the same as `gaps`.
     earlier_gaps: list[Gap] | None = None

@@ -10,7 +10,9 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from schemacheck.errors import Error
 from schemacheck.library.notices import Notice
@@ -64,7 +66,7 @@ def _ask_child(options: RegistryOptions) -> Any:
     return answer
 
 
-class _Child(NamedTuple):
+class _Child(Struct, frozen=True):
     status: int
     printed: str
 

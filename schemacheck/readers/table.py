@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.readers.models.recognition import is_model
 from schemacheck.readers.reading import Reader
@@ -13,7 +14,7 @@ from schemacheck.readers.reading import Reader
 FIRST_BYTES = 64
 
 
-class Kind(NamedTuple):
+class Kind(Struct, frozen=True):
     """One kind of source. It is known by exactly one of `suffixes`, `spelling` and `recognises`."""
 
     name: str

@@ -7,7 +7,9 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO
+
+from msgspec import Struct
 
 from schemacheck import files
 from schemacheck.library.places import Location
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from schemacheck.trees.folders import Folder
 
 
-class Choice(NamedTuple):
+class Choice(Struct, frozen=True):
     """How a file came to be chosen."""
 
     # Its path inside the source that was named. Empty if it was named itself.

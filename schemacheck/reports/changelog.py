@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.gate.change_list import MAJOR, MINOR, ChangeList, ListedChange
 from schemacheck.rules.changes.differences import ADDED, CHANGED, REMOVED, Difference
@@ -18,7 +19,7 @@ from schemacheck.wording import format_count
 _ORDER_OF_KINDS = (REMOVED, CHANGED, ADDED)
 
 
-class Namespace(NamedTuple):
+class Namespace(Struct, frozen=True):
     name: str
     public: list[ListedChange]
     private: list[ListedChange]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import attrs
+from msgspec.structs import replace
 
 from schemacheck.gate.history import Event, History
 from schemacheck.reports.changelog import cautions, describe_field
@@ -56,7 +57,7 @@ def _text_lines(event: Event, label: str, terminal: Terminal) -> Iterator[str]:
     if schema := _new_schema(event.difference):
         if event.difference.change != CHANGED:
             # Each later schema is folded around what is new in it, so the first must be whole.
-            terminal = terminal._replace(fold=False)
+            terminal = replace(terminal, fold=False)
         about = [field.argument for field in event.difference.fields if field.argument]
         yield from terminal.schema(schema, " " * (len(label) + 2), about)
 

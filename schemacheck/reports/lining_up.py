@@ -5,23 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.schema.defaults import as_registered
 from schemacheck.schema.printer import show_argument
 from schemacheck.schema.values import Argument, Signature, full_name, show_returns
 
 
-class Stretch(NamedTuple):
+class Stretch(Struct, frozen=True):
     """Some text, and whether it is marked as different from the other schema's."""
 
     text: str
     marked: bool = False
 
 
-class Pair(NamedTuple):
+class Pair(Struct, frozen=True):
     """One part of a schema, before and after. It is empty on a side that lacks it."""
 
     old: str
@@ -46,7 +46,7 @@ class Pair(NamedTuple):
         ]
 
 
-class LinedUp(NamedTuple):
+class LinedUp(Struct, frozen=True):
     name: Pair
     parameters: list[Pair]
     returns: Pair
@@ -56,7 +56,7 @@ class LinedUp(NamedTuple):
         return LinedUp(self.name.reversed(), parameters, self.returns.reversed())
 
 
-class _Parameter(NamedTuple):
+class _Parameter(Struct, frozen=True):
     """What stands between two commas: an argument, the `*` or the `...`."""
 
     name: str

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.errors import SchemaError
 from schemacheck.reports.lining_up import LinedUp, Pair, Stretch, line_up
@@ -20,7 +21,7 @@ _INDENT = "    "
 _LONGEST_UNFOLDED = 3
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     """One line of a schema. `sign` says which side has it."""
 
     sign: str
@@ -31,7 +32,7 @@ class Row(NamedTuple):
         return "".join(stretch.text for stretch in self.stretches)
 
 
-class Layout(NamedTuple):
+class Layout(Struct, frozen=True):
     rows: list[Row]
     is_one_argument_a_line: bool = False
 

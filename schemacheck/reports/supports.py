@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.gate.supports import Support
 from schemacheck.readers.builtin import Release, format_ranges
@@ -23,7 +24,7 @@ from schemacheck.wording import format_count, format_first_few
 _NAMES_SHOWN = 4
 
 
-class Obstacle(NamedTuple):
+class Obstacle(Struct, frozen=True):
     """One problem, and the releases that have it."""
 
     problem: Problem
@@ -38,7 +39,7 @@ class Obstacle(NamedTuple):
         return f"{self.problem.location} and {format_count(self.more_places, 'more place')}"
 
 
-class Obstacles(NamedTuple):
+class Obstacles(Struct, frozen=True):
     shown: list[Obstacle]
     # How many others stand only on releases that cannot open their archive anyway.
     folded: int
@@ -74,7 +75,7 @@ def _one_of_each_kind(obstacles: list[Obstacle]) -> list[Obstacle]:
         if problem.location.line is None:
             kind = kind, problem.location
         if kind in by_kind:
-            obstacle = by_kind[kind]._replace(more_places=by_kind[kind].more_places + 1)
+            obstacle = replace(by_kind[kind], more_places=by_kind[kind].more_places + 1)
         by_kind[kind] = obstacle
     return list(by_kind.values())
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 import click
+from msgspec import Struct
 
 from schemacheck.reports.safety import printable
 from schemacheck.reports.schema_layout import ADDED, REMOVED, UNCHANGED, Row, lay_out_change, lay_out_schema
@@ -16,7 +16,7 @@ _SIGN_COLOURS = {REMOVED: "red", ADDED: "green", UNCHANGED: None}
 _SIGN_WIDTH = 4
 
 
-class Terminal(NamedTuple):
+class Terminal(Struct, frozen=True):
     """Each method makes the text that it is given safe to print."""
 
     colour: bool

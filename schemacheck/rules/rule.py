@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Mapping
 
-import attrs
+from msgspec import Struct
 
 ERROR, WARNING, NOTE, OFF = LEVELS = ("error", "warning", "note", "off")
 BACKWARD, FORWARD = "backward", "forward"
@@ -27,8 +27,7 @@ class ShownBy(enum.Enum):
     NO_CALL = enum.auto()
 
 
-@attrs.frozen(eq=False, kw_only=True)
-class Rule:
+class Rule(Struct, frozen=True, eq=False, kw_only=True):
     """All that is known about one rule. It stands beside its check, and `explain`, the docs and the gate read it.
 
     A change rule compares an old declaration with a new one. A problem rule, made with `problem_rule`, judges one side.
@@ -81,8 +80,7 @@ class Rule:
         return self.torch if profile == "torch" else self.default
 
 
-@attrs.frozen
-class Levels:
+class Levels(Struct, frozen=True):
     """The level that each rule has in a run. `make_levels` makes one from what the user wrote."""
 
     profile: str

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Hashable, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.schema.call_values import Value
 from schemacheck.schema.conversion import Converter, NotModelled, WrongType, converter_for
@@ -13,7 +14,7 @@ from schemacheck.schema.values import Argument, Signature
 from schemacheck.wording import format_count, format_names
 
 
-class Call(NamedTuple):
+class Call(Struct, frozen=True):
     # If the call has a `*args`, only the values before it.
     positional: tuple[Value, ...] = ()
     keywords: tuple[tuple[str, Value], ...] = ()
@@ -23,7 +24,7 @@ class Call(NamedTuple):
     has_star_kwargs: bool = False
 
 
-class Passed(NamedTuple):
+class Passed(Struct, frozen=True):
     """A value, and the argument that it goes to."""
 
     argument: Argument
@@ -39,18 +40,18 @@ class Reason(enum.Enum):
     WRONG_TYPE = enum.auto()
 
 
-class Fits(NamedTuple):
+class Fits(Struct, frozen=True):
     # What the kernel gets for each argument that the call passes, in a form that is only good for comparing.
     received: Mapping[str, Hashable]
 
 
-class Unsure(NamedTuple):
+class Unsure(Struct, frozen=True):
     """Nothing in the call is certainly wrong, but it has a `*args`, a `**kwargs` or a value that cannot be judged."""
 
     why: str
 
 
-class Refused(NamedTuple):
+class Refused(Struct, frozen=True):
     """Torch certainly raises. The fields hold no place or wording, so two refusals can be compared."""
 
     reason: Reason

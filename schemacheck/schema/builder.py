@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import count, takewhile
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from schemacheck import limits
 from schemacheck.schema.defaults import NUMBER, QUOTED, WORD, DefaultPastLimit, interpret
@@ -34,7 +36,7 @@ class PastLimit(BuildError):
     """Text that passes one of the stated limits."""
 
 
-class _Suffix(NamedTuple):
+class _Suffix(Struct, frozen=True):
     # LIST or OPTIONAL.
     name: str
     alias: Alias | None

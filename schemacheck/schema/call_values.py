@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.schema.values import LIST, TUPLE
 
 
-class Value(NamedTuple):
+class Value(Struct, frozen=True):
     # The schema type that it is a plain value of, such as "int", "Tensor", "ScalarType" or LIST.
     kind: str
     # The Python for it, as messages and example calls show it.

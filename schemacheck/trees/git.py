@@ -8,7 +8,9 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import IO, TYPE_CHECKING, BinaryIO
+
+from msgspec import Struct
 
 from schemacheck import files
 from schemacheck.errors import Error
@@ -31,7 +33,7 @@ _PIPE_BYTES = 1024 * 1024
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True):
     """What a commit holds: the object id at each path."""
 
     files: dict[str, str]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import shlex
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck import files
 from schemacheck.errors import Error
@@ -18,7 +19,7 @@ class NotFetchedError(Error):
     """A file that is kept in Git LFS, and that this clone does not have."""
 
 
-class Pointer(NamedTuple):
+class Pointer(Struct, frozen=True):
     sha256: str
     size: int
 

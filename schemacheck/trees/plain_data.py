@@ -21,6 +21,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 import attrs
+from msgspec import Struct
 
 T = TypeVar("T")
 
@@ -151,7 +152,7 @@ def _splitter(kind: Any) -> Callable[[Any], Iterable[object]]:
 
 
 def _field_names(kind: Any) -> list[str]:
-    if _is_struct(kind):
+    if issubclass(kind, Struct):
         return list(kind.__struct_fields__)
     return [field.name for field in attrs.fields(kind)]
 
@@ -174,7 +175,7 @@ def _record_maker(kind: Any) -> Callable[[Iterator[Any]], Any]:
         return lambda parts: kind[next(parts)]
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         return partial(tuple.__new__, kind)
-    if _is_struct(kind):
+    if issubclass(kind, Struct):
         names = _field_names(kind)
     elif attrs.has(kind) and all(field.init for field in attrs.fields(kind)):
         names = [field.alias for field in attrs.fields(kind)]
@@ -184,8 +185,3 @@ def _record_maker(kind: Any) -> Callable[[Iterator[Any]], Any]:
     if len(kind.__match_args__) == len(names):
         return lambda parts: kind(*parts)
     return lambda parts: kind(**dict(zip(names, parts, strict=True)))
-
-
-def _is_struct(kind: type) -> bool:
-    """Without importing msgspec, which only the readers of source code need."""
-    return hasattr(kind, "__struct_fields__")

@@ -7,9 +7,10 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import attrs
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from schemacheck.library.wrappers import Wrapper
@@ -58,7 +59,7 @@ class Glob:
         return _compile(self._start.pattern)
 
 
-class _Start(NamedTuple):
+class _Start(Struct, frozen=True):
     """The folder that a pattern starts in, and the pattern less any leading `../` or absolute path."""
 
     folder: Path

@@ -152,7 +152,7 @@ def test_a_check_of_snapshots_imports_nothing_slow():
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 1 and "click" in imported
-    assert not imported & {"deepdiff", "lark", "msgspec", "yaml", "tomlkit", "torch", "subprocess"}
+    assert not imported & {"deepdiff", "lark", "yaml", "tomlkit", "torch", "subprocess"}
 
 
 def test_a_glob_is_not_expanded_on_windows(project, monkeypatch):

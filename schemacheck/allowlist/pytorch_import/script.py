@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.allowlist.pytorch_import.comments import Comments
 from schemacheck.errors import Error
@@ -20,7 +21,7 @@ _LISTS = {ALLOW_LIST: ALLOW_LIST, "allow_list": ALLOW_LIST, SKIP_LIST: SKIP_LIST
 _CHARACTERS_QUOTED = 100
 
 
-class Group(NamedTuple):
+class Group(Struct, frozen=True):
     """A comment, and the first of the items that follow it."""
 
     comment: str
@@ -55,7 +56,7 @@ class Remark(NamedTuple):
     text: str
 
 
-class Script(NamedTuple):
+class Script(Struct, frozen=True):
     # In the order in which the script tries them.
     items: list[Item]
     not_understood: list[Remark]

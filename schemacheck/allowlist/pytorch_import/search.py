@@ -8,6 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from schemacheck import limits
 from schemacheck.errors import Error, LimitError
 
@@ -30,7 +32,7 @@ class Span(NamedTuple):
     end: int
 
 
-class Searched(NamedTuple):
+class Searched(Struct, frozen=True):
     # For each pattern, the texts that it is found in, and where first.
     matches: dict[str, dict[str, Span]]
     # For each pattern that is no regular expression, why not.

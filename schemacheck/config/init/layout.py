@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.trees.selection import Glob
 
@@ -23,7 +24,7 @@ _USUAL_NAMES = {
 _MOST_PATHS_IN_A_FOLDER = 3
 
 
-class Exclusion(NamedTuple):
+class Exclusion(Struct, frozen=True):
     # As in "tests".
     kind: str
     pattern: str

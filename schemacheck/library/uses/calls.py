@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import attrs
-
 from schemacheck.library.uses.use import Use
 from schemacheck.schema.binding import Call
 
 
-@attrs.frozen(kw_only=True)
-class CallSite(Use):
+class CallSite(Use, frozen=True, kw_only=True):
     # The call on one line.
     text: str
     arguments: Call
@@ -19,13 +16,9 @@ class CallSite(Use):
     needs: tuple[str, ...] = ()
 
 
-class OperatorReference(CallSite):
+class OperatorReference(CallSite, frozen=True):
     """Names an operator and does not call it, as a back end's table does. Its `arguments` fit any schema."""
 
-    __slots__ = ()
 
-
-class UnreadFile(Use):
+class UnreadFile(Use, frozen=True):
     """Stands for the calls in a file that does not parse. `unchecked` says what is wrong with it."""
-
-    __slots__ = ()

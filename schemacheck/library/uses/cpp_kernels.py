@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import enum
-from typing import NamedTuple
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.places import Location
 from schemacheck.library.uses.use import Use
@@ -23,7 +22,7 @@ class Boxing(enum.Enum):
     BOXED = enum.auto()
 
 
-class KernelParameter(NamedTuple):
+class KernelParameter(Struct, frozen=True, cache_hash=True):
     # Empty if it has none.
     name: str
     # As it is written, such as `const at::Tensor& x`.
@@ -32,7 +31,7 @@ class KernelParameter(NamedTuple):
     type: Type | None
 
 
-class KernelSignature(NamedTuple):
+class KernelSignature(Struct, frozen=True):
     # Those that the schema should have, so less a first `DispatchKeySet`.
     parameters: tuple[KernelParameter, ...]
     # None if not even their number is known.
@@ -44,13 +43,12 @@ class KernelSignature(NamedTuple):
     is_symbolic: bool
 
 
-@attrs.frozen(kw_only=True)
-class CppKernel(Use):
+class CppKernel(Use, frozen=True, kw_only=True):
     function_name: str = ""
     # None for a lambda, and where the function is not found.
     function_at: Location | None = None
     # The dispatch key, such as "CUDA". Empty if it serves all, or is not known.
     key: str = ""
     boxing: Boxing = Boxing.UNBOXED
-    # None where the function is boxed or could not be followed. It is slow to hash, and tells few kernels apart.
-    signature: KernelSignature | None = attrs.field(default=None, hash=False)
+    # None where the function is boxed or could not be followed.
+    signature: KernelSignature | None = None

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import enum
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.uses.use import Use
 from schemacheck.schema.values import Type
 
 
-@attrs.frozen
-class Sites:
+class Sites(Struct, frozen=True):
     """Some like calls in a model."""
 
     # The first of them, as in "node `linear_1` in module `encoder.fc`".
@@ -31,23 +30,20 @@ class Sites:
         return f"{self.first} and {self.count - 1:,} more"
 
 
-@attrs.frozen(kw_only=True)
-class InModel(Use):
+class InModel(Use, frozen=True, kw_only=True):
     """Any use that was read from a saved model."""
 
     # Changes whenever the archive's content does.
     digest: str = ""
 
 
-@attrs.frozen(kw_only=True)
-class ModelUse(InModel):
+class ModelUse(InModel, frozen=True, kw_only=True):
     """An operator that a model needs. A use of this very class shows nothing but the operator's name."""
 
     sites: Sites
 
 
-@attrs.frozen(kw_only=True)
-class Schemaless(ModelUse):
+class Schemaless(ModelUse, frozen=True, kw_only=True):
     """A target that no snapshot describes, such as `_operator.mul`. `op` is its name in the model."""
 
 
@@ -61,8 +57,7 @@ class Layout(enum.Enum):
     COMPILED = "an AOTInductor package"
 
 
-@attrs.frozen(kw_only=True)
-class SavedModel(InModel):
+class SavedModel(InModel, frozen=True, kw_only=True):
     """The archive as a whole, which a release must be able to open. `op` is the file's name."""
 
     layout: Layout
@@ -75,8 +70,7 @@ class SavedModel(InModel):
 # Exported graphs.
 
 
-@attrs.frozen
-class NodeValue:
+class NodeValue(Struct, frozen=True):
     """An argument of a node. `kind` is the name of a schema type, such as "Tensor", "int" or "[]"."""
 
     kind: str
@@ -94,22 +88,19 @@ class Saved(enum.Enum):
     NOT_RECORDED = enum.auto()  # in files from before PyTorch 2.7
 
 
-@attrs.frozen
-class NodeArgument:
+class NodeArgument(Struct, frozen=True):
     name: str
     # None for a kind of value that we do not know.
     value: NodeValue | None
     saved: Saved
 
 
-@attrs.frozen
-class NodeResult:
+class NodeResult(Struct, frozen=True):
     kind: str
     is_used: bool
 
 
-@attrs.frozen
-class Node:
+class Node(Struct, frozen=True):
     """One way in which an exported graph calls an operator."""
 
     arguments: tuple[NodeArgument, ...]
@@ -118,8 +109,7 @@ class Node:
     has_name: bool
 
 
-@attrs.frozen(kw_only=True)
-class ExportedOperator(ModelUse):
+class ExportedOperator(ModelUse, frozen=True, kw_only=True):
     """An overload that a `torch.export` graph calls. The graph names each argument."""
 
     nodes: tuple[tuple[Node, Sites], ...]
@@ -134,15 +124,13 @@ class ExportedOperator(ModelUse):
 ValueId = int
 
 
-@attrs.frozen
-class TypedValue:
+class TypedValue(Struct, frozen=True):
     """A literal, a parameter, an attribute or the like. Its type is None if the text does not show it."""
 
     type: Type | None
 
 
-@attrs.frozen
-class CallValue:
+class CallValue(Struct, frozen=True):
     """The result of an operator."""
 
     op: str
@@ -150,24 +138,21 @@ class CallValue:
     keywords: tuple[tuple[str, ValueId], ...]
 
 
-@attrs.frozen
-class ItemValue:
+class ItemValue(Struct, frozen=True):
     """One item of a list, a tuple or a dict. `index` is None unless it is written as a number."""
 
     container: ValueId
     index: int | None
 
 
-@attrs.frozen
-class SequenceValue:
+class SequenceValue(Struct, frozen=True):
     """A list or a tuple that is written out. `kind` is "[]" or "()"."""
 
     kind: str
     items: tuple[ValueId, ...]
 
 
-@attrs.frozen
-class EitherValue:
+class EitherValue(Struct, frozen=True):
     """A variable that is assigned in two places."""
 
     one: ValueId
@@ -177,8 +162,7 @@ class EitherValue:
 ScriptValue = TypedValue | CallValue | ItemValue | SequenceValue | EitherValue
 
 
-@attrs.frozen(cache_hash=True)
-class Script:
+class Script(Struct, frozen=True, cache_hash=True):
     """The distinct values in a TorchScript archive's code. Each is made only from earlier ones."""
 
     values: tuple[ScriptValue, ...]
@@ -186,8 +170,7 @@ class Script:
     version: int
 
 
-@attrs.frozen(cache_hash=True)
-class ResultUse:
+class ResultUse(Struct, frozen=True, cache_hash=True):
     """What TorchScript code does with the result of a call."""
 
     is_used: bool = False
@@ -197,17 +180,15 @@ class ResultUse:
     returned_as: Type | None = None
 
 
-@attrs.frozen
-class ScriptCall:
+class ScriptCall(Struct, frozen=True):
     """One way in which TorchScript code calls an operator."""
 
     call: ValueId
     result: ResultUse
 
 
-@attrs.frozen(kw_only=True)
-class ScriptedOperator(ModelUse):
+class ScriptedOperator(ModelUse, frozen=True, kw_only=True):
     """An operator that TorchScript code calls. The code names no overload."""
 
-    script: Script = attrs.field(repr=False)
+    script: Script
     calls: tuple[tuple[ScriptCall, Sites], ...]

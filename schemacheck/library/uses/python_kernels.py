@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.places import Location
 from schemacheck.library.uses.use import Use
@@ -20,15 +20,13 @@ class Passing(enum.Enum):
     EXTRA_KEYWORDS = enum.auto()  # **kwargs
 
 
-@attrs.frozen(cache_hash=True)
-class Parameter:
+class Parameter(Struct, frozen=True, cache_hash=True):
     name: str
     passing: Passing
     has_default: bool = False
 
 
-@attrs.frozen(kw_only=True)
-class PythonKernel(Use):
+class PythonKernel(Use, frozen=True, kw_only=True):
     """Where the function could not be followed, `unchecked` says why and the other fields are empty."""
 
     # The `def` or the `lambda`.

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, Self
 
-import attrs
+from msgspec import Struct
+from msgspec.structs import fields, replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.places import Location
 
 
-@attrs.frozen(kw_only=True)
-class Use:
+class Use(Struct, frozen=True, kw_only=True):
     """A call, a kernel or a node of a saved model. Each kind is a subclass, and all are plain frozen data."""
 
     # `ns::name`, with `.overload` where the use names one other than the default. Empty if the name is not known.
@@ -40,9 +40,9 @@ class Use:
                 moved[name] = placed
         if not moved:
             return self
-        return attrs.evolve(self, **moved)
+        return replace(self, **moved)
 
 
 @cache
 def _location_fields(use_class: type[Use]) -> list[str]:
-    return [field.name for field in attrs.fields(use_class) if Location.__name__ in str(field.type)]
+    return [field.name for field in fields(use_class) if Location.__name__ in str(field.type)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from typing import BinaryIO
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.places import Location
 from schemacheck.readers.cpp.bindings.finder import find_bindings
@@ -18,7 +18,7 @@ from schemacheck.readers.reading import Gap, Request, Tree
 
 def earlier_gaps(request: Request, files: FileCache) -> list[Gap]:
     """Reads the side again, with no conditions and with no schema inferred."""
-    request = attrs.evolve(request, tree=_EarlierTree(request.tree), selected=_known_to_it(request.selected))
+    request = replace(request, tree=_EarlierTree(request.tree), selected=_known_to_it(request.selected))
     project = Project(request, files, TORCH_MACROS, weighs_conditions=False)
     findings = find_bindings(project, request.selected, wants_kernels=False)
     project.save_searches()

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-import attrs
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.watched_tree import WatchedTree, digest_of, listing_digest
 from schemacheck.readers.reading import Reading, Request
@@ -50,12 +50,12 @@ class CppReader:
         if not request.wants_uses:
             return reading
         kernels = [use for part in kept.kernels or () for use in self._kernels.decode(part)]
-        return attrs.evolve(reading, uses=list(dict.fromkeys(kernels)))
+        return replace(reading, uses=list(dict.fromkeys(kernels)))
 
     def _read_anew(self, request: Request) -> _KeptSide:
         tree = WatchedTree(request.tree)
         # Once one side has been read with its kernels, another finds most of its files in the cache that way.
-        side = self._side_reader.read(attrs.evolve(request, tree=tree, wants_uses=self._has_read_kernels))
+        side = self._side_reader.read(replace(request, tree=tree, wants_uses=self._has_read_kernels))
         paths = sorted(tree.asked_about)
         return _KeptSide(
             listing=listing_digest(request.tree),

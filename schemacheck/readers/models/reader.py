@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from typing import BinaryIO
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.errors import Error, LimitError
 from schemacheck.library.places import Location
@@ -37,7 +37,7 @@ def read_model(file: BinaryIO, location: Location) -> list[InModel]:
         _require_zip(file.read(64))
         archive = Archive(file)
         digest = archive.digest()
-        return [attrs.evolve(use, digest=digest) for use in _read_archive(archive, location)]
+        return [replace(use, digest=digest) for use in _read_archive(archive, location)]
     except DamagedError as error:
         raise Error(f"{location}: the archive is damaged: {error}") from None
     except LimitError as error:
@@ -81,7 +81,7 @@ def _read_flat_export(archive: Archive, whole: SavedModel) -> list[InModel]:
     program = JsonEntries(archive).load(_FLAT_GRAPH)
     graphs = ExportedGraphs()
     graphs.add_program(program)
-    whole = attrs.evolve(whole, layout=Layout.EXPORT_FLAT, version=schema_version(program), saved_by=graphs.saved_by)
+    whole = replace(whole, layout=Layout.EXPORT_FLAT, version=schema_version(program), saved_by=graphs.saved_by)
     return [whole, *graphs.uses(whole.location)]
 
 
@@ -96,7 +96,7 @@ def _read_package(archive: Archive, whole: SavedModel) -> list[InModel]:
     if archive.names("models/", ".json"):
         uses += _read_programs(archive, entries, whole)
     if archive.names(COMPILED_FOLDER):
-        uses.append(attrs.evolve(whole, layout=Layout.COMPILED))
+        uses.append(replace(whole, layout=Layout.COMPILED))
         uses += read_compiled(archive, entries, whole.location)
     if not uses:
         raise Error("this .pt2 archive holds no graph")
@@ -108,7 +108,7 @@ def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) ->
     graphs = ExportedGraphs()
     for name in names:
         program = entries.load(name)
-        whole = attrs.evolve(whole, version=schema_version(program))
+        whole = replace(whole, version=schema_version(program))
         if len(names) == 1:
             graphs.add_program(program)
         else:
@@ -116,14 +116,14 @@ def _read_programs(archive: Archive, entries: JsonEntries, whole: SavedModel) ->
     layout = Layout.EXPORT_PICKLED_WEIGHTS
     if archive.names("data/weights/", "_weights_config.json"):
         layout = Layout.EXPORT
-    return [attrs.evolve(whole, layout=layout, saved_by=graphs.saved_by), *graphs.uses(whole.location)]
+    return [replace(whole, layout=layout, saved_by=graphs.saved_by), *graphs.uses(whole.location)]
 
 
 def _read_torchscript(archive: Archive, whole: SavedModel) -> list[InModel]:
     version = _script_version(archive)
-    uses = [attrs.evolve(whole, version=(version,)), *read_script(archive, version, whole.location)]
+    uses = [replace(whole, version=(version,)), *read_script(archive, version, whole.location)]
     if "bytecode.pkl" in archive:
-        uses.append(attrs.evolve(whole, unchecked="its bytecode for the mobile interpreter is not read"))
+        uses.append(replace(whole, unchecked="its bytecode for the mobile interpreter is not read"))
     return uses
 
 

@@ -10,7 +10,8 @@ import ast
 import keyword
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck import limits
 from schemacheck.readers.models.archive import Allowance, DamagedError, require_shallow, too_deep
@@ -29,7 +30,7 @@ _NAME_MARK = "__was_keyword"
 _ELSE = re.compile(r"else\s*:|elif\b")
 
 
-class Statement(NamedTuple):
+class Statement(Struct, frozen=True):
     line: int
     indent: int
     text: str

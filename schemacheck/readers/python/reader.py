@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import groupby
 
-import attrs
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from schemacheck.library.uses.use import Use
 from schemacheck.readers.python.files.project import Project
@@ -40,7 +40,7 @@ class PythonReader:
         self._has_read_uses |= request.wants_uses
         project = Project(request, self._texts)
         shelf = request.cache.shelf("python-sides")
-        settings = tuple(map(attrs.astuple, request.wrappers)), request.wants_references, request.wants_earlier_gaps
+        settings = tuple(map(astuple, request.wrappers)), request.wants_references, request.wants_earlier_gaps
         key = settings, sorted(project.paths), list(request.selected)
         kept: _KeptSide | None = shelf.find(key, lambda kept: kept.answers(request, project))
         if kept is None:
@@ -50,18 +50,18 @@ class PythonReader:
         reading = self._declarations.decode(kept.declarations)
         if not request.wants_uses or kept.uses is None:
             return reading
-        return attrs.evolve(reading, uses=[use for part in kept.uses for use in self._uses.decode(part)])
+        return replace(reading, uses=[use for part in kept.uses for use in self._uses.decode(part)])
 
     def _read_anew(self, request: Request, project: Project) -> _KeptSide:
         # Imported late, since a change that touches no Python needs none of the interpreter.
         from schemacheck.readers.python.whole_side import read_side
 
         # Once one side has been read with its uses, those of another cost less now than in a second reading.
-        reading = read_side(attrs.evolve(request, wants_uses=self._has_read_uses), project)
+        reading = read_side(replace(request, wants_uses=self._has_read_uses), project)
         uses = None
         if self._has_read_uses:
             by_file = groupby(reading.uses, lambda use: use.location.path)
             uses = [self._uses.encode(list(of_file)) for _, of_file in by_file]
         paths = sorted(project.content_ids)
-        declarations = self._declarations.encode(attrs.evolve(reading, uses=[]))
+        declarations = self._declarations.encode(replace(reading, uses=[]))
         return _KeptSide("\0".join(paths), project.digest_of(paths), declarations, uses)

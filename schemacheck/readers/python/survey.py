@@ -11,8 +11,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
-import attrs
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from schemacheck.library.conditions import Condition, any_of
 from schemacheck.library.wrappers import Wrapper
@@ -36,7 +35,7 @@ class Survey:
         self.taken: dict[str, set[str]] = defaultdict(set)
         self.kind = kind
         self.wrappers = wrappers
-        self._settings = kind.__name__, tuple(map(attrs.astuple, wrappers))
+        self._settings = kind.__name__, tuple(map(astuple, wrappers))
         self._shelf = project.cache.shelf("python-findings")
         self._called: set[Site] = set()
         self._findings: dict[str, Findings] = {}

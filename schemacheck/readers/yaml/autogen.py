@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.errors import SchemaError
 from schemacheck.readers.yaml.entries import Entry
@@ -22,7 +23,7 @@ from schemacheck.schema.values import WILDCARD, Signature, full_name
 _INHERITED_TAGS = {"nondeterministic_seeded", "view_copy", "pt2_compliant_tag"}
 
 
-class Variant(NamedTuple):
+class Variant(Struct, frozen=True):
     """An operator that comes from an entry. It has no schema if it is asked for and cannot be worked out."""
 
     entry: Entry

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec import Struct
+
 from schemacheck.errors import LimitError
 from schemacheck.readers.yaml.nodes import NotYamlError, YamlMapping, children
 from schemacheck.readers.yaml.usual_items import is_only_comments, usual_item
@@ -22,7 +24,7 @@ _NO_TAGS: frozenset[str] = frozenset()
 _KEYS_READ = frozenset({"tags", "autogen", "dispatch", "structured", "structured_delegate", "manual_cpp_binding"})
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True):
     """One `func`. It has no place, so that the work on it serves every file that has the same entry."""
 
     # As it is written, and with its namespace.

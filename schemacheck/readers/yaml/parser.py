@@ -6,9 +6,10 @@ They are built from the parser's events, so an alias is one shared object, never
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
+from msgspec import Struct
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
 
 from schemacheck import limits
@@ -19,7 +20,7 @@ from schemacheck.readers.yaml.nodes import NotYamlError, YamlMapping, children
 _CHARACTERS_IN_A_NODE = 16
 
 
-class YamlFile(NamedTuple):
+class YamlFile(Struct, frozen=True):
     documents: list[Any]
     has_anchors: bool
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.reports import selection, sentences
 from schemacheck.reports.report import Report
@@ -21,7 +22,7 @@ _COLOURS = {ERROR: "red", WARNING: "yellow", NOTE: "cyan"}
 _MOST_NOTICES_OF_A_KIND = 10
 
 
-class _Folding(NamedTuple):
+class _Folding(Struct, frozen=True):
     """How many reports of one rule are shown in full: up to `most`, and only a `sample` once there are more."""
 
     most: int

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.rules.change import ArgumentPair, Change, format_type, return_title
 from schemacheck.rules.changes.sharing import has_bare_mark, hidden_writes, mark_shapes, meanings, set_names
@@ -89,7 +89,7 @@ ALIAS_RENAMED = Rule(
 RULES = (MUTATION_CHANGED, NESTED_MUTATION_CHANGED, ALIASING_CHANGED, WRITE_MARK_UNNAMED, ALIAS_RENAMED)
 
 
-class _Item(NamedTuple):
+class _Item(Struct, frozen=True):
     """An argument or a return that both schemas have, with what its marks mean in each."""
 
     old: Argument

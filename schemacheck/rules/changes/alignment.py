@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from schemacheck.rules.change import ArgumentPair
 from schemacheck.schema.marks import is_out
 from schemacheck.schema.subtyping import is_subtype
@@ -20,7 +22,7 @@ class Places(NamedTuple):
     new: int
 
 
-class Alignment(NamedTuple):
+class Alignment(Struct, frozen=True):
     old: Arguments
     new: Arguments
     # One argument on both sides, perhaps renamed. In the old order.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, any_of
 from schemacheck.library.declarations import Declaration
@@ -34,7 +35,7 @@ RULES = (AVAILABILITY_NARROWED,)
 _MOST_CHANGED_COPIES = 10
 
 
-class Narrowing(NamedTuple):
+class Narrowing(Struct, frozen=True):
     change: Change
     old: Declaration
     new: Declaration

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
@@ -39,7 +40,7 @@ _MOST_PAIRS = 10_000
 _MOST_VARIED_ARGUMENTS = 12
 
 
-class Capture(NamedTuple):
+class Capture(Struct, frozen=True):
     change: Change
     newcomer: Declaration
     # The newcomer's old self, or for a new overload the sibling whose calls it takes.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.rules.change import USE_A_NEW_OVERLOAD, ArgumentPair, Change, format_type, return_title
 from schemacheck.rules.rule import EVERYONE, OFF, SCRIPT, SCRIPT_BREAKS, Rule
@@ -62,7 +63,7 @@ RETURN_NAMED = Rule(
 RULES = (RETURN_COUNT_CHANGED, RETURN_TYPE_CHANGED, RETURN_RENAMED, RETURN_NAMED)
 
 
-class _Renaming(NamedTuple):
+class _Renaming(Struct, frozen=True):
     number: int
     old_name: str
     new_name: str

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.schema.marks import seen_marks
 from schemacheck.schema.values import LIST, OPTIONAL, WILDCARD, Alias, Argument, Type
 
 
-class _Occurrence(NamedTuple):
+class _Occurrence(Struct, frozen=True, order=True):
     """Where the name of a set stands: in which argument or return, in which of its marks, and on which side of `->`."""
 
     item: int

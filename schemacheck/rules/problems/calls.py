@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.calls import CallSite
@@ -132,4 +132,4 @@ CALL = UseKind(
     show=lambda call: call.text,
     takes_any_overload=lambda call: not call.names_overload,
 )
-REFERENCE = attrs.evolve(CALL, noun="reference")
+REFERENCE = replace(CALL, noun="reference")

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS
 from schemacheck.library.declarations import Declaration
@@ -41,7 +42,7 @@ def _usual_forms(element: Type) -> list[Type]:
 _WITHOUT_SYMINTS = dict(zip(_usual_forms(_SYMINT), _usual_forms(_INT), strict=True))
 
 
-class _Misfit(NamedTuple):
+class _Misfit(Struct, frozen=True):
     kind: str
     names: tuple[str, ...]
     # Says what the kernel does wrong, with the kernel as its subject.

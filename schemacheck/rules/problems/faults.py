@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 import attrs
+from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.places import Location
@@ -30,8 +31,7 @@ class Problem:
     declared_at: Location | None = None
 
 
-@attrs.frozen(kw_only=True, eq=False)
-class Fault:
+class Fault(Struct, frozen=True, kw_only=True, eq=False):
     """A problem with all that the gate needs to know about it."""
 
     rule: Rule
@@ -65,8 +65,7 @@ class Fault:
         return attrs.evolve(problem, schema=self.declaration.text, declared_at=self.declaration.location)
 
 
-@attrs.frozen
-class Judgement:
+class Judgement(Struct, frozen=True):
     """What holding one use to its schema showed. With no faults and no `unchecked`, the use fits."""
 
     faults: tuple[Fault, ...] = ()

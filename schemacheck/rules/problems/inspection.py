@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.notices import Notice
@@ -110,4 +111,4 @@ class _Inspector:
             if level == ERROR and not fault.certain:
                 level = WARNING
             if level != OFF and fault.rule.id not in side.ignores.get(fault.location, ()):
-                self.inspection.faults.append(attrs.evolve(fault, level=level))
+                self.inspection.faults.append(replace(fault, level=level))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.use import Use
@@ -70,5 +70,5 @@ def _about(use: Use, judgement: Judgement) -> Judgement:
     if not judgement.faults:
         return judgement
     text = kind_of(use).show(use)
-    faults = tuple(attrs.evolve(fault, use=use, use_text=text) for fault in judgement.faults)
-    return attrs.evolve(judgement, faults=faults)
+    faults = tuple(replace(fault, use=use, use_text=text) for fault in judgement.faults)
+    return replace(judgement, faults=faults)

@@ -7,7 +7,8 @@ keyword-only arguments that equal their default. So a kernel that takes the full
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.python_kernels import Parameter, Passing, PythonKernel
@@ -42,7 +43,7 @@ _RETURNS = "returns"
 _EVERY_CALL = "Every call fails"
 
 
-class _Misfit(NamedTuple):
+class _Misfit(Struct, frozen=True):
     kind: str
     names: tuple[str, ...]
     # As in "A call that sets `k` fails", and why, to follow "the kernel".

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import attrs
+from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.rules.problems.faults import Judgement
@@ -16,8 +16,7 @@ def names_one_overload(use: object) -> bool:
     return False
 
 
-@attrs.frozen(kw_only=True)
-class UseKind:
+class UseKind(Struct, frozen=True, kw_only=True):
     """One row of the table in `judging`. Each function takes a use of that row's class."""
 
     # As in "call" or "C++ kernel".

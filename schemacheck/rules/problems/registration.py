@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.schema.defaults import items
 from schemacheck.schema.printer import show_type
@@ -51,7 +52,7 @@ _ELEMENT_KINDS = {"int": ("int",), "bool": ("bool",), "float": ("float", "int")}
 _STAND_IN = "computed_"
 
 
-class Flaw(NamedTuple):
+class Flaw(Struct, frozen=True):
     # What tells it from the schema's other flaws.
     key: str
     # A clause, as in "`Tensr` is not a type".

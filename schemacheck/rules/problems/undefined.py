@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.calls import CallSite
@@ -27,7 +27,7 @@ OPERATOR_UNDEFINED = problem_rule(
 )
 
 
-class _Evidence(NamedTuple):
+class _Evidence(Struct, frozen=True):
     """What is known about the missing operator."""
 
     # Follows "m::f is not declared".

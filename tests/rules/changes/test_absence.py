@@ -1,7 +1,7 @@
 """An operator or a tag that the new side does not show is not always gone."""
 
-import attrs
 import pytest
+from msgspec.structs import replace
 
 from schemacheck.rules.changes.differences import differences
 from schemacheck.rules.levels import make_levels
@@ -50,7 +50,7 @@ def test_a_likely_successor_explains_it_better_than_a_gap_in_another_file():
 def test_a_gap_that_belongs_to_another_operator_hides_nothing():
     def new(reason):
         other = declared("m::g() -> ()")
-        return source(other, unresolved=[attrs.evolve(gap("new"), location=other.location, reason=reason)])
+        return source(other, unresolved=[replace(gap("new"), location=other.location, reason=reason)])
 
     assert fired(source(F), new("the default of 'k' in m::g is not known")) == "operator-removed"
     assert fired(source(F), new("the schema is computed")) == "schema-lost"

@@ -1,7 +1,7 @@
 """Comparing two whole sides."""
 
-import attrs
 import pytest
+from msgspec.structs import replace
 
 from schemacheck import Error
 from schemacheck.library.conditions import unknown_test
@@ -16,7 +16,7 @@ X, Y = "m::f(Tensor x) -> ()", "m::f(Tensor y) -> ()"
 def with_text(text):
     """A dump of one line, which is not parsed until it has to be."""
     side = Side("dump", kinds={BUILT})
-    side.add(attrs.evolve(declaration, text=text) for declaration in dump(X).declarations())
+    side.add(replace(declaration, text=text) for declaration in dump(X).declarations())
     return side
 
 
@@ -46,7 +46,7 @@ def test_a_bare_name_in_source_is_no_static_method():
 @pytest.mark.parametrize(("is_from_an_earlier_release", "rules"), [(False, "argument-renamed"), (True, "")])
 def test_a_snapshot_of_source_has_every_arm_unless_an_earlier_release_wrote_it(is_from_an_earlier_release, rules):
     snapshot = Side("snapshot", kinds={BUILT}, has_earlier_digests=is_from_an_earlier_release)
-    snapshot.add([attrs.evolve(declared(X), origin=Origin("snapshot.txt"))])
+    snapshot.add([replace(declared(X), origin=Origin("snapshot.txt"))])
     hip = unknown_test("torch.version.hip")
     assert fired(snapshot, source(declared(X, hip), declared(Y, ~hip))) == rules
 
@@ -59,7 +59,7 @@ def test_an_unchanged_line_that_does_not_parse_is_no_sibling_to_capture():
 
 def test_a_name_in_an_earlier_snapshot_matches_whatever_schemas_are_read_now():
     snapshot = Side("snapshot", kinds={BUILT}, has_earlier_digests=True)
-    snapshot.add([attrs.evolve(declared("m::f"), origin=Origin("snapshot.txt"))])
+    snapshot.add([replace(declared("m::f"), origin=Origin("snapshot.txt"))])
     hip = unknown_test("torch.version.hip")
     assert fired(snapshot, source(X)) == fired(snapshot, source(declared(X, hip), declared(Y, ~hip))) == ""
 

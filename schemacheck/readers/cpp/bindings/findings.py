@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import attrs
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -103,7 +102,7 @@ def _watched(doubt: Doubt, definitions: Definitions) -> Doubt:
         parts += definitions.behind(doubt.names, doubt.compiled_path)
     if doubt.unknown_macro:
         parts += definitions.macro_spellings(doubt.unknown_macro)
-    return Doubt(attrs.evolve(doubt.gap, spelling=" ".join(parts)), doubt.condition)
+    return Doubt(replace(doubt.gap, spelling=" ".join(parts)), doubt.condition)
 
 
 def _place_of(token: Token) -> _Place:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS
 from schemacheck.readers.cpp.language.files import File
@@ -106,8 +106,8 @@ def _declare(
         return
     for answer in answers:
         assert answer.value is not None
-        details = attrs.evolve(found.details, condition=answer.condition, parameter_names=answer.value.parameter_names)
-        reading.schemas.append(found._replace(text=answer.value.text, details=details))
+        details = replace(found.details, condition=answer.condition, parameter_names=answer.value.parameter_names)
+        reading.schemas.append(replace(found, text=answer.value.text, details=details))
 
 
 def _spelling(binding: NamedBinding, unit: Unit, project: Project) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import attrs
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.bindings import Bindings, BoundClass
@@ -111,7 +111,7 @@ class _CachedReader:
             self._project.words_asked.clear()
             reading = self._compiled.read(path, bindings, class_names.by_type)
             searches = self._search(sorted(self._project.words_asked))
-            kept = _Kept(attrs.evolve(reading, uses=[]), plain_data.encode(reading.uses), searches)
+            kept = _Kept(replace(reading, uses=[]), plain_data.encode(reading.uses), searches)
             self._shelf.keep(key, kept)
         return kept
 

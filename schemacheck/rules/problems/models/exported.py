@@ -7,7 +7,8 @@ and leaves no gap for what the node lacks. Python's rules for calls apply only w
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.models import ExportedOperator, Node, NodeArgument, NodeValue, Saved
@@ -31,7 +32,7 @@ from schemacheck.schema.values import LIST, Argument, Default, Signature, full_n
 from schemacheck.wording import format_names
 
 
-class LoadedCall(NamedTuple):
+class LoadedCall(Struct, frozen=True):
     """The Python call that the loader makes of a node."""
 
     positional: list[NodeArgument]

@@ -9,6 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.models import Layout, SavedModel
 from schemacheck.rules.problems.faults import FITS, Fault, Judgement
@@ -29,7 +31,7 @@ class Minor(NamedTuple):
 OLDEST_TRIED, NEWEST_TRIED = Minor(1, 10), Minor(2, 14)
 
 
-class Readers(NamedTuple):
+class Readers(Struct, frozen=True):
     """The releases that open an archive."""
 
     first: Minor
@@ -43,7 +45,7 @@ class Readers(NamedTuple):
         return f"PyTorch {self.first} to {self.last}"
 
 
-class Format(NamedTuple):
+class Format(Struct, frozen=True):
     layout: Layout
     # The versions of the archive that the row is for, both ends included.
     lowest: tuple[int, ...]

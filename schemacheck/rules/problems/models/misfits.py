@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.uses.models import ModelUse, Sites
 from schemacheck.rules.problems.calls import CALL_MISMATCH
@@ -15,7 +17,7 @@ from schemacheck.rules.rule import Rule
 _SAVE_AGAIN = "Use the schema that the model was saved with, or save the model again with this one."
 
 
-class Misfit(NamedTuple):
+class Misfit(Struct, frozen=True):
     rule: Rule
     # Misfits of one operator with the same cause are one fault.
     cause: Hashable

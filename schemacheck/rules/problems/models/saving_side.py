@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import attrs
+from msgspec.structs import replace
 
 from schemacheck.library.declarations import Declaration
 from schemacheck.library.side import Side
@@ -51,7 +52,7 @@ def doubting_new_models(check: Check) -> Check:
         faults = []
         for fault in judgement.faults:
             if fault.cause not in certain:
-                fault = attrs.evolve(fault, certain=False, message=f"{fault.message} {_MAY_BE_NEWER}")
+                fault = replace(fault, certain=False, message=f"{fault.message} {_MAY_BE_NEWER}")
             faults.append(fault)
         return Judgement(tuple(faults))
 

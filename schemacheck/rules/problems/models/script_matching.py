@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from schemacheck.schema.binding import Call, Refused, place_values
 from schemacheck.schema.call_values import UNKNOWN as UNKNOWN_VALUE
@@ -20,7 +21,7 @@ _NUMBERS = ("int", "float", "complex")
 _MODELLED = {*_NUMBERS, "Scalar", "bool", "str", "Tensor", "Device", NONE.name, LIST, OPTIONAL, TUPLE, "Dict"}
 
 
-class TypedCall(NamedTuple):
+class TypedCall(Struct, frozen=True):
     positional: tuple[Type, ...]
     keywords: tuple[tuple[str, Type], ...]
 
@@ -30,12 +31,12 @@ class TypedCall(NamedTuple):
         return all(_is_modelled(part) for type_ in types for part in type_.walk())
 
 
-class WrongType(NamedTuple):
+class WrongType(Struct, frozen=True):
     argument: Argument
     given: Type
 
 
-class Match(NamedTuple):
+class Match(Struct, frozen=True):
     signature: Signature
     # The argument that takes each of the call's positional values, and then each of its keywords.
     receivers: tuple[Argument, ...]

@@ -323,7 +323,8 @@ def test_the_arguments_and_the_text():
     assert (call.location.line, call.text) == (3, "torch.ops.m.f(x, -1, [2.5, n], *rest, z, k='a', **more)")
     assert [value.kind for value in call.arguments.positional] == ["unknown", "int", "[]"]
     assert [(name, value.code) for name, value in call.arguments.keywords] == [("k", '"a"')]
-    assert call.arguments[2:] == (True, 1, True)
+    assert call.arguments.has_star_args and call.arguments.has_star_kwargs
+    assert call.arguments.count_after_star_args == 1
 
 
 def test_lines_are_right_after_functions_that_are_not_parsed():

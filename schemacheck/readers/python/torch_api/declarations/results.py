@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, any_of
 from schemacheck.library.declarations import Details
@@ -41,7 +42,7 @@ def _declared(sightings: Sequence[DeclarationSighting]) -> list[Found]:
     for sighting in sightings:
         site = sighting.calls[0]
         groups[Found(sighting.text, site.path, site.line, sighting.tags.names)].append(sighting)
-    return [found._replace(details=_details(group)) for found, group in groups.items()]
+    return [replace(found, details=_details(group)) for found, group in groups.items()]
 
 
 def _details(sightings: Sequence[DeclarationSighting]) -> Details:

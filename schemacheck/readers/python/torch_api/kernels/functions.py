@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
-import attrs
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -125,11 +124,11 @@ def _partly_called(callee: Callee | NotFollowed, partial: Partial) -> Callee | N
             continue
         if parameter.name in given.keywords and parameter.passing is not Passing.POSITIONAL_ONLY:
             places_are_closed |= parameter.passing is Passing.POSITIONAL_OR_KEYWORD
-            parameter = attrs.evolve(parameter, has_default=True)
+            parameter = replace(parameter, has_default=True)
         if places_are_closed and parameter.passing is Passing.EXTRA_POSITIONALS:
             continue
         if places_are_closed and parameter.passing is Passing.POSITIONAL_OR_KEYWORD:
-            parameter = attrs.evolve(parameter, passing=Passing.KEYWORD_ONLY)
+            parameter = replace(parameter, passing=Passing.KEYWORD_ONLY)
         parameters.append(parameter)
     return replace(callee, parameters=tuple(parameters))
 
