@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from msgspec import defstruct
 
 from schemacheck.library.conditions import ALWAYS
-from schemacheck.library.uses.python_kernels import Passing
+from schemacheck.library.places import Location
+from schemacheck.library.uses.python_kernels import Passing, PythonKernel
 from schemacheck.readers.cpp.signatures.declarations.syntax import Literal
 from schemacheck.readers.python.call_sites.summary import Candidate, Guard, Reference
 from schemacheck.readers.reading import Found, Gap, Reading
@@ -46,6 +47,11 @@ def test_records_come_back_equal():
     value = (reading, ALWAYS, NONE, list(Passing), {1, 2})
     assert decode(encode(value)) == value
     assert type(decode(encode(NONE))) is type(NONE)
+
+
+def test_a_struct_whose_fields_must_be_named_comes_back():
+    kernel = PythonKernel(op="m::f", location=Location("a.py", 2), key="CPU", returned_lengths=(2,))
+    assert decode(encode(kernel)) == kernel
 
 
 def test_structs_come_back_as_their_own_classes():

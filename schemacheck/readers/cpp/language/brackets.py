@@ -11,6 +11,7 @@ from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.tokens import CLOSERS, CONDITIONALS, DEPTH_CHANGE, ELSE, ENDIF, IF, STOP, Token
 
 _LONGEST_TEMPLATE = 200
+_BRACKET_OR_MARK = "([{}])#"
 _ANGLE_CHANGE = {"<": 1, ">": -1}
 # In place of a depth: the bracket has closed in this arm.
 _CLOSED = -1
@@ -68,6 +69,9 @@ def group(tokens: Sequence[Token], opener: int, budget: Budget, stop: str = "") 
     while (index := index + 1) < len(tokens):
         token = tokens[index]
         text = token.text
+        if text[0] not in _BRACKET_OR_MARK and text != stop and depth != _CLOSED:
+            inside.append(token)
+            continue
         if text[0] == "#" and text.startswith(CONDITIONALS):
             if not conditionals and not text.startswith(IF):
                 if text != ENDIF:

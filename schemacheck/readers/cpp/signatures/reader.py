@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -79,6 +80,14 @@ def _class_names(bound_classes: Iterable[tuple[CppType, str]]) -> _ClassNames:
     return _ClassNames(by_type, digest_of_texts([repr(by_type)]))
 
 
+def _spelt(questions: object) -> bytes | str:
+    """JSON is far quicker to write than `repr`, but cannot hold a path that is not UTF-8."""
+    try:
+        return msgspec.json.encode(questions)
+    except UnicodeEncodeError:
+        return repr(questions)
+
+
 class _CachedReader:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -96,7 +105,7 @@ class _CachedReader:
 
     def _key(self, path: str, *questions: object) -> tuple[object, ...]:
         defines = sorted(self._project.tree.defines(path).items())
-        return path, self._project.fingerprint(path), defines, repr(questions)
+        return path, self._project.fingerprint(path), defines, _spelt(questions)
 
     def classes(self, path: str, classes: list[BoundClass]) -> list[tuple[CppType, str]]:
         if not classes:

@@ -250,7 +250,7 @@ class Walk:
                 self._expression(child.value, context)
 
     def _expression(self, node: ast.expr | None, context: Context) -> None:
-        if node is None or isinstance(node, ast.Name | ast.Constant) or not self._matters(node):
+        if node is None or type(node) in (ast.Name, ast.Constant) or not self._matters(node):
             return
         match node:
             case ast.Call():

@@ -263,11 +263,12 @@ def from_caller(value: Value) -> bool:
 
 
 def any_from_caller(values: Iterable[Value]) -> bool:
+    # Every operand passes through here, and `isinstance` is several times as slow as `type` for a struct.
     for value in values:
-        if isinstance(value, (Unknown, Container)):
+        if type(value) is Unknown or type(value) is Items or type(value) is Table:
             if value.from_caller:
                 return True
-        elif isinstance(value, Choice) and any_from_caller(value.options):
+        elif type(value) is Choice and any_from_caller(value.options):
             return True
     return False
 
@@ -280,18 +281,18 @@ def put_off(operation: str, parts: Sequence[Value], work_out: Callable[[], Value
     """A value that is worked out only when `Machine.force` asks for it."""
     value = unknown(operation, *parts)
     value.work_out = work_out
-    value.put_off_steps = 1 + max([0, *[part.put_off_steps for part in parts if isinstance(part, Unknown)]])
+    value.put_off_steps = 1 + max([0, *[part.put_off_steps for part in parts if type(part) is Unknown]])
     return value
 
 
 def is_put_off(value: Value) -> bool:
     """Whether `Machine.force` may know more about it."""
-    return isinstance(value, Imported) or (isinstance(value, Unknown) and value.work_out is not None)
+    return type(value) is Imported or (type(value) is Unknown and value.work_out is not None)
 
 
 def is_pending(value: Value) -> bool:
     """Whether it has not been worked out yet, and what is made from it can be put off too."""
-    if not isinstance(value, Unknown) or value.work_out is None:
+    if type(value) is not Unknown or value.work_out is None:
         return False
     return value.result is MISSING and value.put_off_steps < _LONGEST_DELAY
 

@@ -38,3 +38,17 @@ def test_a_later_side_is_read_as_if_it_were_the_first(name):
     before = CppReader().read(Request(MemoryTree(FILES), list(FILES), cache=cache))
     after = CppReader().read(Request(MemoryTree(files, defines), list(files), cache=cache))
     assert before != after == read(files, defines)
+
+
+def test_a_binding_is_read_again_when_only_its_helpers_caller_has_changed():
+    cache = Cache()
+    helper = 'void f(long);\nvoid add(torch::Library& m) { m.def("f", &f); }'
+    for namespace in ("a", "b"):
+        files = {"ops.cpp": f"TORCH_LIBRARY({namespace}, m) {{ add(m); }}", "add.cpp": helper}
+        reading = CppReader().read(Request(MemoryTree(files), list(files), cache=cache))
+        assert [found.text for found in reading.schemas] == [f"{namespace}::f(int _0) -> ()"]
+
+
+def test_a_binding_in_a_file_whose_name_is_not_utf_8_is_read():
+    reading = read({"\udcff.cpp": binding("void f(long);")})
+    assert [(found.path, found.text) for found in reading.schemas] == [("\udcff.cpp", "n::f(int _0) -> ()")]

@@ -17,6 +17,7 @@ from schemacheck.readers.python.interpreter.values import (
     cases,
     is_pending,
     one_of,
+    options,
     put_off,
 )
 
@@ -29,10 +30,10 @@ def for_each_option(machine: Machine, operation: Callable[..., Value], *operands
 
 
 def _combine(machine: Machine, operation: Callable[..., Value], operands: Sequence[Value]) -> Value:
-    forced = [machine.force(operand) for operand in operands]
-    count = math.prod([len(operand.options) for operand in forced if isinstance(operand, Choice)])
-    if count == 1:
+    forced = list(map(machine.force, operands))
+    if Choice not in map(type, forced):
         return operation(*forced)
+    count = math.prod(len(options(operand)) for operand in forced)
     if count > MOST_OPTIONS:
         return operation(*map(_as_one_value, forced))
     machine.spend(count * len(forced))

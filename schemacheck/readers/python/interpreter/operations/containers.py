@@ -103,7 +103,7 @@ def put(machine: Machine, table: Table, key: Value, value: Value) -> None:
     if key in table.entries and machine.branch_depth > table.branch_depth:
         value = either([table.entries[key], value])
     table.entries[key] = value
-    table.unsure |= isinstance(key, (Unknown, Choice))
+    table.unsure |= type(key) in (Unknown, Choice)
 
 
 def merge(machine: Machine, table: Table, others: Sequence[Value]) -> Table:

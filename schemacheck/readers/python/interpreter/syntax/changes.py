@@ -27,7 +27,7 @@ from schemacheck.readers.python.interpreter.values import (
     options,
 )
 
-_MAY_BE_CHANGEABLE = (Items, Table, Instance, Choice)
+_MAY_BE_CHANGEABLE = frozenset({Items, Table, Instance, Choice})
 
 
 class _Argument(Struct, frozen=True):
@@ -41,7 +41,7 @@ def may_change_a_value(
     """As in `fill(table)` or `options.set(...)`."""
     if machine.reads_as_earlier or _belongs_to_the_host(machine, callee):
         return False
-    if not is_for_effect and not any(isinstance(value, _MAY_BE_CHANGEABLE) for value in arguments.values()):
+    if not is_for_effect and _MAY_BE_CHANGEABLE.isdisjoint(map(type, arguments.values())):
         return False
     at_risk = _what_it_may_change(scope, node, callee, arguments, is_for_effect=is_for_effect)
     if is_for_effect and scope.function is None:

@@ -131,21 +131,21 @@ def module_named(machine: Machine, scope: Scope, module: str, level: int) -> Imp
 
 
 def force(machine: Machine, value: Value) -> Value:
-    if isinstance(value, Imported):
+    if type(value) is Imported:
         found = _import(machine, value)
         if found is MISSING:
             found = machine.host.constant(value)
         if found is MISSING:
             found = numeric.NAMED_NUMBERS.get(value.dotted, value)
         return found
-    if isinstance(value, Unknown) and value.work_out:
+    if type(value) is Unknown and value.work_out:
         if value.result is MISSING:
             # Set first, so that a value that depends on itself comes to an end.
             value.result = Unknown(value.operation, value.parts, from_caller=value.from_caller)
             with machine.isolated():
                 value.result = force(machine, value.work_out())
         return value.result
-    if isinstance(value, Choice):
+    if type(value) is Choice:
         return mapped(value, partial(force, machine))
     return value
 
