@@ -11,7 +11,6 @@ from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.tokens import CLOSERS, CONDITIONALS, DEPTH_CHANGE, ELSE, ENDIF, IF, STOP, Token
 
 _LONGEST_TEMPLATE = 200
-_BRACKET_OR_MARK = "([{}])#"
 _ANGLE_CHANGE = {"<": 1, ">": -1}
 # In place of a depth: the bracket has closed in this arm.
 _CLOSED = -1
@@ -69,7 +68,8 @@ def group(tokens: Sequence[Token], opener: int, budget: Budget, stop: str = "") 
     while (index := index + 1) < len(tokens):
         token = tokens[index]
         text = token.text
-        if text[0] not in _BRACKET_OR_MARK and text != stop and depth != _CLOSED:
+        if text not in DEPTH_CHANGE and text[0] != "#" and text != stop and depth != _CLOSED:
+            # Most tokens are such, and need none of the tests below.
             inside.append(token)
             continue
         if text[0] == "#" and text.startswith(CONDITIONALS):

@@ -80,7 +80,7 @@ def _class_names(bound_classes: Iterable[tuple[CppType, str]]) -> _ClassNames:
     return _ClassNames(by_type, digest_of_texts([repr(by_type)]))
 
 
-def _spelt(questions: object) -> bytes | str:
+def _as_key(questions: object) -> bytes | str:
     """JSON is far quicker to write than `repr`, but cannot hold a path that is not UTF-8."""
     try:
         return msgspec.json.encode(questions)
@@ -105,7 +105,7 @@ class _CachedReader:
 
     def _key(self, path: str, *questions: object) -> tuple[object, ...]:
         defines = sorted(self._project.tree.defines(path).items())
-        return path, self._project.fingerprint(path), defines, _spelt(questions)
+        return path, self._project.fingerprint(path), defines, _as_key(questions)
 
     def classes(self, path: str, classes: list[BoundClass]) -> list[tuple[CppType, str]]:
         if not classes:

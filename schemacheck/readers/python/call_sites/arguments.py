@@ -23,9 +23,6 @@ def read_arguments(node: ast.Call) -> Call:
 
 def _value(node: ast.expr) -> Value:
     match node:
-        case ast.Name():
-            # Most arguments are, which spares them the other cases.
-            return UNKNOWN
         case ast.Constant():
             return literal(node.value)
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):

@@ -1,4 +1,8 @@
-"""The values that expressions have. Strings, numbers and None stand for themselves; the rest are described here."""
+"""The values that expressions have. Strings, numbers and None stand for themselves; the rest are described here.
+
+The busiest steps test a value with `type(value) is`, since `isinstance` is several times as slow for a struct. The
+classes that they test for are final.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ import ast
 import enum
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import TypeAlias, final
 
 import attrs
 from msgspec import Struct, field
@@ -28,6 +32,7 @@ INTEGER_BITS = 256
 _LONGEST_DELAY = 12
 
 
+@final
 class Unknown(Struct, eq=False):
     """What the text does not tell, kept as the operation and the operands that made it."""
 
@@ -55,6 +60,7 @@ class Unknown(Struct, eq=False):
 
 
 # It is never changed. Making it frozen would make it slower to build.
+@final
 @attrs.define(unsafe_hash=True, on_setattr=attrs.setters.NO_OP)
 class Imported:
     """`module.names...`, not looked up yet, or not in the tree. A `module` that starts with `/` is a place."""
@@ -68,6 +74,7 @@ class Imported:
         self.dotted = ".".join((self.module, *self.names))
 
 
+@final
 class Choice(Struct, eq=False):
     """One of several values, after a branch that could go either way."""
 
@@ -84,6 +91,8 @@ class Case(Struct, frozen=True):
 
 
 class Container(Struct, eq=False, kw_only=True):
+    """Either `Items` or a `Table`. A third kind would have to be named in `any_from_caller` too."""
+
     # How many undecided branches enclosed its making. A change under more than that may not happen.
     branch_depth: int = 0
     # Stands for the members that were not seen.
@@ -99,6 +108,7 @@ class Container(Struct, eq=False, kw_only=True):
         return self.rest is None and not self.unsure
 
 
+@final
 class Items(Container, eq=False):
     """`kind` is `list`, `tuple`, `set` or `generator`."""
 
@@ -106,6 +116,7 @@ class Items(Container, eq=False):
     values: list[Value]
 
 
+@final
 class Table(Container, eq=False):
     entries: dict[Value, Value]
 
@@ -202,6 +213,7 @@ class Class(Struct, eq=False):
     path: str = ""
 
 
+@final
 class Instance(Struct, eq=False):
     of: Class
     attributes: dict[str, Value] = field(default_factory=dict)
@@ -263,7 +275,6 @@ def from_caller(value: Value) -> bool:
 
 
 def any_from_caller(values: Iterable[Value]) -> bool:
-    # Every operand passes through here, and `isinstance` is several times as slow as `type` for a struct.
     for value in values:
         if type(value) is Unknown or type(value) is Items or type(value) is Table:
             if value.from_caller:

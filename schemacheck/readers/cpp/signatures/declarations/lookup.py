@@ -95,8 +95,8 @@ class Unit:
     def __init__(self, translation: Translation) -> None:
         self.translation = translation
         self.namespaces = Namespaces(translation)
-        # By what is written, its scope less the position, and the condition that is assumed.
-        self.types: dict[Hashable, CppType] = {}
+        # By what is written, its scope's `key_for_types`, and the condition that is assumed.
+        self.types: dict[tuple[Syntax, Hashable, Condition], CppType] = {}
         # What a statement declares, by its site, the word, whether a type is wanted, and the condition that is assumed.
         self.candidates: dict[tuple[Site, str, bool, Condition], list[Candidate]] = {}
         # One declaration of each class that has been met, from which its definitions are found.
@@ -163,7 +163,7 @@ class Lookup:
 
     def type_of(self, written: Syntax, scope: Scope) -> CppType:
         """A type that cannot be known has a `doubt`."""
-        key = (written, scope.namespace, scope.levels, scope.stretch, self._assumed)
+        key = (written, scope.key_for_types, self._assumed)
         type_ = self._unit.types.get(key)
         if type_ is None:
             self.count_step()

@@ -64,8 +64,13 @@ class Scope(Struct, frozen=True):
     levels: tuple[Level, ...]
     # Only what is declared before this is visible, but for the members of classes.
     position: Position
-    # Two scopes that differ only in position, and have one stretch, give every type's name the same meaning.
+    # Stands in for the position in `key_for_types`.
     stretch: Hashable
+
+    @property
+    def key_for_types(self) -> Hashable:
+        """Equal for two scopes if every type's name means the same in both, so that results can be kept by it."""
+        return self.namespace, self.levels, self.stretch
 
     def within(self, level: Level) -> Scope:
         return Scope(self.namespace, (level, *self.levels), self.position, self.stretch)

@@ -26,7 +26,7 @@ class CppType(Struct, frozen=True, cache_hash=True):
     doubt: str = ""
     # Tells apart classes of one name that are private to their files or functions.
     private_to: str = ""
-    # How many parts it has. `with_arguments` counts them.
+    # How many parts it has. It is compared too, so a type that has arguments must be made by `with_arguments`.
     size: int = 1
 
     @property
