@@ -71,7 +71,10 @@ def calls_passing(signature: Signature, argument: Argument) -> Iterator[Call]:
 
 
 def show_call(name: str, call: Call, comment: str, *, names_overload: bool = True) -> str | None:
-    """The call as a line of Python, or None for an operator that Python cannot reach."""
+    """The call as a line of Python, or None if Python cannot reach the operator or write the call."""
+    # Two arguments of a schema may have one name, but Python takes each keyword only once.
+    if len(dict(call.keywords)) < len(call.keywords):
+        return None
     namespace, base, overload = split_name(name)
     arguments = _show_arguments(call)
     if is_method(name) and call.positional:

@@ -220,6 +220,14 @@ def test_example_calls(old, new, call):
     assert compare(schema(old), schema(new)).findings[0].example == f"torch.ops.m.f.default{call}"
 
 
+def test_a_removal_has_no_example_if_the_call_would_repeat_a_keyword():
+    # Torch refuses every call to this operator: `v=1` counts as given twice, and neither `v` goes by position.
+    (finding,) = compare(schema("Tensor x, *, int v, int v"), "m::g() -> ()").findings
+    assert (finding.rule, finding.example) == ("operator-removed", None)
+    (finding,) = compare(schema("int v, *, int v"), "m::g() -> ()").findings
+    assert finding.example == "torch.ops.m.f.default(1, v=2)  # now raises"
+
+
 def test_a_break_of_saved_models_alone_says_so():
     (finding,) = compare(schema("*, int a, int b"), schema("*, int b, int a")).findings
     assert finding.example is None
