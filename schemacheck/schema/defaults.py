@@ -146,6 +146,13 @@ def _leading_float(text: str) -> float:
     return float(text.rstrip("xXeE+-"))
 
 
+def needs_its_name(default: Default, type_: Type) -> bool:
+    """Whether it holds a name such as `Mean`, which torch keeps as an int even where it would make a float of `1`."""
+    values = (default, repeated(default), *items(default))
+    has_name = any(value and value.kind == "int" and value.written.isidentifier() for value in values)
+    return has_name and any(part.name in ("float", "complex") for part in type_.walk())
+
+
 def as_registered(default: Default) -> Default:
     return default.misread_as or default
 

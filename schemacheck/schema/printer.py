@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from schemacheck.schema.defaults import items, repeated
+from schemacheck.schema.defaults import items, needs_its_name, repeated
 from schemacheck.schema.parts import LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
 from schemacheck.schema.strings import quote
 
@@ -49,6 +49,8 @@ def show_argument(argument: Argument, *, bare: bool = True) -> str:
     default = argument.default
     if default is None:
         return text
+    if needs_its_name(default, argument.type):
+        return f"{text}={default.written}"
     # `int[2] x=[1, 1]` is usually written `int[2] x=1`.
     element = repeated(default)
     if element and element.kind != "none" and len(items(default)) == argument.type.size:

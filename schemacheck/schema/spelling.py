@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from functools import lru_cache
 
-from schemacheck.schema.defaults import repeated
+from schemacheck.schema.defaults import NUMBER, interpret, needs_its_name, repeated
 from schemacheck.schema.marks import seen_marks
 from schemacheck.schema.parts import CLASS_PREFIX, ENUMS, LIST, OPTIONAL, TUPLE, Argument, Default, Type, marked
 from schemacheck.schema.subtyping import INTEGERS, is_variable, optional, rebuilt
@@ -84,7 +84,10 @@ def _as_opaque(type_: Type) -> Type:
 
 
 def _printed_default(default: Default, type_: Type) -> Default:
-    """PyTorch prints a plain `int` list of equal elements as one number, which reads back as N of them."""
+    """What the default reads back as, once PyTorch has printed it."""
+    if default.kind == "int" and needs_its_name(default, type_):
+        return interpret(Default(NUMBER, None, str(default.value)), type_)
+    # A plain `int` list of equal elements is printed as one number, which stands for N of them.
     if type_.size is None or type_.size >= _LONG_LIST or type_.args[0].name != "int":
         return default
     if element := repeated(default):

@@ -11,6 +11,7 @@ import schemacheck
 from schemacheck.schema.defaults import as_registered, items
 from schemacheck.schema.readable import readable_by_torch
 from schemacheck.schema.spelling import Spelling, on_equal_terms
+from tests.support.project import cpp
 from tests.support.strategies import edits, nested_types, schemas, seeded
 from tests.support.verdicts import TYPES_FILE, recorded
 from tests.with_torch.record_verdicts import subtypes, verdict
@@ -56,6 +57,18 @@ def test_a_dump_is_no_finding_against_its_own_source(text):
     for profile in ("default", "torch"):
         assert schemacheck.compare(*pair, profile=profile).findings == ()
         assert schemacheck.compare(*pair[::-1], profile=profile).findings == ()
+
+
+@pytest.mark.parametrize("type_name", ["float", "complex", "float?", "Scalar"])
+def test_a_named_number_matches_its_dump_and_no_other(project, type_name):
+    mean, long = (f"f({type_name} p={name}) -> ()" for name in ("Mean", "long"))
+    registered = torch._C.parse_schema(f"m::{mean}")
+    assert repr(schemacheck.parse(mean).arguments[0].default.value) == repr(registered.arguments[0].default_value)
+    project.write({"dump.txt": f"{registered}\n", "mean.cpp": cpp(mean), "long.cpp": cpp(long)})
+    assert project.report("check mean.cpp --against dump.txt")["findings"] == []
+    assert project.report("check dump.txt --against mean.cpp")["findings"] == []
+    (finding,) = project.report("check long.cpp --against dump.txt")["findings"]
+    assert finding["rule"] == "default-changed"
 
 
 @seeded(EXAMPLES // 3)
