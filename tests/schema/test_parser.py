@@ -28,6 +28,7 @@ from tests.support.strategies import schemas, seeded
         ("g(Dict(SymInt, Tensor(q!)) d) -> ((SymInt, Layout))", None),
         ("g(Union(str, float, int, complex) u, Union(None, bool) v) -> ()", "g(Union(Scalar, str) u, bool? v) -> ()"),
         ("g(Union(Tensor(q!), NoneType) u) -> ()", None),
+        ("g(ns.Future (q!) f, ns.Dict(r -> r|s) d) -> ()", "g(ns.Future(q!) f, ns.Dict(r -> r|s) d) -> ()"),
         ("g(Brand.New? b=None, float e=-inf, float n=nan) -> ()", None),
         # What PyTorch prints and cannot read back.
         ("g(Tensor($0! -> ) p, Tensor?($1! -> )[] q) -> ()", "g(Tensor! p, Tensor!?[] q) -> ()"),
