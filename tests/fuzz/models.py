@@ -97,6 +97,8 @@ def mutated_graph(chance):
     data = copy.deepcopy(program())
     for _ in range(chance.choice([1, 1, 2, 4])):
         places = list(places_in(data))
+        if not places:
+            break
         (holder, key), (donor, donor_key) = chance.choice(places), chance.choice(places)
         if chance.random() < 0.2:
             del holder[key]
