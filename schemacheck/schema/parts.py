@@ -8,6 +8,8 @@ import attrs
 
 # The names of the compound types that are written with punctuation.
 LIST, OPTIONAL, TUPLE = "[]", "?", "()"
+# The names of those that are written with brackets, as in `Future(t)`.
+GENERICS = ("Dict", "Union", "Future", "Await", "RRef")
 ENUMS = frozenset({"ScalarType", "Layout", "MemoryFormat"})
 CLASS_PREFIX = "__torch__.torch.classes."
 # The alias set that may be any other.

@@ -10,7 +10,7 @@ import re
 from functools import lru_cache
 
 from schemacheck.schema.builder import Builder, BuildError
-from schemacheck.schema.parts import WILDCARD, Argument, Default, Type
+from schemacheck.schema.parts import GENERICS, WILDCARD, Argument, Default, Type
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_]*"
 _SUFFIX = r"\?|\[[0-9]{0,2}\]"
@@ -18,7 +18,7 @@ _INTEGER = r"-?[0-9]{1,18}"
 _PIECE = re.compile(
     rf"""(?x)
     (?: (?P<holder>Dict)? \( (?P<members>[\w,\ ?\[\]()]+) \)
-      | (?!(?:Dict|Union|Future|Await|RRef)\() (?P<base> {_WORD} (?:\.{_WORD})* ) )
+      | (?!(?:{"|".join(GENERICS)})\() (?P<base> {_WORD} (?:\.{_WORD})* ) )
     (?: \( (?P<set>{_WORD}) (?P<bang>!)? (?P<escapes>\ ->\ \*)? \) | (?P<bare>!) )?
     (?P<suffixes> (?:{_SUFFIX}){{0,4}} )
     (?:\ (?P<name>{_WORD}) (?:=(?:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from schemacheck.schema.defaults import items, needs_its_name, repeated
-from schemacheck.schema.parts import LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
+from schemacheck.schema.parts import GENERICS, LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
 from schemacheck.schema.strings import quote
 
 
@@ -62,6 +62,10 @@ def show_argument(argument: Argument, *, bare: bool = True) -> str:
 def show_type(type_: Type, *, bare: bool = True) -> str:
     args = ", ".join(show_type(arg, bare=bare) for arg in type_.args)
     if type_.name == OPTIONAL:
+        required = type_.required
+        # In `Future(a)?`, a mark would read as the type that the future holds.
+        if required.name in GENERICS and not required.args:
+            return f"{required.name}?{args.removeprefix(required.name)}"
         return f"{args}?"
     if type_.name == LIST:
         size = "" if type_.size is None else type_.size

@@ -29,6 +29,8 @@ from tests.support.strategies import schemas, seeded
         ("g(Union(str, float, int, complex) u, Union(None, bool) v) -> ()", "g(Union(Scalar, str) u, bool? v) -> ()"),
         ("g(Union(Tensor(q!), NoneType) u) -> ()", None),
         ("g(ns.Future (q!) f, ns.Dict(r -> r|s) d) -> ()", "g(ns.Future(q!) f, ns.Dict(r -> r|s) d) -> ()"),
+        ("g(Dict # by name\n(str, int) d, Future \\\n(t) f) -> ()", "g(Dict(str, int) d, Future(t) f) -> ()"),
+        ("g(Future?(t) f, Future!? g, Future(t)? h) -> ()", "g(Future?(t) f, Future?! g, Future(t)? h) -> ()"),
         ("g(Brand.New? b=None, float e=-inf, float n=nan) -> ()", None),
         # What PyTorch prints and cannot read back.
         ("g(Tensor($0! -> ) p, Tensor?($1! -> )[] q) -> ()", "g(Tensor! p, Tensor!?[] q) -> ()"),
