@@ -146,8 +146,8 @@ def _leading_float(text: str) -> float:
     return float(text.rstrip("xXeE+-"))
 
 
-def needs_its_name(default: Default, type_: Type) -> bool:
-    """Whether it holds a name such as `Mean`, which torch keeps as an int even where it would make a float of `1`."""
+def has_named_int_on_float(default: Default, type_: Type) -> bool:
+    """As in `float x=Mean`. Torch keeps that as an int, though it reads `float x=1` as a float."""
     values = (default, repeated(default), *items(default))
     has_name = any(value and value.kind == "int" and value.written.isidentifier() for value in values)
     return has_name and any(part.name in ("float", "complex") for part in type_.walk())

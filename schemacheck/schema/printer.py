@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from schemacheck.schema.defaults import items, needs_its_name, repeated
+from schemacheck.schema.defaults import has_named_int_on_float, items, repeated
 from schemacheck.schema.parts import GENERICS, LIST, OPTIONAL, TUPLE, WILDCARD, Alias, Argument, Default, Type
 from schemacheck.schema.strings import quote
 
@@ -49,7 +49,8 @@ def show_argument(argument: Argument, *, bare: bool = True) -> str:
     default = argument.default
     if default is None:
         return text
-    if needs_its_name(default, argument.type):
+    # Its number could read back as a float, so it keeps its name.
+    if has_named_int_on_float(default, argument.type):
         return f"{text}={default.written}"
     # `int[2] x=[1, 1]` is usually written `int[2] x=1`.
     element = repeated(default)
@@ -65,7 +66,8 @@ def show_type(type_: Type, *, bare: bool = True) -> str:
         required = type_.required
         # In `Future(a)?`, a mark would read as the type that the future holds.
         if required.name in GENERICS and not required.args:
-            return f"{required.name}?{args.removeprefix(required.name)}"
+            mark = args.removeprefix(required.name)
+            return f"{required.name}?{mark}"
         return f"{args}?"
     if type_.name == LIST:
         size = "" if type_.size is None else type_.size

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum
 from functools import lru_cache
 
-from schemacheck.schema.defaults import NUMBER, interpret, needs_its_name, repeated
+from schemacheck.schema.defaults import NUMBER, has_named_int_on_float, interpret, repeated
 from schemacheck.schema.marks import seen_marks
 from schemacheck.schema.parts import CLASS_PREFIX, ENUMS, LIST, OPTIONAL, TUPLE, Argument, Default, Type, marked
 from schemacheck.schema.subtyping import INTEGERS, is_variable, optional, rebuilt
@@ -85,7 +85,8 @@ def _as_opaque(type_: Type) -> Type:
 
 def _printed_default(default: Default, type_: Type) -> Default:
     """What the default reads back as, once PyTorch has printed it."""
-    if default.kind == "int" and needs_its_name(default, type_):
+    # A name such as `Mean` is printed as its number.
+    if default.kind == "int" and has_named_int_on_float(default, type_):
         return interpret(Default(NUMBER, None, str(default.value)), type_)
     # A plain `int` list of equal elements is printed as one number, which stands for N of them.
     if type_.size is None or type_.size >= _LONG_LIST or type_.args[0].name != "int":
