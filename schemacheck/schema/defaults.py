@@ -65,21 +65,26 @@ def interpret(literal: Default, type_: Type) -> Default:
 
 
 def _interpret(literal: Default, type_: Type, read_number: _NumberReader) -> Default:
+    element_type = _type_of_constants(literal, type_)
     if literal.kind == "list":
-        element_type = type_.required
-        if element_type.name == LIST:
-            element_type = element_type.args[0]
         elements = tuple(_interpret_constant(element, element_type, read_number) for element in items(literal))
         return Default("list", elements, literal.written)
     if type_.name != LIST or literal.written == "None":
         return _interpret_constant(literal, type_, read_number)
     # One constant stands for all the elements of a list.
-    element = _interpret_constant(literal, type_.args[0], read_number)
+    element = _interpret_constant(literal, element_type, read_number)
     if type_.size is None:
         return Default("repeat", element, literal.written)
     if type_.size > limits.REPEATED_DEFAULT:
         raise DefaultPastLimit(f"the default is repeated more often than the limit of {limits.REPEATED_DEFAULT} times")
     return Default("list", (element,) * type_.size, literal.written)
+
+
+def _type_of_constants(default: Default, type_: Type) -> Type:
+    """The type by which torch reads each constant of a default. It looks inside a `?` only for a list."""
+    if default.kind == "list":
+        type_ = type_.required
+    return type_.args[0] if type_.name == LIST else type_
 
 
 def _interpret_constant(literal: Default, type_: Type, read_number: _NumberReader) -> Default:
@@ -150,7 +155,7 @@ def has_named_int_on_float(default: Default, type_: Type) -> bool:
     """As in `float x=Mean`. Torch keeps that as an int, though it reads `float x=1` as a float."""
     values = (default, repeated(default), *items(default))
     has_name = any(value and value.kind == "int" and value.written.isidentifier() for value in values)
-    return has_name and any(part.name in ("float", "complex") for part in type_.walk())
+    return has_name and _type_of_constants(default, type_).name in ("float", "complex")
 
 
 def as_registered(default: Default) -> Default:

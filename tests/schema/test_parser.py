@@ -23,6 +23,7 @@ from tests.support.strategies import schemas, seeded
         ("g(int k=0x1F, float e=1, Scalar s=1E-2, complex c=3) -> ()", "g(int k=31, float e=1.0, Scalar s=0.01, complex c=3.0+0.0j) -> ()"),
         ("g(ScalarType? t=bfloat16, int r=Mean) -> ()", "g(ScalarType? t=15, int r=1) -> ()"),
         ("g(float e=Mean, complex c=long, float[] f=[Mean, 2], float[2] g=Mean, float[] h=Mean) -> ()", None),
+        ("g(float? e=Mean, float?[] f=[Mean, 2], float[]? g=[Sum]) -> ()", "g(float? e=1, float?[] f=[1, 2], float[]? g=[Sum]) -> ()"),
         ("g(SymInt[3] k=[2,2,2], int[3] n=[2,2]) -> ()", "g(SymInt[3] k=2, int[3] n=[2, 2]) -> ()"),
         ("g(Dimname d, DeviceIndex i, None n) -> ()", "g(str d, int i, NoneType n) -> ()"),
         ("g(Dict(SymInt, Tensor(q!)) d) -> ((SymInt, Layout))", None),

@@ -71,6 +71,13 @@ def test_a_named_number_matches_its_dump_and_no_other(project, type_name):
     assert finding["rule"] == "default-changed"
 
 
+@pytest.mark.parametrize("type_name", ["float", "complex", "float?", "complex?", "float[]?", "float[2]?", "int"])
+def test_a_named_number_is_printed_by_name_only_where_torch_reads_the_number_otherwise(type_name):
+    named, numbered = (f"m::f({type_name} p={default}) -> ()" for default in ("long", "40"))
+    kinds = {type(torch._C.parse_schema(text).arguments[0].default_value) for text in (named, numbered)}
+    assert str(schemacheck.parse(named)) == (named if len(kinds) > 1 else named.replace("long", "4"))
+
+
 @seeded(EXAMPLES // 3)
 @given(schemas())
 def test_torch_reads_our_plain_spelling(text):
