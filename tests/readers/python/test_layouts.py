@@ -20,6 +20,8 @@ class Layout(NamedTuple):
     blank_in_brackets: str = " "
     inside_a_bracket: str = ""
     before_a_bracket: str = ""
+    before_an_inner_bracket: str = ""
+    before_a_statement: str = ""
     at_a_dot: str = ""
     at_a_dot_in_brackets: str = ""
     sides_of_a_dot: tuple[str, ...] = ("before", "after")
@@ -29,7 +31,7 @@ LAYOUTS = {
     "usual": Layout(),
     "aligned": Layout("   ", "   "),
     "tabs": Layout("\t", "\t"),
-    "airy": Layout(inside_a_bracket=" ", before_a_bracket=" "),
+    "airy": Layout(inside_a_bracket=" ", before_a_bracket=" ", before_an_inner_bracket=" "),
     "backslashes": Layout(" \\\n        ", " \\\n        "),
     "exploded": Layout(" ", "\n        ", "\n        "),
     "commented": Layout(" ", "  # it's (k=1\n        ", "  # type: ignore[x]\n        "),
@@ -38,6 +40,9 @@ LAYOUTS = {
     "dots start lines": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets=REMARKS, sides_of_a_dot=("before",)),
     "dots end lines": Layout(at_a_dot=" \\\n        ", at_a_dot_in_brackets=REMARKS, sides_of_a_dot=("after",)),
     "long comments": Layout(inside_a_bracket=REMARKS),
+    "comments that close brackets": Layout(" ", "  # See f(x)])\n\n        ", "  # See f(x)])\n\n        "),
+    "comments that mention an import": Layout(before_a_statement="# Note: import (late, to avoid\n# a cycle).\n"),
+    "calls on their own lines": Layout(before_an_inner_bracket="  # Now the arguments.\n        "),
 }
 
 
@@ -46,7 +51,11 @@ def laid_out(code, layout):
     for token in tokenize.generate_tokens(io.StringIO(code).readline):
         if token.type in (tokenize.INDENT, tokenize.DEDENT):
             continue
-        text += (gap_between(previous, token, depth, layout) if previous else " " * token.start[1]) + token.string
+        if previous:
+            text += gap_between(previous, token, depth, layout)
+        else:
+            text += layout.before_a_statement + " " * token.start[1]
+        text += token.string
         depth += (token.string in OPENING) - (token.string in CLOSING)
         previous = None if token.type == tokenize.NEWLINE else token
     assert ast.dump(ast.parse(text)) == ast.dump(ast.parse(code))
@@ -68,7 +77,9 @@ def gap_between(left, right, depth, layout):
         return layout.at_a_dot_in_brackets if depth else layout.at_a_dot
     if left.end != right.start:
         return layout.blank_in_brackets if depth else layout.blank
-    return layout.before_a_bracket if right.string in OPENING else ""
+    if right.string in OPENING:
+        return layout.before_an_inner_bracket if depth else layout.before_a_bracket
+    return ""
 
 
 @pytest.fixture(params=LAYOUTS)
@@ -88,6 +99,8 @@ def read(request):
         "f: Callable[[int], int] = (torch.ops.m.f)\nf(x)",
         "f = getattr(torch.ops.m, 'f', None)\nf(x)",
         "getattr(torch.ops.m, 'f')(x)",
+        "print(getattr(torch.ops.m, 'f')(x))",
+        "print((torch.ops.m.f or other)(x))",
         "f = (None if is_old(k=1) else torch.ops.m.f)\nf(x)",
         "f = None if version == '=' else (torch.ops.m.f)\nf(x)",
         "f = (custom or torch.ops.m.f)\nf(x)",
@@ -157,6 +170,7 @@ PROJECT = {
         "import helpers\ndefine = helpers.lib.define\ndefine('a() -> ()')",
         "from again import add\nadd('a() -> ()')",
         "from again import *\nlib.define('a() -> ()')",
+        "import os; from helpers import *\nadd('a() -> ()')",
         "sys.path.insert(0, str(here / 'right'))\nfrom base import lib\nlib.define('a() -> ()')",
     ],
 )
@@ -177,6 +191,7 @@ def test_a_flag_that_a_function_may_set_is_a_condition(read, names):
         "S = ['a']\ndef add(n):\n  S.append(n)\nfor n in S:\n  lib.define(n + '() -> ()')",
         "S = {'a': 1}\ndef add(n):\n  S[n] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
         "S = {'a': 1}\ndef add(n):\n  S[n[0]] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
+        "S = {'a': 1}\ndef add(n):\n  S[n + '['] = 1\nfor n in S:\n  lib.define(n + '() -> ()')",
         "größen = ['a']\ndef add(n):\n  print('a#b', größen.append(n))\nfor n in größen:\n  lib.define(n + '() -> ()')",
         "S = ['a']\ndef add(n):\n  print(S.append(n))\nfor n in S:\n  lib.define(n + '() -> ()')",
         "exec('lib.define(schema)')",
@@ -206,3 +221,14 @@ def test_prose_does_not_grow_a_list(body):
     code = f"S = ['a']\ndef setup(x):\n  {body}\nfor n in S:\n  lib.define(n + '() -> ()')"
     reading = read_files({"ops.py": LIBRARY + code}, ["ops.py"])
     assert (texts(reading), reading.gaps) == (["m::a() -> ()"], [])
+
+
+def test_a_declaration_inside_brackets_is_found(read):
+    code = "from torch.library import *\nprint(define('m::a', '() -> ()'))"
+    assert texts(read(code, {})) == ["m::a() -> ()"]
+
+
+def test_a_conflict_among_imported_names_does_not_hide_a_file():
+    code = "from helpers import (\n<<<<<<< HEAD\n  add,\n=======\n  other,\n>>>>>>> b\n)\nadd('a() -> ()')"
+    reading = read_files({"ops.py": code, **PROJECT}, ["ops.py"])
+    assert [gap.unparsed for gap in reading.gaps] == [True]

@@ -16,6 +16,8 @@ from schemacheck.readers.python.files.layout import (
 )
 
 _CALLED = re.compile(rb"%s%s\(" % (ATTRIBUTES, BLANKS))
+# Inside brackets, a call's arguments may start on a later line. Outside them, that line is another statement.
+_CALLED_ON_ANY_LINE = re.compile(rb"%s%s\(" % (ATTRIBUTES, GAP))
 # What follows a value that its bracket may hand on: the bracket's end, another choice, or `torch.compile`'s keywords.
 _MAY_BE_HANDED_ON = re.compile(rb"%s%s(?:\)|if\b|or\b|,%s(?:\)|\*\*|%s%s=))" % (ATTRIBUTES, GAP, GAP, NAME, GAP))
 
@@ -28,14 +30,12 @@ def is_called(data: bytes, end: int) -> bool:
 def may_be_called_in_brackets(data: bytes, end: int) -> bool:
     """As the lead `f` is in `(f)(x)`, `(f if new else g)(x)` and `torch.compile(f, dynamic=True)(x)`."""
     limit = end + LONGEST_STATEMENT
-    while _MAY_BE_HANDED_ON.match(data, end):
-        end_of_bracket = _end_of_open_bracket(data, end, limit)
+    while not _CALLED_ON_ANY_LINE.match(data, end):
+        end_of_bracket = _end_of_open_bracket(data, end, limit) if _MAY_BE_HANDED_ON.match(data, end) else None
         if end_of_bracket is None:
             return False
-        if is_called(data, end_of_bracket):
-            return True
         end = end_of_bracket
-    return False
+    return True
 
 
 def _end_of_open_bracket(data: bytes, start: int, limit: int) -> int | None:

@@ -19,20 +19,19 @@ from schemacheck.readers.python.call_sites.aliases import names_assigned, names_
 from schemacheck.readers.python.call_sites.callees import is_called, may_be_called_in_brackets
 from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
-from schemacheck.readers.python.files.layout import ATTRIBUTES, BLANKS, DOT, GAP, NAME, NAMES_IN_BRACKETS, REST_OF_LINE
+from schemacheck.readers.python.files.layout import ATTRIBUTES, BLANKS, DOT, GAP, IMPORT, NAME
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
 
 _DOT_OPS = re.compile(rb"\.%sops\b" % GAP)
 _NO_OPERATOR = re.compile(rb"\.(?:load_library|import_module|higher_order)\b")
-_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>%s%s))" % (BLANKS, GAP, NAME, ATTRIBUTES))
+_GETATTR = re.compile(rb"getattr%s\(%s(?=(?P<owner>%s%s))" % (GAP, GAP, NAME, ATTRIBUTES))
 _AS_NAME = rb"%sas\b%s(%s)" % (GAP, GAP, NAME)
 _RENAMED = re.compile(ATTRIBUTES + _AS_NAME)
-_IMPORTED_NAMES = rb"%simport\b%s(%s|%s)" % (BLANKS, BLANKS, NAMES_IN_BRACKETS, REST_OF_LINE)
-_IMPORTED_FROM = re.compile(ATTRIBUTES + _IMPORTED_NAMES)
+_IMPORTED_FROM = re.compile(ATTRIBUTES + BLANKS + IMPORT)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
-_IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s" % (BLANKS, DOT, _IMPORTED_NAMES))
+_IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s%s" % (BLANKS, DOT, BLANKS, IMPORT))
 # After a blank, the dot's owner is not in sight.
 _DOTS_THAT_MAY_MATTER = (b"self.", b"cls.", b"torch.", b" .", b"\t.", b"\n.")
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")

@@ -10,14 +10,13 @@ from msgspec import Struct
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.words import occurrences
-from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, NAMES_IN_BRACKETS
+from schemacheck.readers.python.files.layout import BLANKS, DOT, IMPORT, NAME
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import WORD
 
-_LISTED = rb"import\b%s(%s|(?>[^\n;#\\]++|\\\n)*+)" % (BLANKS, NAMES_IN_BRACKETS)
-_AFTER_IMPORT = re.compile(_LISTED)
+_IMPORT = re.compile(IMPORT)
 _MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
-_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:lazy\b%s|)(?:from\b(%s)%s|)%s" % (BLANKS, _MODULE, BLANKS, _LISTED))
+_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:lazy\b%s|)(?:from\b(%s)%s|)%s" % (BLANKS, _MODULE, BLANKS, IMPORT))
 _BLANK_BYTES = b" \t\f\\\n"
 _DOT = re.compile(DOT)
 _COMMENT_OR_BACKSLASH = re.compile(rb"#.*|\\")
@@ -88,14 +87,15 @@ class Imports:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self._head = b"\n" + _up_to_last_import(data)
-        listed = b" ".join(_AFTER_IMPORT.findall(self._head))
+        imports = list(_IMPORT.finditer(data))
         # Those that follow an `import`.
-        self._words = set(_words_in(listed))
+        self._words = set(_words_in(b" ".join([found[1] for found in imports])))
+        # Most imports stand at the top, so this leaves little to search again.
+        self._end_of_imports = max([found.end(1) for found in imports], default=0)
 
     @cached_property
     def _statements(self) -> list[_Statement]:
-        found = _STATEMENT.findall(self._head)
+        found = _STATEMENT.findall(b"\n" + self._data[: self._end_of_imports])
         return [_Statement(_text(module.translate(None, _BLANK_BYTES)), listed) for module, listed in found]
 
     def takings(self, wanted: Wanted) -> list[Taking]:
@@ -174,16 +174,6 @@ def _inside(module: str, name: str) -> str:
     if module.endswith("."):
         return module + name
     return f"{module}.{name}"
-
-
-def _up_to_last_import(data: bytes) -> bytes:
-    """Most imports stand at the top, so this leaves little to search."""
-    last = data.rfind(b"import")
-    if last < 0:
-        return b""
-    # The statement is surely over at the first blank line after its closing bracket.
-    end = data.find(b"\n\n", max(last, data.find(b")", last)))
-    return data if end < 0 else data[:end]
 
 
 def place_of(module: str, importer: str, project: Project) -> str | None:

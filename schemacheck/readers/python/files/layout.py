@@ -13,10 +13,9 @@ DOT = GAP + rb"\." + GAP
 NAME = rb"[\w\x80-\xff]++"
 ATTRIBUTES = rb"(?>%s%s)*+" % (DOT, NAME)
 START_OF_NAME = rb"(?<![\w\x80-\xff])"
-# The rest of a line, with the lines that backslashes join to it.
-REST_OF_LINE = rb"(?>.*\\\n)*+.*+"
-# The names of an import in brackets, up to the closing one.
-NAMES_IN_BRACKETS = rb"\((?>[^)#]++|#.*+)*+"
+# The word `import`, with a group for the names after it, up to their closing bracket if they have one. The match itself
+# ends at the word, so one in a comment never swallows a statement that follows.
+IMPORT = rb"import\b(?=%s(\((?>[^()#]++|#.*+)*+|(?>[\w\x80-\xff \t\f,.*]++|\\\n)*+))" % BLANKS
 _DOUBLE_QUOTED = rb'''"""(?>[^"\\]++|\\[\s\S]|"(?!""))*+"""|"(?>[^"\\\n]++|\\[\s\S])*+"'''
 _STRING = _DOUBLE_QUOTED + b"|" + _DOUBLE_QUOTED.replace(b'"', b"'")
 STRING_OR_COMMENT = _STRING + rb"|#.*+"
@@ -25,7 +24,6 @@ NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{
 OPENERS, CLOSERS = frozenset({b"(", b"[", b"{"}), frozenset({b")", b"]", b"}"})
 
 _CODE_OF_A_LINE = re.compile(rb"""(?>[^"'#]++|%s|["'])*+""" % _STRING)
-_LINE = re.compile(REST_OF_LINE + rb"\n?")
 # No more of a statement than this is searched for one place in it. A huge one would otherwise take quadratic time.
 LONGEST_STATEMENT = 4000
 # A word with this many blanks before it is taken to start its line.
@@ -60,12 +58,12 @@ def follows_dot(data: bytes, offset: int) -> bool:
 
 def rest_of_statement(data: bytes, start: int) -> bytes:
     """Whole lines, until as many brackets have been closed as opened."""
-    text = b""
-    for line in _LINE.findall(data, start, start + LONGEST_STATEMENT):
-        text += line
-        if sum(map(text.count, b"([{")) <= sum(map(text.count, b")]}")):
-            break
-    return text
+    depth = 0
+    for found in NEXT_MARK.finditer(data, start, start + LONGEST_STATEMENT):
+        depth += (found[1] in OPENERS) - (found[1] in CLOSERS)
+        if depth <= 0 and found[1] == b"\n":
+            return data[start : found.end()]
+    return data[start : start + LONGEST_STATEMENT]
 
 
 def opening_bracket(data: bytes, closing: int) -> int:

@@ -14,8 +14,8 @@ from schemacheck.readers.python.files import growth, parsing
 from schemacheck.readers.python.files.layout import (
     BLANKS,
     DOT,
+    IMPORT,
     NAME,
-    REST_OF_LINE,
     START_OF_NAME,
     follows_dot,
     rest_of_statement,
@@ -24,7 +24,7 @@ from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(NAME)
-_IMPORT = re.compile(rb"import\b%s(?:(?P<star>\*)|\((?>[^()#]|#.*)*+|%s)" % (BLANKS, REST_OF_LINE))
+_IMPORT = re.compile(IMPORT)
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
 _LISTED_NAMES = rb"\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)"
@@ -145,8 +145,8 @@ class Text:
             if before.rpartition(b"\n")[2].lstrip().startswith(b"#"):
                 continue
             start_of_statement = before.replace(b"\\\n", b" ").rpartition(b"\n")[2]
-            words.update(WORD.findall(start_of_statement + match[0]))
-            if match["star"]:
+            words.update(WORD.findall(start_of_statement + b"import " + match[1]))
+            if match[1].startswith(b"*"):
                 words.add(b"*")
         return frozenset(words)
 
