@@ -176,9 +176,11 @@ class Search(Host, abc.ABC):
         return self.is_wrapper_name(name_of(callee)) or self.any_leads_to_api(arguments.values())
 
     def leads_to_api(self, value: Value, depth: int = _DEEPEST_LOOK) -> bool:
-        """No other file is read to tell."""
+        """No other file is read to tell, except for a name that ends in a sign, as an imported `lib.define` does."""
         if isinstance(value, CONSTANTS):
             return False
+        if isinstance(value, Imported) and name_of(value) in self.signs and not self.reads_as_earlier:
+            value = self.machine.force(value)
         if self.is_api(value):
             return True
         if isinstance(value, Function):

@@ -170,6 +170,7 @@ PROJECT = {
         "import helpers\ndefine = helpers.lib.define\ndefine('a() -> ()')",
         "from again import add\nadd('a() -> ()')",
         "from again import *\nlib.define('a() -> ()')",
+        "import helpers\ngetattr(helpers.lib, 'define')('a() -> ()')",
         "import os; from helpers import *\nadd('a() -> ()')",
         "sys.path.insert(0, str(here / 'right'))\nfrom base import lib\nlib.define('a() -> ()')",
     ],
@@ -232,3 +233,8 @@ def test_a_conflict_among_imported_names_does_not_hide_a_file():
     code = "from helpers import (\n<<<<<<< HEAD\n  add,\n=======\n  other,\n>>>>>>> b\n)\nadd('a() -> ()')"
     reading = read_files({"ops.py": code, **PROJECT}, ["ops.py"])
     assert [gap.unparsed for gap in reading.gaps] == [True]
+
+
+def test_code_after_a_long_string_is_no_comment():
+    code = 'import torch\nprint("""\n# Heading""", torch.ops.m.f(x))'
+    assert [use.op for use in read_files({"ops.py": code}).uses] == ["m::f"]

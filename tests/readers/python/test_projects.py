@@ -284,3 +284,36 @@ def test_a_files_own_wrapper_is_given_all_that_other_files_provide(code):
     helper = "NAMES = ['a', 'b']\ndef fill(names):\n  names.append('b')"
     schemas, gaps = read({"ops.py": f"{LIB}from helper import NAMES, fill\n{code}", "helper.py": helper})
     assert ([text for text, _, _ in schemas], gaps) == ([A, "m::b() -> ()"], [])
+
+
+@pytest.mark.parametrize(
+    ("code", "user"),
+    [
+        ("def register():\n  add = lib.define\n  add('a() -> ()')", ""),
+        ("def register():\n  table = {'d': lib.define}\n  table['d']('a() -> ()')", ""),
+        ("add = lib.define", "from ops import add\nadd('a() -> ()')"),
+        ("add = functools.partial(lib.define)", "import ops\nops.add('a() -> ()')"),
+        ("def adder():\n  return lib.define", "from ops import adder\nadder()('a() -> ()')"),
+        ("def add(schema):\n  method = lib.define\n  method(schema)", "from ops import add\nadd('a() -> ()')"),
+    ],
+)
+def test_the_method_of_an_imported_library_is_followed_under_another_name(code, user):
+    files = {"base.py": LIB, "ops.py": "import functools\nfrom base import lib\n" + code, "user.py": user}
+    schemas, gaps = read(files)
+    assert ([text for text, _, _ in schemas], gaps) == ([A], [])
+
+
+@pytest.mark.parametrize("code", ["run(lib.define, 'a() -> ()')", "{'d': lib.define}[key]('a() -> ()')"])
+def test_the_method_of_an_imported_library_that_is_lost_from_sight_is_unresolved(code):
+    assert read({"base.py": LIB, "ops.py": "from base import lib\n" + code}) == ([], [("ops.py", 2)])
+
+
+def test_a_kernel_is_registered_through_the_renamed_method_of_an_imported_library():
+    user = "from ops import add\nadd('a', lambda: None, 'CPU')"
+    files = {"base.py": LIB, "ops.py": "from base import lib\nadd = lib.impl", "user.py": user}
+    assert [use.op for use in read_files(files).uses] == ["m::a"]
+
+
+def test_a_namesake_of_the_method_declares_nothing():
+    files = {"flags.py": "def define(name): ...", "ops.py": "import flags\nrun(flags.define, 'a() -> ()')"}
+    assert read(files) == ([], [])

@@ -19,7 +19,7 @@ from schemacheck.readers.python.call_sites.aliases import names_assigned, names_
 from schemacheck.readers.python.call_sites.callees import is_called, may_be_called_in_brackets
 from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
-from schemacheck.readers.python.files.layout import ATTRIBUTES, BLANKS, DOT, GAP, IMPORT, NAME
+from schemacheck.readers.python.files.layout import ATTRIBUTES, BLANKS, DOT, GAP, IMPORT, NAME, ends_in_comment_line
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
@@ -118,10 +118,9 @@ def _imports_ops(data: bytes) -> bool:
 
 def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:
     """These are common enough that parsing their files would cost a third more."""
-    is_comment = before.rpartition(b"\n")[2].lstrip().startswith(b"#")
     # A lead that is taken from a module is spelt with that module, so this is an attribute of some other object.
     is_attribute = before.endswith(b".") and not before.endswith(_DOTS_THAT_MAY_MATTER)
-    return is_comment or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
+    return ends_in_comment_line(before) or is_attribute or bool(_NO_OPERATOR.match(data, found.end))
 
 
 def _names_given(found: Span, before: bytes, data: bytes, headings: Headings) -> set[str]:

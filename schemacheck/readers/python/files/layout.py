@@ -36,6 +36,12 @@ def ends_midway(text: bytes) -> bool:
     return bool(text.count(b'"""') % 2 or text.count(b"'''") % 2 or text.endswith(b"\\"))
 
 
+def ends_in_comment_line(text: bytes) -> bool:
+    """Whether its last line starts with `#`. One that closes a long string was inside it, and is no comment."""
+    line = text.rpartition(b"\n")[2].lstrip()
+    return line.startswith(b"#") and not ends_midway(line)
+
+
 def byte_before(data: bytes, offset: int) -> bytes:
     """The last one on the same line that is no blank. It is empty at the start of a line."""
     return data[max(0, offset - _DEEPEST_INDENT) : offset].rstrip(b" \t\f")[-1:].strip(b"\n")

@@ -15,8 +15,10 @@ from schemacheck.readers.python.files.layout import (
     BLANKS,
     DOT,
     IMPORT,
+    LONGEST_STATEMENT,
     NAME,
     START_OF_NAME,
+    ends_in_comment_line,
     follows_dot,
     rest_of_statement,
 )
@@ -27,6 +29,7 @@ WORD = re.compile(NAME)
 _IMPORT = re.compile(IMPORT)
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
+_ATTRIBUTE_CALL = re.compile(rb"attr%s\(" % BLANKS)
 _LISTED_NAMES = rb"\b((?>[\w\x80-\xff, \t\f]++|\\\n)++)"
 _LAST_DOTTED_NAME = re.compile(rb"%s(?<!\.)(%s)\.(?>%s\.)*+\Z" % (START_OF_NAME, NAME, NAME))
 _SYS_PATH_CHANGE = re.compile(rb"sys%spath\b|addsitedir\b" % DOT)
@@ -94,10 +97,15 @@ class Text:
         before = self.line_up_to(start)
         if before.endswith(_QUOTES) and self.data.startswith(_QUOTES, end):
             # A string that is only this word is code if it names an attribute, or a key of `**options`.
-            return b"attr(" not in before and not self.data.startswith((b":", b"]"), end + 1)
+            return not self._may_name_attribute(start) and not self.data.startswith((b":", b"]"), end + 1)
         if before.endswith(b"/") and self.data.startswith((b"/", b".py"), end):
             return True
         return bool(_COMMENT.match(before) or _NEXT_WORD_OF_SENTENCE.match(self.data, end))
+
+    def _may_name_attribute(self, offset: int) -> bool:
+        """Whether a `getattr(` or the like stands earlier in the statement, which may have several lines."""
+        calls = _ATTRIBUTE_CALL.finditer(self.data, max(0, offset - LONGEST_STATEMENT), offset)
+        return any(offset < call.start() + len(rest_of_statement(self.data, call.start())) for call in calls)
 
     def takes(self, name: str) -> bool:
         """Whether the file may get `name` from another of the project: by importing it, or from a module."""
@@ -142,7 +150,7 @@ class Text:
         words: set[bytes] = set()
         for match in _IMPORT.finditer(self.data):
             before = self.data[max(0, match.start() - 3 * _LONGEST_NAME) : match.start()]
-            if before.rpartition(b"\n")[2].lstrip().startswith(b"#"):
+            if ends_in_comment_line(before):
                 continue
             start_of_statement = before.replace(b"\\\n", b" ").rpartition(b"\n")[2]
             words.update(WORD.findall(start_of_statement + b"import " + match[1]))
