@@ -22,6 +22,8 @@ _DECORATORS = rb"(?>@%s\n(?P=indent)){0,64}+" % _REST
 _HEAD = rb"(?P<head>(?:def|class) %s)" % NAME
 _DEFINITION = re.compile(rb"\n(?P<indent>[ \t]*+)%s%s%s" % (_DECORATORS, _HEAD, _REST), re.MULTILINE)
 _INDENT = re.compile(rb"\n([ \t]*+)")
+# A string may hold text that looks like code. If this lands in one, its comment ends the string and does not parse.
+_PASS = b"pass  # \"\"\"$'''$"
 
 
 class PrunedTree(Struct, frozen=True):
@@ -59,7 +61,7 @@ class _Pruner:
         for definition in _DEFINITION.finditer(self._data, start, end):
             whole = Span(*definition.span())
             if not self._offsets_in(whole) and not ends_midway(definition[0]):
-                self._replace(whole, b"\n%s%s(): pass" % (definition["indent"], definition["head"]))
+                self._replace(whole, b"\n%s%s(): %s" % (definition["indent"], definition["head"], _PASS))
             elif definition["head"].startswith(b"class"):
                 self.prune(definition.end("head"), whole.end)
             elif _can_be_pruned(definition[0]):
@@ -88,7 +90,7 @@ class _Pruner:
         line_breaks = text.count(b"\n")
         indent = _INDENT.match(text)
         assert indent is not None
-        self._replace(span, b"\n" * line_breaks + indent[1] + b"pass")
+        self._replace(span, b"\n" * line_breaks + indent[1] + _PASS)
         self.idle[self._line] = IdleRun(text, line=self._line - line_breaks + 1)
 
     def _keep_up_to(self, offset: int) -> None:

@@ -188,6 +188,14 @@ def test_odd_layouts_and_expectations_are_read_as_in_the_whole_file(source):
     assert pruned == summary_of(f"import torch\n{source}\n", is_parsed_whole=True)
 
 
+@pytest.mark.parametrize("quotes", ['"""', "'''"])
+def test_a_definition_inside_a_string_hides_no_code(quotes):
+    text = f"        text = {quotes}\ndef f(): pass\n        {quotes}"
+    source = f"import torch\ndef test():\n    if False:\n{text}\n    if FAST:\n{text}\n        {CALL}\n"
+    [call] = summary_of(source, is_parsed_whole=False).calls
+    assert str(call.condition) == "FAST"
+
+
 @pytest.mark.parametrize(
     ("head", "test"),
     [
