@@ -63,6 +63,7 @@ CASES = {
     "a decorator": f"r = Registry()\n@r.note\ndef b(): ...\nnames = r.names\n{EACH}",
     "a decorator with options": f"r = Registry()\n@r.note_as('b')\ndef f(): ...\nnames = r.names\n{EACH}",
     "an attribute": "options = Options()\noptions.name = 'b'\none(options.name)",
+    "an attribute by its name": "options = Options()\nsetattr(options, 'name', 'b')\none(options.name)",
     "added to under another name": f"made = first()\nnames = made\nmade += ['b']\n{EACH}",
     "changed after a call": f"parts = ['a']\nearly = joined(parts)\nparts.append('b')\nnames = [early]\n{EACH}",
 }

@@ -31,6 +31,7 @@ from schemacheck.readers.python.interpreter.values import (
     Items,
     Scope,
     Table,
+    Unknown,
     Value,
     any_from_caller,
     cases,
@@ -231,6 +232,12 @@ class Machine(abc.ABC):
         if self._overwritten is not None and (id(names), name) not in self._overwritten:
             self._overwritten[id(names), name] = _Write(names, name, names.get(name, MISSING))
         names[name] = value
+
+    def to_be_changed(self, value: Value) -> Value:
+        """A value whose making was put off is made now, or the change would be lost."""
+        if isinstance(value, Unknown) and not self.reads_as_earlier:
+            return self.force(value)
+        return value
 
     def set_attribute(self, target: Value, name: str, value: Value) -> None:
         if isinstance(target, Imported) and not self.reads_as_earlier:

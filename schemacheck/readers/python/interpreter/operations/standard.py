@@ -173,7 +173,7 @@ def _hasattr(machine: Machine, arguments: Arguments) -> Value:
 def _setattr(machine: Machine, arguments: Arguments) -> Value:
     name = arguments.get(1)
     if isinstance(name, str):
-        machine.set_attribute(arguments.positional[0], name, arguments.get(2, default=None))
+        machine.set_attribute(machine.to_be_changed(arguments.positional[0]), name, arguments.get(2, default=None))
     return None
 
 

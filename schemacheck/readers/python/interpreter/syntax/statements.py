@@ -100,19 +100,12 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
         for index, part in enumerate(target.elts):
             assign(machine, scope, part, for_each_option(machine, containers.subscript, row, index))
     elif isinstance(target, ast.Attribute):
-        for owner in options(_to_be_changed(machine, expressions.evaluate(machine, scope, target.value))):
+        for owner in options(machine.to_be_changed(expressions.evaluate(machine, scope, target.value))):
             machine.set_attribute(owner, target.attr, value)
     elif isinstance(target, ast.Subscript):
         key = expressions.evaluate(machine, scope, target.slice)
         for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
             containers.set_item(machine, owner, key, value)
-
-
-def _to_be_changed(machine: Machine, value: Value) -> Value:
-    """A value whose making was put off is made now, or the change would be lost."""
-    if isinstance(value, Unknown) and not machine.reads_as_earlier:
-        return names.force(machine, value)
-    return value
 
 
 def _unpacked(machine: Machine, targets: Sequence[ast.expr], value: Value) -> list[Value]:
@@ -160,7 +153,7 @@ def _augmented_assignment(machine: Machine, scope: Scope, node: ast.AugAssign) -
     target = before
     if isinstance(operand, Items):
         # `names += [...]` changes the list in place, so every other name for it must see that.
-        target = _to_be_changed(machine, before)
+        target = machine.to_be_changed(before)
     if isinstance(target, Items) and target.kind == "list" and isinstance(node.op, ast.Add):
         containers.extend(machine, target, operand)
     elif isinstance(target, Table) and isinstance(operand, Table) and _can_merge_in_place(machine, target):
