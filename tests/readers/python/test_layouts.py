@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from schemacheck.readers.python.files.layout import find_imports
 from tests.readers.python.reading import read_files, texts
 
 OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
@@ -238,3 +239,9 @@ def test_a_conflict_among_imported_names_does_not_hide_a_file():
 def test_code_after_a_long_string_is_no_comment():
     code = 'import torch\nprint("""\n# Heading""", torch.ops.m.f(x))'
     assert [use.op for use in read_files({"ops.py": code}).uses] == ["m::f"]
+
+
+def test_imports_that_are_commented_out_are_not_searched():
+    """Their brackets never close, so searching on from each would take quadratic time."""
+    code = b"# from old import (\n#   f,\n# )\n" * 3 + b"from new import (f,  # g()\n  g); import os"
+    assert [found[1] for found in find_imports(code)] == [b"(f,  # g()\n  g", b"os"]

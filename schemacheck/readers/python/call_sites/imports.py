@@ -10,11 +10,10 @@ from msgspec import Struct
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.words import occurrences
-from schemacheck.readers.python.files.layout import BLANKS, DOT, IMPORT, NAME
+from schemacheck.readers.python.files.layout import BLANKS, DOT, IMPORT, NAME, find_imports
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import WORD
 
-_IMPORT = re.compile(IMPORT)
 _MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
 _STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:lazy\b%s|)(?:from\b(%s)%s|)%s" % (BLANKS, _MODULE, BLANKS, IMPORT))
 _BLANK_BYTES = b" \t\f\\\n"
@@ -87,7 +86,7 @@ class Imports:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        imports = list(_IMPORT.finditer(data))
+        imports = list(find_imports(data))
         # Those that follow an `import`.
         self._words = set(_words_in(b" ".join([found[1] for found in imports])))
         # Most imports stand at the top, so this leaves little to search again.

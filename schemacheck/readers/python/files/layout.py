@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from schemacheck.byte_search import offsets_of
 
 # Within one statement, outside brackets.
 BLANKS = rb"(?>[ \t\f]++|\\\n)*+"
@@ -23,6 +26,7 @@ STRING_OR_COMMENT = _STRING + rb"|#.*+"
 NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{}\n]|\Z)""" % STRING_OR_COMMENT)
 OPENERS, CLOSERS = frozenset({b"(", b"[", b"{"}), frozenset({b")", b"]", b"}"})
 
+_IMPORT = re.compile(IMPORT)
 _CODE_OF_A_LINE = re.compile(rb"""(?>[^"'#]++|%s|["'])*+""" % _STRING)
 # No more of a statement than this is searched for one place in it. A huge one would otherwise take quadratic time.
 LONGEST_STATEMENT = 4000
@@ -40,6 +44,15 @@ def ends_in_comment_line(text: bytes) -> bool:
     """Whether its last line starts with `#`. One that closes a long string was inside it, and is no comment."""
     line = text.rpartition(b"\n")[2].lstrip()
     return line.startswith(b"#") and not ends_midway(line)
+
+
+def find_imports(data: bytes) -> Iterator[re.Match[bytes]]:
+    """Each match of `IMPORT`, less those on a line of comment."""
+    for start in offsets_of(data, b"import"):
+        if ends_in_comment_line(data[max(0, start - LONGEST_STATEMENT) : start]):
+            continue
+        if found := _IMPORT.match(data, start):
+            yield found
 
 
 def byte_before(data: bytes, offset: int) -> bytes:

@@ -14,11 +14,10 @@ from schemacheck.readers.python.files import growth, parsing
 from schemacheck.readers.python.files.layout import (
     BLANKS,
     DOT,
-    IMPORT,
     LONGEST_STATEMENT,
     NAME,
     START_OF_NAME,
-    ends_in_comment_line,
+    find_imports,
     follows_dot,
     rest_of_statement,
 )
@@ -26,7 +25,6 @@ from schemacheck.readers.python.files.outline import Outline, outline_of
 from schemacheck.readers.python.if_tests import IfTests
 
 WORD = re.compile(NAME)
-_IMPORT = re.compile(IMPORT)
 _STAR_IMPORT = re.compile(rb"(?=[fi])(?:\bfrom ([\w.]++) )?import[\s\\]*+\*")
 _CALL_OR_KEYWORD = re.compile(rb"%s\(|=|[\"']" % BLANKS)
 _ATTRIBUTE_CALL = re.compile(rb"attr%s\(" % BLANKS)
@@ -148,10 +146,8 @@ class Text:
     def import_words(self) -> frozenset[bytes]:
         """Every word of every import statement, and `*` if there is a star import."""
         words: set[bytes] = set()
-        for match in _IMPORT.finditer(self.data):
+        for match in find_imports(self.data):
             before = self.data[max(0, match.start() - 3 * _LONGEST_NAME) : match.start()]
-            if ends_in_comment_line(before):
-                continue
             start_of_statement = before.replace(b"\\\n", b" ").rpartition(b"\n")[2]
             words.update(WORD.findall(start_of_statement + b"import " + match[1]))
             if match[1].startswith(b"*"):
