@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from schemacheck.library.conditions import ALWAYS
 from schemacheck.readers.python.files.layout import find_imports
 from tests.readers.python.reading import read_files, texts
 
@@ -216,6 +217,8 @@ def test_a_kernel_is_found(read, code):
     [
         "# Keep in step with S.\n  update(x)",
         "'Reads S. update() comes later.'",
+        "# S.append(x)\n  pass",
+        "pass  # Once this was S[0] = x.",
         "(x  # One for each of S\n  .append(1))",
     ],
 )
@@ -223,6 +226,12 @@ def test_prose_does_not_grow_a_list(body):
     code = f"S = ['a']\ndef setup(x):\n  {body}\nfor n in S:\n  lib.define(n + '() -> ()')"
     reading = read_files({"ops.py": LIBRARY + code}, ["ops.py"])
     assert (texts(reading), reading.gaps) == (["m::a() -> ()"], [])
+
+
+def test_a_comment_makes_no_flag_global():
+    code = "ON = True\ndef f():\n  pass  # Reads the global ON.\nif ON:\n  lib.define('a() -> ()')"
+    [found] = read_files({"ops.py": LIBRARY + code}).schemas
+    assert found.details.condition == ALWAYS
 
 
 def test_a_declaration_inside_brackets_is_found(read):

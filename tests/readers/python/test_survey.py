@@ -99,6 +99,19 @@ def test_what_earlier_snapshots_hold_can_still_be_told():
     assert [gap.spelling for gap in reading.earlier_gaps] == ["('m', call(outside, def() -> ))"]
 
 
+@pytest.mark.parametrize(
+    ("code", "spelling"),
+    [
+        ("S = ['a() -> ()']\ndef f():\n  pass  # S.append(s)\nfor s in S: lib.define(s)", "('m', added to S)"),
+        ("ON = 1\ndef f():\n  pass  # global ON\nlib.define('a() -> ()' if ON else text)", "('m', text)"),
+    ],
+)
+def test_an_earlier_snapshot_holds_what_a_comment_left_unresolved(code, spelling):
+    reading = read_code(code, wants_earlier_gaps=True)
+    assert (texts(reading), reading.gaps) == (["m::a() -> ()"], [])
+    assert [gap.spelling for gap in reading.earlier_gaps] == [spelling]
+
+
 @needs_forks
 def test_a_round_that_is_shared_with_a_second_process_gives_the_same(monkeypatch):
     forks = share_eagerly(monkeypatch, idle_cores=1)

@@ -19,7 +19,9 @@ _LAST_WORD = re.compile(rb"%s(%s)%s\Z" % (START_OF_NAME, NAME, BLANKS))
 _LONGEST_NAME = 100
 
 
-def grown_in_functions(data: bytes, module: ast.Module, line_of: Callable[[int], int]) -> frozenset[str]:
+def grown_in_functions(
+    data: bytes, module: ast.Module, line_of: Callable[[int], int], is_comment: Callable[[int], bool]
+) -> frozenset[str]:
     """Their names. Walking the tree is slow, so it is asked only where the bytes leave doubt."""
     first_lines = [statement.lineno for statement in module.body]
     names = set()
@@ -29,7 +31,7 @@ def grown_in_functions(data: bytes, module: ast.Module, line_of: Callable[[int],
         if index < 0 or not isinstance(module.body[index], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             continue
         end_of_name = _end_of_container(match, data)
-        if end_of_name is None:
+        if end_of_name is None or is_comment(match.start()):
             to_walk.add(module.body[index])
         else:
             names.add(_word_before(data, end_of_name))

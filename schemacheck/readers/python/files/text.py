@@ -6,7 +6,7 @@ import ast
 import bisect
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from schemacheck.byte_search import holds, offsets_of
@@ -230,23 +230,43 @@ class Text:
     @cached_property
     def declared_global(self) -> frozenset[str]:
         """Module-level names that a function may assign."""
-        return self._names_after(b"global")
+        return self._names_after(b"global", self._is_comment)
+
+    @cached_property
+    def declared_global_as_earlier(self) -> frozenset[str]:
+        return self._names_after(b"global", _no_comments)
 
     @cached_property
     def declared_nonlocal(self) -> frozenset[str]:
         """Variables of a function that another may assign."""
-        return self._names_after(b"nonlocal")
+        return self._names_after(b"nonlocal", self._is_comment)
 
-    def _names_after(self, keyword: bytes) -> frozenset[str]:
-        listed = b" ".join(re.findall(keyword + _LISTED_NAMES, self.data))
+    def _names_after(self, keyword: bytes, is_comment: Callable[[int], bool]) -> frozenset[str]:
+        statements = re.finditer(keyword + _LISTED_NAMES, self.data)
+        listed = b" ".join(found[1] for found in statements if not is_comment(found.start()))
         return frozenset(word.decode(errors="replace") for word in WORD.findall(listed))
 
     @cached_property
     def grown_in_functions(self) -> frozenset[str]:
         """Names of containers that a function adds to."""
+        return self._grown_in_functions(self._is_comment)
+
+    @cached_property
+    def grown_in_functions_as_earlier(self) -> frozenset[str]:
+        return self._grown_in_functions(_no_comments)
+
+    def _grown_in_functions(self, is_comment: Callable[[int], bool]) -> frozenset[str]:
         if not isinstance(self.syntax, ast.Module):
             return frozenset()
-        return growth.grown_in_functions(self.data, self.syntax, self.line)
+        return growth.grown_in_functions(self.data, self.syntax, self.line, is_comment)
+
+    def _is_comment(self, offset: int) -> bool:
+        return _COMMENT.match(self.line_up_to(offset)) is not None
+
+
+def _no_comments(offset: int) -> bool:
+    """The earlier release took a comment for code, which shows in the digests of its snapshots."""
+    return False
 
 
 class TextCache:

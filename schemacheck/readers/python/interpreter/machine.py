@@ -181,6 +181,12 @@ class Machine(abc.ABC):
             self.host.open(self.sources[path])
         return self.sources[path]
 
+    def declared_global(self, source: Source) -> frozenset[str]:
+        return source.text.declared_global_as_earlier if self.reads_as_earlier else source.text.declared_global
+
+    def grown_in_functions(self, source: Source) -> frozenset[str]:
+        return source.text.grown_in_functions_as_earlier if self.reads_as_earlier else source.text.grown_in_functions
+
     def limit_error(self, limit: str) -> LimitError:
         site = self.calls[0] if self.calls else Site(self.path, self.line, 0)
         return LimitError(f"{site.path}:{site.line}: reading this Python passes the limit {limit}")

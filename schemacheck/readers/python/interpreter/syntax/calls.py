@@ -103,7 +103,7 @@ def _can_wait(machine: Machine, scope: Scope, callee_node: ast.expr, callee: Val
 def _only_gives_a_value(machine: Machine, function: Function, arguments: Arguments) -> bool:
     """For a module that has been run to its end: whether a call gives the same later, and does nothing else."""
     source = function.scope.source
-    if function.scope.parent or source.text.declared_global or source.is_relevant(function.node):
+    if function.scope.parent or machine.declared_global(source) or source.is_relevant(function.node):
         return False
     if any(isinstance(value, (Items, Table, Instance)) for value in arguments.values()):
         return False

@@ -49,7 +49,7 @@ def decide(machine: Machine, scope: Scope, test: ast.expr) -> Decision:
         verdict = _truth(machine, scope, _operand(machine, scope, test))
     finally:
         machine.operands = outer_operands
-    changeable = scope.source.text.declared_global
+    changeable = machine.declared_global(scope.source)
     if changeable and not changeable.isdisjoint(shapes.names_in(test)):
         verdict = None
     return Decision(verdict, Fork(test, scope.source, scope.is_local, operands, scope.outer_homes))

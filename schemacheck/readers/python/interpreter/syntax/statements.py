@@ -67,7 +67,7 @@ def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
     outlives_calls = home.parent is None or home.body_of is not None
     is_waiting_comprehension = isinstance(value, Unknown) and value.operation == "each" and is_put_off(value)
     is_container = is_waiting_comprehension or isinstance(value, Container)
-    if is_container and outlives_calls and name in scope.source.text.grown_in_functions:
+    if is_container and outlives_calls and name in machine.grown_in_functions(scope.source):
         if is_waiting_comprehension:
             value = put_off("each", [value], partial(_left_open, machine, name, value))
         else:
