@@ -254,3 +254,10 @@ def test_imports_that_are_commented_out_are_not_searched():
     """Their brackets never close, so searching on from each would take quadratic time."""
     code = b"# from old import (\n#   f,\n# )\n" * 3 + b"from new import (f,  # g()\n  g); import os"
     assert [found[1] for found in find_imports(code)] == [b"(f,  # g()\n  g", b"os"]
+
+
+def test_no_text_is_searched_again_for_each_comment_that_opens_an_import():
+    code = b"x = 1  # A late import (see\n# why).\n" * 100 + b"from old import g\nfrom new import (f)"
+    listed = [found[1] for found in find_imports(code)]
+    assert listed[-2:] == [b"g", b"(f"]
+    assert sum(map(len, listed)) < len(code)

@@ -19,7 +19,16 @@ from schemacheck.readers.python.call_sites.aliases import names_assigned, names_
 from schemacheck.readers.python.call_sites.callees import is_called, may_be_called_in_brackets
 from schemacheck.readers.python.call_sites.headings import Headings
 from schemacheck.readers.python.call_sites.words import Span, WordFinder
-from schemacheck.readers.python.files.layout import ATTRIBUTES, BLANKS, DOT, GAP, IMPORT, NAME, ends_in_comment_line
+from schemacheck.readers.python.files.layout import (
+    ATTRIBUTES,
+    BLANKS,
+    DOT,
+    GAP,
+    IMPORT,
+    NAME,
+    ends_in_comment_line,
+    find_imports,
+)
 
 OPS = "ops"
 _KEYWORDS = frozenset(keyword.kwlist)
@@ -31,7 +40,7 @@ _AS_NAME = rb"%sas\b%s(%s)" % (GAP, GAP, NAME)
 _RENAMED = re.compile(ATTRIBUTES + _AS_NAME)
 _IMPORTED_FROM = re.compile(ATTRIBUTES + BLANKS + IMPORT)
 _TORCH_RENAMED = re.compile(rb"torch(?=[\s\\])" + _AS_NAME)
-_IMPORTED_FROM_TORCH = re.compile(rb"from%storch(?:%s_ops)?\b%s%s" % (BLANKS, DOT, BLANKS, IMPORT))
+_FROM_TORCH_IMPORT = re.compile(rb"from%storch(?:%s_ops)?\b%simport\b" % (BLANKS, DOT, BLANKS))
 # After a blank, the dot's owner is not in sight.
 _DOTS_THAT_MAY_MATTER = (b"self.", b"cls.", b"torch.", b" .", b"\t.", b"\n.")
 _AT_MARGIN = re.compile(rb"\n[^\s#)]")
@@ -113,7 +122,10 @@ def _spellings_of_torch_ops(data: bytes) -> set[str]:
 
 
 def _imports_ops(data: bytes) -> bool:
-    return any(OPS in names_in(listed) for listed in _IMPORTED_FROM_TORCH.findall(data))
+    ends = {found.end() for found in _FROM_TORCH_IMPORT.finditer(data)}
+    if not ends:
+        return False
+    return any(OPS in names_in(found[1]) for found in find_imports(data) if found.end() in ends)
 
 
 def _is_irrelevant(found: Span, before: bytes, data: bytes) -> bool:

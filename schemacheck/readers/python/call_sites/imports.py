@@ -10,12 +10,14 @@ from msgspec import Struct
 
 from schemacheck.byte_search import holds
 from schemacheck.readers.python.call_sites.words import occurrences
-from schemacheck.readers.python.files.layout import BLANKS, DOT, IMPORT, NAME, find_imports
+from schemacheck.readers.python.files.layout import BLANKS, DOT, NAME, find_imports
 from schemacheck.readers.python.files.project import Project
 from schemacheck.readers.python.files.text import WORD
 
 _MODULE = rb"(?>%s(?:\.|(?!import\b)%s))++" % (BLANKS, NAME)
-_STATEMENT = re.compile(rb"[\n;:][ \t\f]*+(?:lazy\b%s|)(?:from\b(%s)%s|)%s" % (BLANKS, _MODULE, BLANKS, IMPORT))
+_START_OF_STATEMENT = re.compile(
+    rb"(?:\A|[\n;:])[ \t\f]*+(?:lazy\b%s|)(?:from\b(%s)%s|)import\b" % (BLANKS, _MODULE, BLANKS)
+)
 _BLANK_BYTES = b" \t\f\\\n"
 _DOT = re.compile(DOT)
 _COMMENT_OR_BACKSLASH = re.compile(rb"#.*|\\")
@@ -86,16 +88,19 @@ class Imports:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        imports = list(find_imports(data))
-        # Those that follow an `import`.
-        self._words = set(_words_in(b" ".join([found[1] for found in imports])))
-        # Most imports stand at the top, so this leaves little to search again.
-        self._end_of_imports = max([found.end(1) for found in imports], default=0)
+        # What follows each `import`, by the offset at which that word ends.
+        self._listed = {found.end(): found[1] for found in find_imports(data)}
+        self._words = set(_words_in(b" ".join(self._listed.values())))
 
     @cached_property
     def _statements(self) -> list[_Statement]:
-        found = _STATEMENT.findall(b"\n" + self._data[: self._end_of_imports])
-        return [_Statement(_text(module.translate(None, _BLANK_BYTES)), listed) for module, listed in found]
+        statements = []
+        # Most imports stand at the top, so this leaves little to search.
+        for found in _START_OF_STATEMENT.finditer(self._data, 0, max(self._listed, default=0)):
+            if found.end() in self._listed:
+                module = (found[1] or b"").translate(None, _BLANK_BYTES)
+                statements.append(_Statement(_text(module), self._listed[found.end()]))
+        return statements
 
     def takings(self, wanted: Wanted) -> list[Taking]:
         takings = list(self._through_modules(wanted))

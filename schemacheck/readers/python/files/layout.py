@@ -27,6 +27,7 @@ NEXT_MARK = re.compile(rb"""(?>[^()\[\]{}\n"'#\\]++|%s|\\\n?|["'].*+)*+([()\[\]{
 OPENERS, CLOSERS = frozenset({b"(", b"[", b"{"}), frozenset({b")", b"]", b"}"})
 
 _IMPORT = re.compile(IMPORT)
+_IMPORT_AND_BRACKET = re.compile(rb"import%s\(" % BLANKS)
 _CODE_OF_A_LINE = re.compile(rb"""(?>[^"'#]++|%s|["'])*+""" % _STRING)
 # No more of a statement than this is searched for one place in it. A huge one would otherwise take quadratic time.
 LONGEST_STATEMENT = 4000
@@ -47,11 +48,17 @@ def ends_in_comment_line(text: bytes) -> bool:
 
 
 def find_imports(data: bytes) -> Iterator[re.Match[bytes]]:
-    """Each match of `IMPORT`, less those on a line of comment."""
+    """Each match of `IMPORT`, less most of those in comments. A plain search for it can take quadratic time."""
+    searched_up_to = 0
     for start in offsets_of(data, b"import"):
+        # A list of names ends at any bracket in code. So one that an earlier list has passed is in a comment.
+        opening = _IMPORT_AND_BRACKET.match(data, start)
+        if opening and opening.end() <= searched_up_to:
+            continue
         if ends_in_comment_line(data[max(0, start - LONGEST_STATEMENT) : start]):
             continue
         if found := _IMPORT.match(data, start):
+            searched_up_to = max(searched_up_to, found.end(1))
             yield found
 
 
