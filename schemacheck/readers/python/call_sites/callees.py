@@ -31,7 +31,9 @@ def may_be_called_in_brackets(data: bytes, end: int) -> bool:
     """As the lead `f` is in `(f)(x)`, `(f if new else g)(x)` and `torch.compile(f, dynamic=True)(x)`."""
     limit = end + LONGEST_STATEMENT
     while not _CALLED_ON_ANY_LINE.match(data, end):
-        end_of_bracket = _end_of_open_bracket(data, end, limit) if _MAY_BE_HANDED_ON.match(data, end) else None
+        if not _MAY_BE_HANDED_ON.match(data, end):
+            return False
+        end_of_bracket = _end_of_open_bracket(data, end, limit)
         if end_of_bracket is None:
             return False
         end = end_of_bracket

@@ -40,12 +40,15 @@ def grown_in_functions(
 
 
 def _end_of_container(growth: re.Match[bytes], data: bytes) -> int | None:
-    """None where the bytes leave doubt. A dot with a blank at it may be prose, or follow a comment."""
+    """None where the bytes leave doubt."""
     start = growth.start()
     if growth[0].startswith(b"]"):
         opening = opening_bracket(data, start)
         return opening if _PLAIN_SUBSCRIPT.fullmatch(data, opening, start) else None
-    return None if growth["gap"] or data[start - 1 : start].isspace() else start
+    # A dot with a blank at it may be prose, or follow a comment.
+    if growth["gap"] or data[start - 1 : start].isspace():
+        return None
+    return start
 
 
 def _word_before(data: bytes, offset: int) -> str | None:
