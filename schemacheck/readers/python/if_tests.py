@@ -42,6 +42,8 @@ _OPERATOR_LOOKUP = re.compile(
     r"\b(?:hasattr|getattr|dir)\((?:getattr\()?torch\.ops\b|\btorch\.library\._(?:defs|impls)\b"
     rf"|\b(?:{'|'.join(_REGISTRY_FUNCTIONS)})"
 )
+# These ask about an operator too, but raise if it is missing.
+_LOOKUP_THAT_RAISES = re.compile(r"\b(?:_dispatch_has_kernel_for_|_dispatch_find_schema_or_throw)")
 # What a file in lower case must hold for a test to match either pattern, under whatever names it imports things.
 _SIGNS_OF_ASKING = re.compile(rf"torch_version|torch['\"][\s,]*\)|{_VERSION_NAME}".encode())
 _WORDS_OF_ASKING = [word.encode() for word in ("__version__", *_REGISTRY_FUNCTIONS)]
@@ -94,6 +96,10 @@ class IfTests:
     def looks_for_operator(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test asks if an operator is registered, as `hasattr(torch.ops.ns, "f")` does."""
         return _holds(_OPERATOR_LOOKUP, self._spelt(test, is_local, _DEEPEST_NAME))
+
+    def lets_operator_be_missing(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
+        """Whether it looks for an operator in a way that gives an answer if there is none."""
+        return _holds(_OPERATOR_LOOKUP, _LOOKUP_THAT_RAISES.sub("", self._spelt(test, is_local, _DEEPEST_NAME)))
 
     def is_steady(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test gives the same answer wherever the module repeats it."""

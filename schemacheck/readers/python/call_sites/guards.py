@@ -108,7 +108,7 @@ class Guards:
                 # Where one operator is absent, the code is meant for another version of the library.
                 return Guard(excuses_any=True)
         return Guard(
-            excuses_any=self._if_tests.looks_for_operator(part),
+            excuses_any=self._if_tests.lets_operator_be_missing(part),
             tests_version=self._if_tests.tests_torch_version(part),
         )
 

@@ -41,6 +41,7 @@ class _Facts(Struct, frozen=True):
     """What kind of test a fork is."""
 
     tests_the_build: bool = False
+    looks_for_operator: bool = False
     lets_operator_be_missing: bool = False
     tests_torch_version: bool = False
     asks_for_kernel: bool = False
@@ -115,7 +116,8 @@ def _read_facts(fork: Fork) -> _Facts:
     is_steady = if_tests.is_steady(test, lambda name: fork.is_local(name) or name in text.declared_global)
     return _Facts(
         tests_the_build=is_steady and not looks_for_operator,
-        lets_operator_be_missing=looks_for_operator,
+        looks_for_operator=looks_for_operator,
+        lets_operator_be_missing=looks_for_operator and if_tests.lets_operator_be_missing(test, fork.is_local),
         tests_torch_version=if_tests.tests_torch_version(test, fork.is_local),
         asks_for_kernel="has_kernel" in if_tests.text_of(test),
         calls=any(isinstance(node, ast.Call) for node in ast.walk(test)),
@@ -154,7 +156,7 @@ def _meaning_of_test(machine: Machine, fork: Fork, test: ast.expr, outcome: bool
         parts = [_meaning_of_test(machine, fork, part, outcome) for part in test.values]
         return all_of(parts) if isinstance(test.op, ast.And) == outcome else any_of(parts)
     if_tests = fork.source.text.if_tests
-    looks_for_operator = _facts_of(fork).lets_operator_be_missing and if_tests.looks_for_operator(test, fork.is_local)
+    looks_for_operator = _facts_of(fork).looks_for_operator and if_tests.looks_for_operator(test, fork.is_local)
     if looks_for_operator or _asks_if_done_already(fork, test):
         # `if not hasattr(torch.ops.ns, "f"): define(...)` leaves the operator there either way.
         return ALWAYS

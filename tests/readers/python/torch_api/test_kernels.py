@@ -10,6 +10,7 @@ from tests.readers.python.reading import read_code
 F = "def f(x, k=1): ...\n"
 OP = "@torch.library.custom_op('m::a', mutates_args=())\ndef a(x: Tensor) -> Tensor: ...\n"
 FAKE = "@torch.library.register_fake('m::a')\n"
+HAS_KERNEL = "torch._C._dispatch_has_kernel_for_dispatch_key"
 _MARKS = {Passing.EXTRA_POSITIONALS: "*", Passing.EXTRA_KEYWORDS: "**", Passing.KEYWORD_ONLY: "!"}
 
 
@@ -232,6 +233,8 @@ def test_a_function_in_each_arm_has_that_arms_condition():
         ("try:\n  lib.impl('a', f)\nexcept RuntimeError:\n  pass", True, False),
         ("try:\n  lib.impl('a', f)\nexcept ImportError:\n  pass", False, False),
         ("if torch.__version__ >= '2.9':\n  lib.impl('a', f)", False, True),
+        (f"if not {HAS_KERNEL}('m::a', 'CPU'):\n  lib.impl('a', f)", False, False),
+        (f"def go():\n  for key in 'ab':\n    if {HAS_KERNEL}('m::a', key): return\n  lib.impl('a', f)", False, False),
     ],
 )
 def test_guards(code, may_be_missing, under_version_test):
