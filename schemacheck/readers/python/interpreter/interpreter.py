@@ -6,7 +6,7 @@ import ast
 
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.source import Source
-from schemacheck.readers.python.interpreter.syntax import calls, definitions, expressions, names, statements
+from schemacheck.readers.python.interpreter.syntax import calls, definitions, expressions, fields, names, statements
 from schemacheck.readers.python.interpreter.values import (
     Binding,
     Class,
@@ -58,7 +58,7 @@ class Interpreter(Machine):
         """A `self` on which the methods that set up an object have run."""
         sample = Instance(owner, is_sample=True)
         with self.isolated():
-            for name in definitions.field_names(self, owner):
+            for name in fields.field_names(self, names.lineage(self, owner)):
                 if not isinstance(owner.attributes.get(name), Instance):
                     sample.attributes[name] = Unknown(name, from_caller=True)
             for ancestor in reversed(names.lineage(self, owner)):

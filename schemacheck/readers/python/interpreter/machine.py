@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import abc
 import ast
-import enum
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from schemacheck.readers.python.files.lookups import Lookups
 from schemacheck.readers.python.interpreter.budget import Budget
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.host import Host
+from schemacheck.readers.python.interpreter.jumps import Flow, Jump, Jumps, Write
 from schemacheck.readers.python.interpreter.source import Source
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
@@ -57,15 +59,6 @@ def site_of(definition: Function | Class) -> Site:
     return Site(definition.path, definition.node.lineno, definition.node.col_offset)
 
 
-class Flow(enum.IntEnum):
-    """Where control goes after a statement. A higher one skips more code."""
-
-    NEXT = enum.auto()
-    CONTINUE = enum.auto()
-    BREAK = enum.auto()
-    LEAVE = enum.auto()
-
-
 class ImportKey(Struct, frozen=True):
     """All that decides what an import gives."""
 
@@ -81,16 +74,8 @@ class Arm(Struct, frozen=True):
     run: Callable[[], Flow]
 
 
-class _Write(Struct, frozen=True):
-    """The value of one name, in the names of a scope or in the attributes of an object."""
-
-    names: dict[str, Value]
-    name: str
-    value: Value
-
-
 # The key is the identity of the names, and the name.
-_Writes: TypeAlias = dict[tuple[int, str], _Write]
+_Writes: TypeAlias = dict[tuple[int, str], Write]
 _Printer: TypeAlias = Callable[[ast.AST], str]
 
 
@@ -151,9 +136,11 @@ class Machine(abc.ABC):
         self.running: tuple[ast.AST | None, ...] = ()
         # What the decorator that is being evaluated stands over.
         self.decorated: Value = None
-        # How many undecided branches enclose this point, and the values that the innermost has overwritten.
-        self.branch_depth = 0
+        # The moment at which the innermost undecided branch began, or 0, and the values that it has overwritten.
+        self._branched_at = 0
         self._overwritten: _Writes | None = None
+        self._moments = itertools.count(1)
+        self.jumps = Jumps()
         # When this point is reached from the start of its function, and when that function is reached.
         self.guard = CERTAIN
         self.callers_guard = CERTAIN
@@ -198,25 +185,32 @@ class Machine(abc.ABC):
     @contextmanager
     def isolated(self) -> Iterator[None]:
         """For work whose result is kept, such as importing: the current branch, call and budget do not touch it."""
-        saved = self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten
+        saved = self.relevant_functions, self.calls, self.running, self._branched_at, self._overwritten, self.jumps
         guards = self.guard, self.callers_guard
         self.guard = self.callers_guard = CERTAIN
         self.relevant_functions = []
         self.running = (*self.running, None)
-        self.branch_depth = 0
+        self._branched_at = 0
         self._overwritten = None
+        self.jumps = Jumps()
         pause = self.budget.pause()
         try:
             yield
         finally:
             self.budget.resume(pause)
-            self.relevant_functions, self.calls, self.running, self.branch_depth, self._overwritten = saved
+            self.relevant_functions, self.calls, self.running, self._branched_at, self._overwritten, self.jumps = saved
             self.guard, self.callers_guard = guards
 
     @property
     def whole_guard(self) -> Guard:
         """When this point is reached from the start of the code that is being read."""
         return both(self.callers_guard, self.guard)
+
+    @property
+    def moment(self) -> int:
+        """Each undecided branch and each jump gets a higher number. This is the latest that still matters, or 0."""
+        pending = self.jumps.pending
+        return max(self._branched_at, pending[-1].moment) if pending else self._branched_at
 
     def under(self, guard: Guard) -> AbstractContextManager[None]:
         return _Under(self, guard)
@@ -228,15 +222,17 @@ class Machine(abc.ABC):
                 yield case.value
 
     def new_items(self, kind: str = "list") -> Items:
-        return Items(kind, [], branch_depth=self.branch_depth)
+        return Items(kind, [], made_at=self.moment)
 
     def new_table(self) -> Table:
-        return Table({}, branch_depth=self.branch_depth)
+        return Table({}, made_at=self.moment)
 
     def store(self, names: dict[str, Value], name: str, value: Value) -> None:
         """Assign a name in such a way that the enclosing branch can undo it."""
         if self._overwritten is not None and (id(names), name) not in self._overwritten:
-            self._overwritten[id(names), name] = _Write(names, name, names.get(name, MISSING))
+            self._overwritten[id(names), name] = Write(names, name, names.get(name, MISSING))
+        if self.jumps.pending:
+            self.jumps.note_write(names, name)
         names[name] = value
 
     def to_be_changed(self, value: Value) -> Value:
@@ -248,7 +244,7 @@ class Machine(abc.ABC):
     def set_attribute(self, target: Value, name: str, value: Value) -> None:
         if isinstance(target, Imported) and not self.reads_as_earlier:
             self._patch(Imported(target.module, (*target.names, name), target.importer), value)
-        if isinstance(target, (Class, Instance)) and self.branch_depth and name not in target.attributes:
+        if isinstance(target, (Class, Instance)) and self.moment and name not in target.attributes:
             self.keep_what_shows_through(target.attributes, name, lambda: self.attribute(target, name))
         if isinstance(target, (Function, Class, Instance)):
             self.store(target.attributes, name, value)
@@ -267,19 +263,52 @@ class Machine(abc.ABC):
                 names[name] = value
 
     def note_change(self, container: Container, *added: Value) -> None:
-        """Changes to containers are not undone after a branch. They make the container unsure instead."""
+        """To be called before the change. It is not undone after a branch, but makes the container unsure."""
         self.spend(len(added))
-        if self.branch_depth > container.branch_depth:
-            container.unsure = True
-            guard = self.whole_guard
-            for member in added:
-                container.guards[member] = any_guard([container.guards.get(member, guard), guard])
+        if container.guards:
+            for member in container.guards.keys() & added:
+                container.guards[member] = any_guard([container.guards[member], self.whole_guard])
+        if self.moment > container.made_at:
+            held = set(filter(container.has, added))
+            self.if_change_is_in_doubt(container, partial(container.make_unsure, added, self.whole_guard, held))
         container.from_caller |= any_from_caller(added)
+
+    def is_under_later_branch(self, container: Container) -> bool:
+        return self._branched_at > container.made_at
+
+    def if_change_is_in_doubt(self, container: Container, record_doubt: Callable[[], None]) -> None:
+        """Under a branch, `record_doubt` is called at once. After a jump, it is called where that lands."""
+        if self.is_under_later_branch(container):
+            record_doubt()
+        else:
+            self.jumps.note_change(container, record_doubt)
+
+    def jump(self, flow: Flow) -> Flow:
+        """Run a `continue`, a `break` or a `return`."""
+        self.has_raised = False
+        if not self.reads_as_earlier:
+            self.jumps.add(flow, self.guard, next(self._moments))
+        return flow
+
+    def land(self, jumps: Sequence[Jump], flow: Flow) -> Flow:
+        """Join the ways of some jumps to that of the code which has just ended with `flow`."""
+        if not jumps:
+            return flow
+        ways = [jump.guard for jump in jumps]
+        if flow is Flow.NEXT:
+            ways.append(self.guard)
+        for write in self.jumps.land(jumps, ways):
+            if write.value is not MISSING and write.value is not write.names.get(write.name, MISSING):
+                self.store(write.names, write.name, write.value)
+        self.guard = any_guard(ways)
+        return Flow.NEXT
 
     def branch(self, scope: Scope, arms: Sequence[Arm]) -> Flow:
         """Run every arm from the same state, and leave each name with the values that the arms gave it."""
         outcomes = [self._run_and_undo(arm) for arm in arms]
-        staying = [outcome for outcome in outcomes if outcome.flow is not Flow.LEAVE]
+        # What an arm assigned before it jumped comes back where the jump lands.
+        furthest = Flow.BREAK if self.reads_as_earlier else Flow.NEXT
+        staying = [outcome for outcome in outcomes if outcome.flow <= furthest]
         written = {key: write for outcome in outcomes for key, write in outcome.writes.items()}
         self.spend(len(written) * len(arms))
         for write in written.values():
@@ -299,12 +328,14 @@ class Machine(abc.ABC):
         outer = self._overwritten
         overwritten: _Writes = {}
         self._overwritten = overwritten
-        self.branch_depth += 1
+        outer_start = self._branched_at
+        # That release counted only the depth, so it could not tell a branch from an earlier one.
+        self._branched_at = outer_start + 1 if self.reads_as_earlier else next(self._moments)
         outer_guard = self.guard
         guard_at_start = self.guard = both(outer_guard, arm.guard)
         try:
             flow = arm.run()
-            writes = {key: _Write(old.names, old.name, old.names[old.name]) for key, old in overwritten.items()}
+            writes = {key: Write(old.names, old.name, old.names[old.name]) for key, old in overwritten.items()}
             # An arm that raises checks its input, and switches nothing off.
             if flow is Flow.NEXT or self.has_raised:
                 return _Outcome(arm, flow, writes, self.guard, can_skip=self.guard is not guard_at_start)
@@ -312,8 +343,10 @@ class Machine(abc.ABC):
         finally:
             self.guard = outer_guard
             self._overwritten = outer
-            self.branch_depth -= 1
+            self._branched_at = outer_start
             for old in overwritten.values():
+                if self.jumps.pending:
+                    self.jumps.note_write(old.names, old.name)
                 if old.value is MISSING:
                     del old.names[old.name]
                 else:
@@ -336,5 +369,5 @@ class _Under:
 
 
 def _merged(outcomes: Sequence[_Outcome], names: dict[str, Value], name: str) -> Value:
-    unchanged = _Write(names, name, names.get(name, MISSING))
+    unchanged = Write(names, name, names.get(name, MISSING))
     return one_of([Case(one.arm.guard, one.writes.get((id(names), name), unchanged).value) for one in outcomes])

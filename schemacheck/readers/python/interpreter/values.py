@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TypeAlias, final
 
@@ -30,6 +30,7 @@ MOST_OPTIONS = 16
 INTEGER_BITS = 256
 # A longer chain of put-off steps is worked out at once, to keep the stack short.
 _LONGEST_DELAY = 12
+_MOST_SEARCHED = 256
 
 
 @final
@@ -93,8 +94,8 @@ class Case(Struct, frozen=True):
 class Container(Struct, eq=False, kw_only=True):
     """Either `Items` or a `Table`. A third kind would have to be named in `any_from_caller` too."""
 
-    # How many undecided branches enclosed its making. A change under more than that may not happen.
-    branch_depth: int = 0
+    # As `Machine.moment` counts. A change under a later branch, or after a later jump, may not happen.
+    made_at: int = 0
     # Stands for the members that were not seen.
     rest: Unknown | None = None
     # Some of the members that were seen may be absent, or in another order.
@@ -107,6 +108,17 @@ class Container(Struct, eq=False, kw_only=True):
     def exact(self) -> bool:
         return self.rest is None and not self.unsure
 
+    def has(self, member: Value) -> bool:
+        """Whether it is among the members or keys that were seen. Of a long list, only the start is searched."""
+        raise NotImplementedError
+
+    def make_unsure(self, added: Sequence[Value], guard: Guard, held_before: Collection[Value]) -> None:
+        """Some members were added only under `guard`."""
+        self.unsure = True
+        for member in added:
+            otherwise = UNSURE if member in held_before else guard
+            self.guards[member] = any_guard([self.guards.get(member, otherwise), guard])
+
 
 @final
 class Items(Container, eq=False):
@@ -115,10 +127,16 @@ class Items(Container, eq=False):
     kind: str
     values: list[Value]
 
+    def has(self, member: Value) -> bool:
+        return member in self.values[:_MOST_SEARCHED]
+
 
 @final
 class Table(Container, eq=False):
     entries: dict[Value, Value]
+
+    def has(self, member: Value) -> bool:
+        return member in self.entries
 
 
 class Scope(Struct, eq=False):
@@ -308,9 +326,9 @@ def is_pending(value: Value) -> bool:
     return value.result is MISSING and value.put_off_steps < _LONGEST_DELAY
 
 
-def items(kind: str, values: Iterable[Value], branch_depth: int = 0) -> Items:
+def items(kind: str, values: Iterable[Value], made_at: int = 0) -> Items:
     members = list(values)
-    return Items(kind, members, branch_depth=branch_depth, from_caller=any_from_caller(members))
+    return Items(kind, members, made_at=made_at, from_caller=any_from_caller(members))
 
 
 def held_by(value: Value) -> Sequence[Value]:

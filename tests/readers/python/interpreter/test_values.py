@@ -26,6 +26,7 @@ class C(A):
   def g(cls): return 2
 class D(B, C): pass
 """
+IMPORTS = "from dataclasses import KW_ONLY, dataclass, field\nfrom typing import ClassVar\n"
 
 # Each sets `K`.
 PROGRAMS = {
@@ -44,6 +45,14 @@ PROGRAMS = {
     "a copy of a list": "L = [1]\nM = L.copy()\nM.append(2)\nK = len(L) * 10 + len(M)",
     "setdefault": "T = {'a': 1}\nT.setdefault('a', 2)\nT.setdefault('b', 3)\nK = T['a'] * 10 + T['b']",
     "pop": "T = {'a': 1}\nK = T.pop('a', 5) + T.get('a', 10)",
+    "several updates of a set": "S = set()\nS.update([1], [2, 3])\nK = len(S)",
+    "a class variable is no field": f"{IMPORTS}@dataclass\nclass A:\n  n: ClassVar[int] = 1\n  k: int = 2\n"
+    "K = A(3).n * 10 + A(3).k",
+    "a plain base has no fields": f"{IMPORTS}class A:\n  n: int = 1\n@dataclass\nclass B(A):\n  k: int = 2\nK = B(3).k",
+    "a field before an irregular one": f"{IMPORTS}@dataclass\nclass A:\n  k: int\n  n: int = field(init=False)\n"
+    "K = A(3).k",
+    "a frozen dataclass sets its own field": f"{IMPORTS}@dataclass\nclass A:\n  k: int\n  def __post_init__(self):\n"
+    "    object.__setattr__(self, 'k', self.k + 1)\nK = A(3).k",
     "an item of a list": "L = [1, 2]\nL[-1] = 7\nK = L[1]",
     "break": "K = 0\nfor i in [1, 2, 3]:\n  if i == 2: break\n  K += i\nelse:\n  K = 99",
     "return from a loop": "def f():\n  for i in [1, 2]:\n    return i\n  return 9\nK = f()",
@@ -116,3 +125,19 @@ def test_classes_that_seem_to_derive_from_each_other_come_to_an_end():
         "b.py": "from a import A\nclass B(A): N = 3",
     }
     assert defaults("from a import A\nK = A.N", files) == ["3"]
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        "@dataclass\nclass A:\n  n: int = field(default=1, init=False)\n  k: int = 2",
+        "@dataclass\nclass A:\n  n: int = field(default=1, kw_only=True)\n  k: int = 2",
+        "@dataclass(kw_only=True)\nclass B:\n  n: int = 1\n@dataclass\nclass A(B):\n  k: int = 2",
+        "@dataclass\nclass B:\n  _: KW_ONLY\n  n: int = 1\n@dataclass\nclass A(B):\n  k: int = 2",
+    ],
+)
+def test_a_field_whose_position_is_not_plain_is_not_given_its_default(classes):
+    code = f"{IMPORTS}{classes}\nK = A(3).k"
+    assert value_in_python(code) == "3"
+    reading = read_code(f"{code}\nlib.define(f'f(int k={{K}}) -> ()')")
+    assert (texts(reading), len(reading.gaps)) == ([], 1)

@@ -43,4 +43,4 @@ def _as_list(machine: Machine, values: Sequence[Value]) -> Value:
     if len(values) > strings.LONGEST:
         return strings.too_long()
     machine.spend(len(values) // 64)
-    return Items("list", list(values), branch_depth=machine.branch_depth)
+    return Items("list", list(values), made_at=machine.moment)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import strings
 from schemacheck.readers.python.interpreter.values import (
+    MISSING,
     Choice,
     Container,
     Items,
@@ -100,10 +102,21 @@ def inherit_doubts(target: Container, origin: Container) -> None:
 def put(machine: Machine, table: Table, key: Value, value: Value) -> None:
     key = machine.force(key)
     machine.note_change(table, key, value)
-    if key in table.entries and machine.branch_depth > table.branch_depth:
-        value = either([table.entries[key], value])
+    old = table.entries.get(key, MISSING)
     table.entries[key] = value
+    if old is not MISSING:
+        machine.if_change_is_in_doubt(table, partial(_keep_as_option, table, key, old))
     table.unsure |= type(key) in (Unknown, Choice)
+
+
+def pop(machine: Machine, table: Table, key: Value) -> None:
+    machine.note_change(table)
+    if table.exact and key in table.entries:
+        machine.if_change_is_in_doubt(table, partial(_keep_as_option, table, key, table.entries.pop(key)))
+
+
+def _keep_as_option(table: Table, key: Value, old: Value) -> None:
+    table.entries[key] = either([old, table.entries.get(key, MISSING)])
 
 
 def merge(machine: Machine, table: Table, others: Sequence[Value]) -> Table:
@@ -135,6 +148,7 @@ def set_item(machine: Machine, owner: Value, index: Value, value: Value) -> None
     elif isinstance(owner, Items):
         machine.note_change(owner, value)
         if owner.exact and isinstance(index, int) and -len(owner.values) <= index < len(owner.values):
+            machine.if_change_is_in_doubt(owner, partial(owner.values.append, owner.values[index]))
             owner.values[index] = value
         else:
             owner.rest = unknown("set", owner.rest, index, value)
@@ -147,7 +161,7 @@ def sliced(machine: Machine, value: Value, start: Any, stop: Any, step: Any) -> 
             return strings.finished(machine, value[start:stop:step], "[:]", [value, *bounds])
         if isinstance(value, Items) and value.exact:
             machine.spend(len(value.values))
-            return items(value.kind, value.values[start:stop:step], machine.branch_depth)
+            return items(value.kind, value.values[start:stop:step], machine.moment)
     return unknown("[:]", value, *bounds)
 
 
@@ -160,4 +174,4 @@ def repeated(machine: Machine, value: str | Items, count: int) -> Value:
         return strings.finished(machine, value * count, "*", [value, count])
     machine.spend(size * count // 16)
     values = value.values * count
-    return Items(value.kind, values, rest=value.rest, unsure=value.unsure, branch_depth=machine.branch_depth)
+    return Items(value.kind, values, rest=value.rest, unsure=value.unsure, made_at=machine.moment)

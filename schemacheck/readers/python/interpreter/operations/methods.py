@@ -113,7 +113,8 @@ def _list_method(machine: Machine, target: Items, name: str, arguments: Argument
     if name in ("append", "add") and first is not MISSING:
         containers.append(machine, target, first)
     elif name in ("extend", "update") and first is not MISSING:
-        containers.extend(machine, target, first)
+        for iterable in [first] if machine.reads_as_earlier else arguments.positional:
+            containers.extend(machine, target, iterable)
     elif name == "insert" and isinstance(first, int) and len(arguments.positional) == 2:
         machine.note_change(target, arguments.positional[1])
         size = len(target.values)
@@ -142,11 +143,12 @@ def _dict_method(machine: Machine, table: Table, name: str, arguments: Arguments
     default = arguments.get(1, default=None)
     value = table.entries.get(key, default)
     if name == "setdefault":
+        # In a table that is not exact, the key may be missing after all.
+        if not table.exact and not machine.reads_as_earlier:
+            value = either([value, default])
         containers.put(machine, table, key, value)
     elif name == "pop":
-        machine.note_change(table)
-        if table.exact:
-            table.entries.pop(key, None)
+        containers.pop(machine, table, key)
     return value if table.exact else either([value, default])
 
 

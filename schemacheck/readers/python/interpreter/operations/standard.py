@@ -177,6 +177,10 @@ def _setattr(machine: Machine, arguments: Arguments) -> Value:
     return None
 
 
+def _set_frozen_attribute(machine: Machine, arguments: Arguments) -> Value:
+    return MISSING if machine.reads_as_earlier else _setattr(machine, arguments)
+
+
 def _signature(machine: Machine, arguments: Arguments) -> Value:
     function = machine.force(arguments.get(0, "obj"))
     return MISSING if arguments.keywords else signatures.signature(machine, function)
@@ -230,6 +234,7 @@ _FUNCTIONS: dict[str, Callable[[Machine, Arguments], Value]] = {
     "builtins.getattr": _getattr,
     "builtins.hasattr": _hasattr,
     "builtins.setattr": _setattr,
+    "builtins.object.__setattr__": _set_frozen_attribute,
     "functools.partial": _partial,
     "functools.wraps": _wraps,
     "functools.update_wrapper": _update_wrapper,

@@ -6,9 +6,10 @@ import ast
 from functools import partial
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN
-from schemacheck.readers.python.interpreter.machine import Flow, Machine, site_of
+from schemacheck.readers.python.interpreter.jumps import Flow
+from schemacheck.readers.python.interpreter.machine import Machine, site_of
 from schemacheck.readers.python.interpreter.operations import numeric
-from schemacheck.readers.python.interpreter.syntax import calls, changes, expressions, names, shapes, statements
+from schemacheck.readers.python.interpreter.syntax import calls, changes, expressions, fields, names, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
     MISSING,
     Arguments,
@@ -111,14 +112,17 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
     guards = machine.guard, machine.callers_guard
     machine.callers_guard = machine.whole_guard
     machine.guard = CERTAIN
+    first_jump = len(machine.jumps.pending)
     try:
         if isinstance(function.node, ast.Lambda):
             return expressions.evaluate(machine, scope, function.node.body)
         if scope.is_entry and not machine.is_isolated and not machine.reads_as_earlier:
-            _run_while_it_matters(machine, scope, function.node.body)
+            flow = _run_while_it_matters(machine, scope, function.node.body)
         else:
-            statements.run(machine, scope, function.node.body)
+            flow = statements.run(machine, scope, function.node.body)
+        machine.land(machine.jumps.since(first_jump, Flow.LEAVE), flow)
     finally:
+        del machine.jumps.pending[first_jump:]
         machine.running = outer
         machine.guard, machine.callers_guard = guards
     if scope.yielded.values or scope.yielded.rest:
@@ -126,19 +130,21 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
     return one_of(scope.returned) if scope.returned else None
 
 
-def _run_while_it_matters(machine: Machine, scope: Scope, body: list[ast.stmt]) -> None:
+def _run_while_it_matters(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Flow:
     """Run a function that has no caller. What follows its last relevant line is mostly of no use, and is skipped."""
     relevant = [index for index, statement in enumerate(body) if shapes.is_relevant_with_decorators(scope, statement)]
     end = relevant[-1] + 1 if relevant else 0
     functions_before = len(machine.relevant_functions)
-    if statements.run(machine, scope, body[:end]) is not Flow.NEXT:
-        return
+    flow = statements.run(machine, scope, body[:end])
+    if flow is not Flow.NEXT:
+        return flow
     has_closure = len(machine.relevant_functions) > functions_before
     # What a method leaves in `self` is there for the class's other methods.
     is_method = scope.function is not None and scope.function.owner is not None
     leaves_state = scope.outer_homes or (is_method and shapes.sets_an_attribute(body[end:]))
     if has_closure or leaves_state or any(_may_be_an_alias(machine, value) for value in scope.names.values()):
-        statements.run(machine, scope, body[end:])
+        return statements.run(machine, scope, body[end:])
+    return Flow.NEXT
 
 
 def _may_be_an_alias(machine: Machine, value: Value) -> bool:
@@ -200,7 +206,7 @@ def _bound_parameters(machine: Machine, function: Function, arguments: Arguments
         extra_positionals.rest = rest
         bound[signature.vararg.arg] = extra_positionals
     if signature.kwarg:
-        bound[signature.kwarg.arg] = Table(dict(keywords.items()), branch_depth=machine.branch_depth, rest=rest)
+        bound[signature.kwarg.arg] = Table(dict(keywords.items()), made_at=machine.moment, rest=rest)
     return bound
 
 
@@ -208,28 +214,9 @@ def instantiate(machine: Machine, of: Class, arguments: Arguments) -> Value:
     instance = Instance(of)
     initialiser = names.attribute(machine, instance, "__init__")
     if isinstance(initialiser, Unknown):
-        _fill_fields(machine, instance, arguments)
+        fields.fill(machine, instance, names.lineage(machine, of), arguments)
         initialiser = names.attribute(machine, instance, "__post_init__")
         arguments = Arguments()
     if not isinstance(initialiser, Unknown):
         calls.call(machine, initialiser, arguments)
     return instance
-
-
-def _fill_fields(machine: Machine, instance: Instance, arguments: Arguments) -> None:
-    """Dataclasses and named tuples take their annotated fields."""
-    fields = field_names(machine, instance.of)
-    instance.attributes.update(zip(fields, arguments.positional, strict=False))
-    instance.attributes.update(arguments.keywords)
-    if arguments.rest is not None:
-        instance.attributes.update({name: unknown(name, arguments.rest) for name in fields})
-
-
-def field_names(machine: Machine, of: Class) -> list[str]:
-    body: list[ast.stmt] = []
-    for ancestor in reversed(names.lineage(machine, of)):
-        if ancestor.node:
-            body += ancestor.node.body
-    machine.spend(len(body))
-    fields = [shapes.last_name(statement.target) for statement in body if isinstance(statement, ast.AnnAssign)]
-    return list(dict.fromkeys(fields))

@@ -192,7 +192,7 @@ def _subscript(machine: Machine, scope: Scope, node: ast.Subscript) -> Value:
 def sequence(machine: Machine, scope: Scope, kind: str, nodes: Sequence[ast.expr]) -> Items:
     """The members of a list, a tuple, a set or a call's positional arguments. Any may be starred."""
     if ast.Starred not in map(type, nodes):
-        return items(kind, [evaluate(machine, scope, node) for node in nodes], machine.branch_depth)
+        return items(kind, [evaluate(machine, scope, node) for node in nodes], machine.moment)
     iterables = []
     for node in nodes:
         if isinstance(node, ast.Starred):

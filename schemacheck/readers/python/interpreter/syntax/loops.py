@@ -8,7 +8,8 @@ from functools import partial
 
 from schemacheck.readers.python.interpreter.budget import IDLE_STEPS
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, Guard, all_guards, both
-from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
+from schemacheck.readers.python.interpreter.jumps import Flow
+from schemacheck.readers.python.interpreter.machine import Arm, Machine
 from schemacheck.readers.python.interpreter.operations import containers, methods
 from schemacheck.readers.python.interpreter.syntax import expressions, shapes, statements
 from schemacheck.readers.python.interpreter.values import (
@@ -38,10 +39,8 @@ def run_for(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor) -> Flo
     if scope.is_entry and members.exact and not members.values and members.kind == "list":
         # Nobody writes a loop over nothing: other code fills this list.
         members = Items("list", [], rest=unknown("each", members))
-    flow = _repeat(machine, scope, node, node.target, members, lambda: statements.run(machine, scope, node.body))
-    if flow is Flow.NEXT:
-        return statements.run(machine, scope, node.orelse)
-    return Flow.NEXT if flow is Flow.BREAK else flow
+    body = partial(statements.run, machine, scope, node.body)
+    return _loop(machine, scope, node, partial(_repeat, machine, scope, node, node.target, members, body))
 
 
 def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
@@ -50,9 +49,35 @@ def run_while(machine: Machine, scope: Scope, node: ast.While) -> Flow:
         return statements.run(machine, scope, node.body)
 
     never_runs = isinstance(node.test, ast.Constant) and not node.test.value
-    if not never_runs or machine.reads_as_earlier:
-        _any_number_of_times(machine, scope, node, body)
-    return statements.run(machine, scope, node.orelse)
+    if never_runs and not machine.reads_as_earlier:
+        return statements.run(machine, scope, node.orelse)
+    turn = partial(_turn, machine, body)
+    return _loop(machine, scope, node, partial(_any_number_of_times, machine, scope, node, turn))
+
+
+def _loop(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor | ast.While, turns: Callable[[], Flow]) -> Flow:
+    """Run a loop's turns and then its `else`. A `break` lands after both."""
+    guard, first_jump = machine.guard, len(machine.jumps.pending)
+    flow = turns()
+    breaks = machine.jumps.since(first_jump, Flow.BREAK)
+    if flow is Flow.NEXT:
+        flow = statements.run(machine, scope, node.orelse)
+    elif flow is Flow.BREAK and not breaks:
+        flow = Flow.NEXT
+    flow = machine.land(breaks, flow)
+    if breaks and len(machine.jumps.pending) == first_jump:
+        machine.guard = guard
+    return flow
+
+
+def _turn(machine: Machine, body: Callable[[], Flow]) -> Flow:
+    """What a `continue` skips ends with the turn. Only a `break` or a `return` is a condition for later turns."""
+    guard, first_jump = machine.guard, len(machine.jumps.pending)
+    flow = body()
+    flow = machine.land(machine.jumps.since(first_jump, Flow.CONTINUE), flow)
+    if len(machine.jumps.pending) == first_jump:
+        machine.guard = guard
+    return flow
 
 
 def evaluate_comprehension(machine: Machine, scope: Scope, node: Comprehension) -> Value:
@@ -135,9 +160,7 @@ def _repeat(
 ) -> Flow:
     def turn(member: Value) -> Flow:
         statements.assign(machine, scope, target, member)
-        # What a `continue` skips ends with the turn.
-        with machine.under(CERTAIN):
-            return body()
+        return _turn(machine, body)
 
     def unrolled() -> Flow:
         for member in list(members.values):
@@ -151,6 +174,7 @@ def _repeat(
         return Flow.NEXT
 
     steps = _IDLE_STEPS_IF_RELEVANT if scope.source.is_relevant(node) else IDLE_STEPS
+    guard, count = machine.guard, len(members.values)
     scope.loop_depth += 1
     try:
         flow = machine.budget.attempt(unrolled, steps)
@@ -158,13 +182,16 @@ def _repeat(
         scope.loop_depth -= 1
     if isinstance(flow, Flow) and flow is not Flow.NEXT:
         return flow
-    unseen = unknown("each", members) if flow is MISSING else members.rest
+    if flow is MISSING:
+        machine.guard = guard
+    has_grown = len(members.values) > count and not machine.reads_as_earlier
+    unseen = unknown("each", members) if flow is MISSING or has_grown else members.rest
     if unseen:
-        _any_number_of_times(machine, scope, node, partial(turn, unseen))
+        return _any_number_of_times(machine, scope, node, partial(turn, unseen))
     return Flow.NEXT
 
 
-def _any_number_of_times(machine: Machine, scope: Scope, node: ast.stmt | ast.expr, body: Callable[[], Flow]) -> None:
+def _any_number_of_times(machine: Machine, scope: Scope, node: ast.stmt | ast.expr, body: Callable[[], Flow]) -> Flow:
     """One turn stands for all, so what a turn carries over to the next is forgotten first."""
     if node not in machine.assigned_in_loop:
         stored = [part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)]
@@ -181,6 +208,7 @@ def _any_number_of_times(machine: Machine, scope: Scope, node: ast.stmt | ast.ex
     if scope.source.is_relevant(node) and (test := shapes.entry_test_of(node)):
         guard = both(UNSURE, Fork(test, scope.source, scope.is_local).went(True))
     _perhaps(machine, scope, guard, body)
+    return Flow.NEXT
 
 
 def _perhaps(machine: Machine, scope: Scope, guard: Guard, body: Callable[[], Flow]) -> None:

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, both
-from schemacheck.readers.python.interpreter.machine import Arm, Flow, Machine
+from schemacheck.readers.python.interpreter.jumps import Flow, Jump
+from schemacheck.readers.python.interpreter.machine import Arm, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
 from schemacheck.readers.python.interpreter.syntax import calls, definitions, expressions, loops, names, shapes
@@ -72,7 +73,7 @@ def bind(machine: Machine, scope: Scope, name: str, value: Value) -> None:
             value = put_off("each", [value], partial(_left_open, machine, name, value))
         else:
             _left_open(machine, name, value)
-    if machine.branch_depth and name not in home.names:
+    if name not in home.names and machine.moment:
         if home.body_of is not None:
             machine.keep_what_shows_through(home.names, name, partial(names.attribute, machine, home.body_of, name))
         elif home.star_imports:
@@ -118,7 +119,7 @@ def _unpacked(machine: Machine, targets: Sequence[ast.expr], value: Value) -> li
     if members.exact and star is not None and len(values) >= len(targets) - 1:
         machine.spend(len(values))
         end = len(values) - (len(targets) - star - 1)
-        return [*values[:star], items("list", values[star:end], machine.branch_depth), *values[end:]]
+        return [*values[:star], items("list", values[star:end], machine.moment), *values[end:]]
     return [unknown("[]", value, index) for index in range(len(targets))]
 
 
@@ -165,7 +166,7 @@ def _augmented_assignment(machine: Machine, scope: Scope, node: ast.AugAssign) -
 
 def _can_merge_in_place(machine: Machine, table: Table) -> bool:
     """For `table |= {...}`. In a branch the name gets a new dict instead, which keeps the two arms' values apart."""
-    return machine.branch_depth <= table.branch_depth and not machine.reads_as_earlier
+    return not machine.is_under_later_branch(table) and not machine.reads_as_earlier
 
 
 def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
@@ -181,14 +182,13 @@ def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
 def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
     value = expressions.evaluate(machine, scope, node.value) if node.value else None
     scope.returned.append(Case(machine.guard, value))
-    machine.has_raised = False
-    return Flow.LEAVE
+    return machine.jump(Flow.LEAVE)
 
 
-def _jump(machine: Machine, scope: Scope, node: ast.Raise | ast.Break | ast.Continue) -> Flow:
+def _raise(machine: Machine, scope: Scope, node: ast.Raise) -> Flow:
     _for_its_effect(machine, scope, node)
-    machine.has_raised = isinstance(node, ast.Raise)
-    return _JUMPS[type(node)]
+    machine.has_raised = True
+    return Flow.LEAVE
 
 
 def _for_its_effect(machine: Machine, scope: Scope, node: ast.stmt) -> None:
@@ -241,9 +241,26 @@ def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:
     fork = Fork(node, scope.source, scope.is_local)
     arms = [Arm(fork.went(True), partial(run, machine, scope, [*node.body, *node.orelse]))]
     arms += [Arm(fork.went(False), partial(run, machine, scope, handler.body)) for handler in node.handlers]
+    first_jump = len(machine.jumps.pending)
     flow = machine.branch(scope, arms)
-    final_flow = run(machine, scope, node.finalbody)
-    return flow if final_flow is Flow.NEXT else final_flow
+    if not node.finalbody:
+        return flow
+    return _finally(machine, scope, node.finalbody, machine.jumps.since(first_jump, Flow.LEAVE), flow)
+
+
+def _finally(machine: Machine, scope: Scope, body: Sequence[ast.stmt], jumps: Sequence[Jump], flow: Flow) -> Flow:
+    """The jumps out of a `try` land here, and set off again afterwards."""
+    onward = machine.guard
+    machine.land(jumps, flow)
+    final_flow = run(machine, scope, body)
+    if final_flow is not Flow.NEXT:
+        return final_flow
+    for jump in jumps:
+        with machine.under(jump.guard):
+            machine.jump(jump.flow)
+    if jumps:
+        machine.guard = both(machine.guard, onward)
+    return flow
 
 
 def _match(machine: Machine, scope: Scope, node: ast.Match) -> Flow:
@@ -323,8 +340,6 @@ def _global_or_nonlocal(machine: Machine, scope: Scope, node: ast.Global | ast.N
         scope.outer_homes[name] = home
 
 
-_JUMPS: dict[type, Flow] = {ast.Raise: Flow.LEAVE, ast.Break: Flow.BREAK, ast.Continue: Flow.CONTINUE}
-
 # A lambda puts off the look-up of a function in a module that may still be loading.
 _HANDLERS: dict[type, Callable[[Machine, Scope, Any], Flow | None]] = {
     ast.Expr: _expression,
@@ -333,7 +348,9 @@ _HANDLERS: dict[type, Callable[[Machine, Scope, Any], Flow | None]] = {
     ast.AugAssign: _augmented_assignment,
     ast.Delete: _delete,
     ast.Return: _return,
-    **dict.fromkeys(_JUMPS, _jump),
+    ast.Raise: _raise,
+    ast.Break: lambda machine, scope, node: machine.jump(Flow.BREAK),
+    ast.Continue: lambda machine, scope, node: machine.jump(Flow.CONTINUE),
     ast.Assert: _for_its_effect,
     ast.If: _if,
     ast.Try: _try,

@@ -1,0 +1,68 @@
+"""The annotated fields of a class, which a dataclass or a named tuple takes as its arguments."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from schemacheck.readers.python.interpreter.machine import Machine
+from schemacheck.readers.python.interpreter.syntax.shapes import last_name
+from schemacheck.readers.python.interpreter.values import Arguments, Class, Instance, unknown
+
+# With one of these, a field may not take the positional argument that stands in its place.
+_IRREGULAR_TYPES = frozenset({"KW_ONLY", "InitVar"})
+_IRREGULAR_KEYWORDS = frozenset({"init", "kw_only"})
+
+
+class _Field(Struct, frozen=True):
+    name: str
+    takes_its_argument: bool
+
+
+def field_names(machine: Machine, lineage: Sequence[Class]) -> list[str]:
+    """Every annotated name of the classes, those of the bases first."""
+    body = [statement for one in reversed(lineage) if one.node for statement in one.node.body]
+    machine.spend(len(body))
+    return list(dict.fromkeys(last_name(one.target) for one in body if isinstance(one, ast.AnnAssign)))
+
+
+def fill(machine: Machine, instance: Instance, lineage: Sequence[Class], arguments: Arguments) -> None:
+    """Do what a generated `__init__` would. From the first irregular field on, positions are not known."""
+    names = field_names(machine, lineage)
+    fields = [_Field(name, True) for name in names] if machine.reads_as_earlier else _fields(lineage)
+    for index, (field, value) in enumerate(zip(fields, arguments.positional, strict=False)):
+        if not field.takes_its_argument:
+            instance.attributes.update({one.name: unknown(one.name, *arguments.positional) for one in fields[index:]})
+            break
+        instance.attributes[field.name] = value
+    instance.attributes.update(arguments.keywords)
+    if arguments.rest is not None:
+        instance.attributes.update({name: unknown(name, arguments.rest) for name in names})
+
+
+def _fields(lineage: Sequence[Class]) -> list[_Field]:
+    definitions = [one.node for one in reversed(lineage) if one.node]
+    # A dataclass takes no fields from a base that is none.
+    decorated = [definition for definition in definitions if definition.decorator_list]
+    fields = {}
+    for definition in decorated or definitions:
+        is_regular = not any(map(_has_irregular_keyword, definition.decorator_list))
+        for statement in definition.body:
+            if isinstance(statement, ast.AnnAssign) and (kind := _outermost_type(statement.annotation)) != "ClassVar":
+                is_plain = kind not in _IRREGULAR_TYPES and not _has_irregular_keyword(statement.value)
+                name = last_name(statement.target)
+                fields[name] = _Field(name, is_regular and is_plain)
+    return list(fields.values())
+
+
+def _outermost_type(annotation: ast.expr) -> str:
+    """`ClassVar` for `typing.ClassVar[str]`, also where that is written as a string."""
+    if isinstance(annotation, ast.Constant):
+        return str(annotation.value).partition("[")[0].rpartition(".")[2]
+    return last_name(annotation.value if isinstance(annotation, ast.Subscript) else annotation)
+
+
+def _has_irregular_keyword(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Call) and any(keyword.arg in _IRREGULAR_KEYWORDS for keyword in node.keywords)
