@@ -14,7 +14,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from schemacheck.readers.python.interpreter.guards import UNSURE, Guard, any_guard
+from schemacheck.readers.python.interpreter.guards import UNSURE, Guard, any_guard, both
 from schemacheck.readers.python.interpreter.values import MISSING, Case, Container, Value, one_of
 
 # No guard is worked out for more ways than this, so that a long loop with a `break` takes linear time.
@@ -50,9 +50,9 @@ class Jump(Struct, frozen=True, eq=False):
 
 
 class _Doubt(Struct, frozen=True):
-    """A change to a container. A jump between these two moments skips it."""
+    """A change that is skipped by any jump since its container was made."""
 
-    made_at: int
+    container: Container
     changed_at: int
     record: Callable[[], None]
 
@@ -67,7 +67,10 @@ class _History(Struct):
 
     def cover(self, ways: Sequence[Guard], count: int, value: Value) -> None:
         if count > self.ways_covered:
-            guard = UNSURE if count - self.ways_covered > _MOST_WAYS else any_guard(ways[self.ways_covered : count])
+            # The guard of a way does not say that no earlier turn of a loop has jumped.
+            guard = UNSURE
+            if count - self.ways_covered <= _MOST_WAYS:
+                guard = both(any_guard(ways[self.ways_covered : count]), UNSURE)
             self.cases.append(Case(guard, value))
             self.ways_covered = count
 
@@ -95,24 +98,25 @@ class Jumps:
 
     def note_change(self, container: Container, record_doubt: Callable[[], None]) -> None:
         if self.pending and self.pending[-1].moment > container.made_at:
-            self._doubts.append(_Doubt(container.made_at, self.pending[-1].moment, record_doubt))
+            self._doubts.append(_Doubt(container, self.pending[-1].moment, record_doubt))
 
-    def land(self, jumps: Sequence[Jump], ways: Sequence[Guard]) -> list[Write]:
+    def land(self, jumps: Sequence[Jump], onward: Guard | None, out_of_reach: Value) -> list[Write]:
         """Put in doubt the changes that the jumps skip, and give the values that names have where they land.
 
-        `ways` are the guards of the jumps, and then that of the way with no jump, if there is one.
+        `onward` is the guard of the way with no jump, if there is one.
         """
         start = bisect.bisect_left(self.pending, jumps[0].moment, key=attrgetter("moment"))
         landed = set(jumps)
         self.pending[start:] = [jump for jump in self.pending[start:] if jump not in landed]
-        self._record_doubts(jumps)
-        return self._merged_values(jumps, ways)
-
-    def _record_doubts(self, jumps: Sequence[Jump]) -> None:
         moments = [jump.moment for jump in jumps]
         for doubt in self._doubts[jumps[0].doubts_before :]:
-            if bisect.bisect(moments, doubt.made_at) < bisect.bisect(moments, doubt.changed_at):
+            is_skipped = bisect.bisect(moments, doubt.container.made_at) < bisect.bisect(moments, doubt.changed_at)
+            if is_skipped and doubt.container is not out_of_reach:
                 doubt.record()
+        ways = [jump.guard for jump in jumps]
+        if onward is not None:
+            ways.append(onward)
+        return self._merged_values(jumps, ways)
 
     def _merged_values(self, jumps: Sequence[Jump], ways: Sequence[Guard]) -> list[Write]:
         """What a name held at a jump is what the first write after that jump found there."""
@@ -121,7 +125,12 @@ class Jumps:
         for jumps_so_far, (start, end) in enumerate(pairwise(starts), start=1):
             for old in self._overwritten[start:end]:
                 history = histories.setdefault((id(old.names), old.name), _History(old.names, old.name, []))
-                history.cover(ways, jumps_so_far, old.value)
+                history.cover(ways, jumps_so_far, _unless_placeholder(old.value, jumps[jumps_so_far - 1]))
         for history in histories.values():
             history.cover(ways, len(ways), history.names.get(history.name, MISSING))
         return [Write(history.names, history.name, one_of(history.cases)) for history in histories.values()]
+
+
+def _unless_placeholder(value: Value, jump: Jump) -> Value:
+    """What is still None or empty at an early `return` was never set up, and code that works does not use it."""
+    return MISSING if jump.flow is Flow.LEAVE and value in (None, "") else value

@@ -290,17 +290,16 @@ class Machine(abc.ABC):
             self.jumps.add(flow, self.guard, next(self._moments))
         return flow
 
-    def land(self, jumps: Sequence[Jump], flow: Flow) -> Flow:
-        """Join the ways of some jumps to that of the code which has just ended with `flow`."""
+    def land(self, jumps: Sequence[Jump], flow: Flow, out_of_reach: Value = None) -> Flow:
+        """Join the ways of some jumps to that of the code which has just ended with `flow`.
+
+        `out_of_reach` is a container that nothing can see once one of the jumps is taken.
+        """
         if not jumps:
             return flow
-        ways = [jump.guard for jump in jumps]
-        if flow is Flow.NEXT:
-            ways.append(self.guard)
-        for write in self.jumps.land(jumps, ways):
+        for write in self.jumps.land(jumps, self.guard if flow is Flow.NEXT else None, out_of_reach):
             if write.value is not MISSING and write.value is not write.names.get(write.name, MISSING):
                 self.store(write.names, write.name, write.value)
-        self.guard = any_guard(ways)
         return Flow.NEXT
 
     def branch(self, scope: Scope, arms: Sequence[Arm]) -> Flow:

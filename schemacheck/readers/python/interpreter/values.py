@@ -116,8 +116,8 @@ class Container(Struct, eq=False, kw_only=True):
         """Some members were added only under `guard`."""
         self.unsure = True
         for member in added:
-            otherwise = UNSURE if member in held_before else guard
-            self.guards[member] = any_guard([self.guards.get(member, otherwise), guard])
+            if member in self.guards or member not in held_before:
+                self.guards[member] = any_guard([self.guards.get(member, guard), guard])
 
 
 @final

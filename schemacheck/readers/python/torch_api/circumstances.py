@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition, all_of, any_of, unknown_test
 from schemacheck.readers.python.if_tests import catches_missing_operator
-from schemacheck.readers.python.interpreter.guards import Fork, Guard, outcomes_in
+from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, Guard, all_guards, any_guard, outcomes_in
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import operators
 from schemacheck.readers.python.interpreter.syntax.shapes import names_in
-from schemacheck.readers.python.interpreter.values import MISSING, Unknown, Value
+from schemacheck.readers.python.interpreter.values import MISSING, Choice, Unknown, Value, cases
 
 _Meaning = Callable[[Fork, bool], Condition]
 
@@ -66,10 +66,6 @@ def circumstances_of(machine: Machine) -> Circumstances:
     def build_meaning(fork: Fork, outcome: bool) -> Condition:
         return meaning(fork, outcome) if fork in build_forks else ALWAYS
 
-    def identity(fork: Fork, outcome: bool) -> Condition:
-        test = unknown_test(str(forks.index(fork)))
-        return test if outcome else ~test
-
     condition = _translated(guard, meaning)
     build_condition = _translated(guard, build_meaning)
     if not condition.can_hold():
@@ -78,13 +74,40 @@ def circumstances_of(machine: Machine) -> Circumstances:
     return Circumstances(
         condition=simplified(condition),
         build_condition=simplified(build_condition),
-        is_possible=build_condition.can_hold() and _translated(guard, identity).can_hold(),
+        is_possible=build_condition.can_hold() and _can_be_reached(guard),
         is_exact=all(outcome.fork in build_forks for outcome in outcomes),
         may_be_missing=any(fact.lets_operator_be_missing for fact in facts),
         under_version_test=any(fact.tests_torch_version for fact in facts),
         asks_for_kernel=any(fact.asks_for_kernel for fact in facts),
         calling_tests=tuple(fork.node.lineno for fork in forks if _facts_of(fork).calls),
     )
+
+
+def _can_be_reached(guard: Guard) -> bool:
+    """False if a fork would have to go both ways, as where a test has ruled out the very value that is used."""
+    numbers: dict[Fork, int] = {}
+
+    def went(fork: Fork, outcome: bool) -> Condition:
+        test = unknown_test(str(numbers.setdefault(fork, len(numbers))))
+        return test if outcome else ~test
+
+    def went_with_its_values(fork: Fork, outcome: bool) -> Condition:
+        return went(fork, outcome) & _translated(_when_values_give(fork, fork.node, outcome), went)
+
+    return _translated(guard, went_with_its_values).can_hold()
+
+
+def _when_values_give(fork: Fork, test: ast.AST, outcome: bool) -> Guard:
+    """What holds if a test comes out so, by the options of its values. After `if ok:`, some arm has set `ok`."""
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return _when_values_give(fork, test.operand, not outcome)
+    if isinstance(test, ast.BoolOp):
+        parts = [_when_values_give(fork, part, outcome) for part in test.values]
+        return all_guards(parts) if isinstance(test.op, ast.And) == outcome else any_guard(parts)
+    value = fork.operands.get(test) if isinstance(test, ast.expr) else None
+    if not isinstance(value, Choice):
+        return CERTAIN
+    return any_guard(case.guard for case in cases(value) if operators.truth(case.value) in (outcome, None))
 
 
 def simplified(condition: Condition) -> Condition:

@@ -10,20 +10,12 @@ HIP, CUDA = "torch.version.hip", "torch.version.cuda"
 EACH = "for each in names: one(each)"
 PROGRAMS = {
     "added after a continue": f"names = []\nfor n in 'ab':\n  if {HIP}: continue\n  names.append(n)\n{EACH}",
-    "added in the turn after a break": f"names = []\nfor n in 'ab':\n  names.append(n)\n  if {HIP}: break\n{EACH}",
     "added after a return": f"def f():\n  found = ['a']\n  if {HIP}: return found\n  found += ['b']\n  return found\n"
     f"names = f()\n{EACH}",
     "yielded after a return": f"def f():\n  yield 'a'\n  if {HIP}: return\n  yield 'b'\nnames = f()\n{EACH}",
     "set after a continue": f"name = 'a'\nfor n in 'b':\n  if {HIP}: continue\n  name = n\none(name)",
-    "set before a break": f"for n in 'ab':\n  if {HIP}:\n    name = n\n    break\nelse:\n  name = 'z'\none(name)",
-    "a loop's variable": f"for name in 'ab':\n  if {HIP}: break\none(name)",
     "an attribute after a return": f"class C:\n  name = 'a'\n  def __init__(self):\n    if {HIP}: return\n"
     "    self.name = 'b'\none(C().name)",
-    "a return after a continue": f"def f():\n  for n in 'a':\n    if {HIP}: continue\n    return n\n  return 'z'\n"
-    "one(f())",
-    "declared in the turn after a break": f"for n in 'ab':\n  one(n)\n  if {HIP}: break\none('z')",
-    "declared after a loop that may return": f"def f():\n  for n in 'a':\n    if {HIP}: return\n  one('z')\nf()",
-    "an else that returns": f"def f():\n  for n in 'a':\n    if {HIP}: break\n  else:\n    return\n  one('z')\nf()",
     "finally": f"class C: name = 'a'\ndef f():\n  try:\n    if {HIP}: return\n  finally:\n    C.name = 'b'\n"
     "  C.name = 'c'\nf()\none(C.name)",
     "joined before the jump lands": f"def f():\n  parts = ['a']\n  if {HIP}: return\n  parts.append('b')\n"
@@ -34,6 +26,16 @@ PROGRAMS = {
     f"if {HIP}:\n  names += ['c']\n{EACH}",
     "made in a branch and appended to in the next": f"names = []\nif {CUDA}: names = ['a']\n"
     f"if {CUDA} and {HIP}: names.append('b')\n{EACH}",
+    "a placeholder": f"class C:\n  name = ''\n  def __init__(self):\n    if {HIP}: return\n    self.name = 'a'\n"
+    f"c = C()\nif not {HIP}: one(c.name)",
+    "a flag that says it is done": "DONE, NAME = False, None\ndef init():\n  global DONE, NAME\n  if DONE: return\n"
+    "  DONE, NAME = True, 'a'\ninit()\none(f'{NAME}')",
+    "keywords that only a closure sees": f"def op(**given):\n  if {HIP}: return lambda: None\n  given['b'] = 1\n"
+    "  return lambda: one('_'.join(given))\nop(a=1)()",
+    "a default for a key that is there": f"T = {{'k': 'a'}}\nif {HIP}: T['j'] = 'b'\nT.setdefault('k', 'c')\n"
+    "one(T['k'])",
+    "a test around a loop of many jumps": f"if {CUDA}:\n  for n in 'abcdefghijkl':\n    one(n)\n"
+    f"    if {CUDA}: continue\n    if {HIP}: break",
     "a key that gets another value": f"names = {{'a': 1}}\nif {HIP}: names['a'] = 2\n{EACH}",
     "a key that is added for certain later": f"names = {{}}\nif {HIP}: names['a'] = 1\nnames['a'] = 2\n{EACH}",
     "a member that is added again": f"names = {{'a'}}\nif {HIP}: names.add('a')\n{EACH}",
@@ -49,6 +51,12 @@ def test_each_build_has_just_the_operators_that_it_declares(code):
 
 
 CONDITION_NOT_KEPT = {
+    "added in the turn after a break": f"names = []\nfor n in 'ab':\n  names.append(n)\n  if {HIP}: break\n{EACH}",
+    "set before a break": f"for n in 'a':\n  if {HIP}:\n    name = n\n    break\nelse:\n  name = 'z'\none(name)",
+    "a loop's variable": f"for name in 'ab':\n  if {HIP}: break\none(name)",
+    "a return after a continue": f"def f():\n  for n in 'a':\n    if {HIP}: continue\n    return n\n  return 'z'\n"
+    "one(f())",
+    "an else that returns": f"def f():\n  for n in 'a':\n    if {HIP}: break\n  else:\n    return\n  one('z')\nf()",
     "a value after a return": f"def f(t):\n  if {HIP}: return\n  t['k'] = 'b'\nT = {{'k': 'a'}}\nf(T)\none(T['k'])",
     "a pop after a return": f"def f(t):\n  if {HIP}: return\n  t.pop('a')\nnames = {{'a': 1}}\nf(names)\n{EACH}",
     "an item after a return": f"def f(t):\n  if {HIP}: return\n  t[0] = 'b'\nnames = ['a']\nf(names)\n{EACH}",
@@ -57,7 +65,7 @@ CONDITION_NOT_KEPT = {
 
 
 @pytest.mark.parametrize("code", CONDITION_NOT_KEPT.values(), ids=CONDITION_NOT_KEPT)
-def test_a_member_that_may_be_replaced_keeps_both_values(code):
+def test_no_operator_is_lost_or_invented_where_its_condition_is_not_kept(code):
     assert set(texts(read_program(code))) == {text for build in BUILDS for text in declared_by_running(code, build)}
 
 
@@ -85,3 +93,19 @@ def test_no_build_of_a_generated_program_loses_an_operator(first_seed):
 def test_a_long_loop_that_may_break_in_any_turn():
     code = f"def f(n):\n  return f'op{{n}}'\nfor n in range(2000):\n  one(f(n))\n  if {HIP}: break"
     assert declared_by_reading(read_program(code), frozenset()) == declared_by_running(code, frozenset())
+
+
+def test_each_turn_of_a_search_keeps_its_tests():
+    reading = read_program("def f(on):\n  if on:\n    for n in 'ab':\n      if x(n):\n        one(n)\n        break")
+    assert [str(found.details.condition) for found in reading.schemas] == ["on and x(n)"] * 2
+
+
+@pytest.mark.parametrize(
+    "setting", [f"if {HIP}: return\n  C.ok, C.name = True, 'a'", f"if not {HIP}:\n    C.ok, C.name = True, 'a'"]
+)
+@pytest.mark.parametrize(
+    "use", ["if C.ok: one(C.name)", "if not (C.name == 'stub' or C.ok is False): one(C.name)", "C.ok and one(C.name)"]
+)
+def test_a_value_that_a_test_rules_out_is_not_used(setting, use):
+    code = f"class C:\n  ok, name = False, 'stub'\ndef set_up():\n  {setting}\nset_up()\n{use}"
+    assert set(texts(read_program(code))) == {text for build in BUILDS for text in declared_by_running(code, build)}

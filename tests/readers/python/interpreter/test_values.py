@@ -51,6 +51,10 @@ PROGRAMS = {
     "a plain base has no fields": f"{IMPORTS}class A:\n  n: int = 1\n@dataclass\nclass B(A):\n  k: int = 2\nK = B(3).k",
     "a field before an irregular one": f"{IMPORTS}@dataclass\nclass A:\n  k: int\n  n: int = field(init=False)\n"
     "K = A(3).k",
+    "keywords that change nothing": f"{IMPORTS}@dataclass(kw_only=False)\nclass A:\n  k: int = field(init=True)\n"
+    "K = A(3).k",
+    "a decorated subclass of a named tuple": "import typing\nclass A(typing.NamedTuple):\n  k: int = 2\n"
+    "@typing.final\nclass B(A): pass\nK = B(3).k",
     "a frozen dataclass sets its own field": f"{IMPORTS}@dataclass\nclass A:\n  k: int\n  def __post_init__(self):\n"
     "    object.__setattr__(self, 'k', self.k + 1)\nK = A(3).k",
     "an item of a list": "L = [1, 2]\nL[-1] = 7\nK = L[1]",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from schemacheck.readers.python.files.growth import GROWING_METHODS
+from schemacheck.readers.python.interpreter.guards import CERTAIN
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import constants, containers, strings
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -143,8 +144,8 @@ def _dict_method(machine: Machine, table: Table, name: str, arguments: Arguments
     default = arguments.get(1, default=None)
     value = table.entries.get(key, default)
     if name == "setdefault":
-        # In a table that is not exact, the key may be missing after all.
-        if not table.exact and not machine.reads_as_earlier:
+        # A key that was added under a branch may be missing after all.
+        if table.guards.get(key, CERTAIN) is not CERTAIN and not machine.reads_as_earlier:
             value = either([value, default])
         containers.put(machine, table, key, value)
     elif name == "pop":

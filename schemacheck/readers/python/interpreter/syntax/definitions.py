@@ -120,7 +120,7 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
             flow = _run_while_it_matters(machine, scope, function.node.body)
         else:
             flow = statements.run(machine, scope, function.node.body)
-        machine.land(machine.jumps.since(first_jump, Flow.LEAVE), flow)
+        machine.land(machine.jumps.since(first_jump, Flow.LEAVE), flow, _private_keywords(function, scope))
     finally:
         del machine.jumps.pending[first_jump:]
         machine.running = outer
@@ -128,6 +128,13 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
     if scope.yielded.values or scope.yielded.rest:
         return scope.yielded
     return one_of(scope.returned) if scope.returned else None
+
+
+def _private_keywords(function: Function, scope: Scope) -> Value:
+    """The `**kwargs` of a call, unless it has returned them. Only the closures that it goes on to make see them."""
+    parameter = function.node.args.kwarg
+    table = scope.names.get(parameter.arg) if parameter else None
+    return None if any(case.value is table for case in scope.returned) else table
 
 
 def _run_while_it_matters(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Flow:

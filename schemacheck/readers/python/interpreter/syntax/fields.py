@@ -11,9 +11,8 @@ from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.syntax.shapes import last_name
 from schemacheck.readers.python.interpreter.values import Arguments, Class, Instance, unknown
 
-# With one of these, a field may not take the positional argument that stands in its place.
-_IRREGULAR_TYPES = frozenset({"KW_ONLY", "InitVar"})
-_IRREGULAR_KEYWORDS = frozenset({"init", "kw_only"})
+# With any other value for one of these, a field may not take the positional argument that stands in its place.
+_REGULAR_KEYWORDS = {"init": True, "kw_only": False}
 
 
 class _Field(Struct, frozen=True):
@@ -45,13 +44,13 @@ def fill(machine: Machine, instance: Instance, lineage: Sequence[Class], argumen
 def _fields(lineage: Sequence[Class]) -> list[_Field]:
     definitions = [one.node for one in reversed(lineage) if one.node]
     # A dataclass takes no fields from a base that is none.
-    decorated = [definition for definition in definitions if definition.decorator_list]
+    dataclasses = [definition for definition in definitions if any(map(_makes_dataclass, definition.decorator_list))]
     fields = {}
-    for definition in decorated or definitions:
+    for definition in dataclasses or definitions:
         is_regular = not any(map(_has_irregular_keyword, definition.decorator_list))
         for statement in definition.body:
             if isinstance(statement, ast.AnnAssign) and (kind := _outermost_type(statement.annotation)) != "ClassVar":
-                is_plain = kind not in _IRREGULAR_TYPES and not _has_irregular_keyword(statement.value)
+                is_plain = kind != "KW_ONLY" and not _has_irregular_keyword(statement.value)
                 name = last_name(statement.target)
                 fields[name] = _Field(name, is_regular and is_plain)
     return list(fields.values())
@@ -64,5 +63,15 @@ def _outermost_type(annotation: ast.expr) -> str:
     return last_name(annotation.value if isinstance(annotation, ast.Subscript) else annotation)
 
 
+def _makes_dataclass(decorator: ast.expr) -> bool:
+    return last_name(decorator.func if isinstance(decorator, ast.Call) else decorator) == "dataclass"
+
+
 def _has_irregular_keyword(node: ast.expr | None) -> bool:
-    return isinstance(node, ast.Call) and any(keyword.arg in _IRREGULAR_KEYWORDS for keyword in node.keywords)
+    return isinstance(node, ast.Call) and not all(map(_is_regular, node.keywords))
+
+
+def _is_regular(keyword: ast.keyword) -> bool:
+    if keyword.arg not in _REGULAR_KEYWORDS:
+        return True
+    return isinstance(keyword.value, ast.Constant) and keyword.value.value is _REGULAR_KEYWORDS[keyword.arg]

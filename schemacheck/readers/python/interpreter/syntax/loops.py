@@ -65,19 +65,17 @@ def _loop(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor | ast.Whi
     elif flow is Flow.BREAK and not breaks:
         flow = Flow.NEXT
     flow = machine.land(breaks, flow)
-    if breaks and len(machine.jumps.pending) == first_jump:
+    if breaks:
         machine.guard = guard
     return flow
 
 
 def _turn(machine: Machine, body: Callable[[], Flow]) -> Flow:
-    """What a `continue` skips ends with the turn. Only a `break` or a `return` is a condition for later turns."""
-    guard, first_jump = machine.guard, len(machine.jumps.pending)
-    flow = body()
-    flow = machine.land(machine.jumps.since(first_jump, Flow.CONTINUE), flow)
-    if len(machine.jumps.pending) == first_jump:
-        machine.guard = guard
-    return flow
+    """Its tests are no condition for later turns, where the same text may have another meaning."""
+    first_jump = len(machine.jumps.pending)
+    with machine.under(CERTAIN):
+        flow = body()
+        return machine.land(machine.jumps.since(first_jump, Flow.CONTINUE), flow)
 
 
 def evaluate_comprehension(machine: Machine, scope: Scope, node: Comprehension) -> Value:
@@ -174,7 +172,7 @@ def _repeat(
         return Flow.NEXT
 
     steps = _IDLE_STEPS_IF_RELEVANT if scope.source.is_relevant(node) else IDLE_STEPS
-    guard, count = machine.guard, len(members.values)
+    count = len(members.values)
     scope.loop_depth += 1
     try:
         flow = machine.budget.attempt(unrolled, steps)
@@ -182,8 +180,6 @@ def _repeat(
         scope.loop_depth -= 1
     if isinstance(flow, Flow) and flow is not Flow.NEXT:
         return flow
-    if flow is MISSING:
-        machine.guard = guard
     has_grown = len(members.values) > count and not machine.reads_as_earlier
     unseen = unknown("each", members) if flow is MISSING or has_grown else members.rest
     if unseen:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, both
-from schemacheck.readers.python.interpreter.jumps import Flow, Jump
+from schemacheck.readers.python.interpreter.jumps import Flow
 from schemacheck.readers.python.interpreter.machine import Arm, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -241,25 +241,22 @@ def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:
     fork = Fork(node, scope.source, scope.is_local)
     arms = [Arm(fork.went(True), partial(run, machine, scope, [*node.body, *node.orelse]))]
     arms += [Arm(fork.went(False), partial(run, machine, scope, handler.body)) for handler in node.handlers]
-    first_jump = len(machine.jumps.pending)
+    guard, first_jump = machine.guard, len(machine.jumps.pending)
     flow = machine.branch(scope, arms)
-    if not node.finalbody:
-        return flow
-    return _finally(machine, scope, node.finalbody, machine.jumps.since(first_jump, Flow.LEAVE), flow)
-
-
-def _finally(machine: Machine, scope: Scope, body: Sequence[ast.stmt], jumps: Sequence[Jump], flow: Flow) -> Flow:
-    """The jumps out of a `try` land here, and set off again afterwards."""
-    onward = machine.guard
+    jumps = machine.jumps.since(first_jump, Flow.LEAVE) if node.finalbody else []
+    if not jumps:
+        final_flow = run(machine, scope, node.finalbody)
+        return flow if final_flow is Flow.NEXT else final_flow
+    # The jumps out of the `try` land at its `finally`, and set off again after it.
     machine.land(jumps, flow)
-    final_flow = run(machine, scope, body)
+    onward, machine.guard = machine.guard, guard
+    final_flow = run(machine, scope, node.finalbody)
     if final_flow is not Flow.NEXT:
         return final_flow
     for jump in jumps:
-        with machine.under(jump.guard):
-            machine.jump(jump.flow)
-    if jumps:
-        machine.guard = both(machine.guard, onward)
+        machine.guard = jump.guard
+        machine.jump(jump.flow)
+    machine.guard = onward
     return flow
 
 
