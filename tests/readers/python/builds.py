@@ -27,6 +27,10 @@ def declared_by_running(code, build):
     return schemas
 
 
+def declared_in_any_build(code):
+    return {text for build in BUILDS for text in declared_by_running(code, build)}
+
+
 def read_program(code):
     return read_files({"ops.py": f"import torch\n{HEAD}{code}"})
 

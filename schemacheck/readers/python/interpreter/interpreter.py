@@ -58,10 +58,11 @@ class Interpreter(Machine):
         """A `self` on which the methods that set up an object have run."""
         sample = Instance(owner, is_sample=True)
         with self.isolated():
-            for name in fields.field_names(self, names.lineage(self, owner)):
+            lineage = names.lineage(self, owner)
+            for name in fields.field_names(self, lineage):
                 if not isinstance(owner.attributes.get(name), Instance):
                     sample.attributes[name] = Unknown(name, from_caller=True)
-            for ancestor in reversed(names.lineage(self, owner)):
+            for ancestor in reversed(lineage):
                 for name in _INITIALISERS:
                     self._initialise(sample, ancestor.attributes.get(name))
         return sample

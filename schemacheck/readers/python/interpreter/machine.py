@@ -266,6 +266,7 @@ class Machine(abc.ABC):
         """To be called before the change. It is not undone after a branch, but makes the container unsure."""
         self.spend(len(added))
         if container.guards:
+            # A member that was there only under a test is now there in this case too.
             for member in container.guards.keys() & added:
                 container.guards[member] = any_guard([container.guards[member], self.whole_guard])
         if self.moment > container.made_at:
@@ -305,9 +306,11 @@ class Machine(abc.ABC):
     def branch(self, scope: Scope, arms: Sequence[Arm]) -> Flow:
         """Run every arm from the same state, and leave each name with the values that the arms gave it."""
         outcomes = [self._run_and_undo(arm) for arm in arms]
-        # What an arm assigned before it jumped comes back where the jump lands.
-        furthest = Flow.BREAK if self.reads_as_earlier else Flow.NEXT
-        staying = [outcome for outcome in outcomes if outcome.flow <= furthest]
+        if self.reads_as_earlier:
+            staying = [outcome for outcome in outcomes if outcome.flow is not Flow.LEAVE]
+        else:
+            # What an arm assigned before it jumped comes back where the jump lands.
+            staying = [outcome for outcome in outcomes if outcome.flow is Flow.NEXT]
         written = {key: write for outcome in outcomes for key, write in outcome.writes.items()}
         self.spend(len(written) * len(arms))
         for write in written.values():
@@ -328,8 +331,11 @@ class Machine(abc.ABC):
         overwritten: _Writes = {}
         self._overwritten = overwritten
         outer_start = self._branched_at
-        # That release counted only the depth, so it could not tell a branch from an earlier one.
-        self._branched_at = outer_start + 1 if self.reads_as_earlier else next(self._moments)
+        if self.reads_as_earlier:
+            # The earlier release counted only the depth, so it could not tell a branch from the one before it.
+            self._branched_at += 1
+        else:
+            self._branched_at = next(self._moments)
         outer_guard = self.guard
         guard_at_start = self.guard = both(outer_guard, arm.guard)
         try:

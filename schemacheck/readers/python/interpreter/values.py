@@ -30,6 +30,7 @@ MOST_OPTIONS = 16
 INTEGER_BITS = 256
 # A longer chain of put-off steps is worked out at once, to keep the stack short.
 _LONGEST_DELAY = 12
+# Searching a whole list for each member that it gains would take quadratic time.
 _MOST_SEARCHED = 256
 
 

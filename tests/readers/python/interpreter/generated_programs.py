@@ -18,7 +18,7 @@ for each in outer:
   one('member_' + each)
 """
 # Each `NEW` becomes a word that the program has nowhere else.
-STATEMENTS = (
+SIMPLE_STATEMENTS = (
     "name = 'NEW'",
     "name += 'NEW'",
     "options.name = 'NEW'",
@@ -30,8 +30,8 @@ STATEMENTS = (
     "one('NEW_' + name)",
     "one('NEW_' + options.name)",
     "one('NEW_' + table['key'])",
-    "for each in inner: one('NEW_' + each)",
 )
+STATEMENTS = (*SIMPLE_STATEMENTS, "for each in inner: one('NEW_' + each)")
 IN_A_LOOP = ("name = turn", "given.append('NEW' + turn)", "one('NEW' + turn)")
 DEEPEST = 3
 
@@ -54,7 +54,7 @@ def _block(chance, depth, is_in_loop):
             lines.append(f"{indent}if {test}: {_jump(chance, is_in_loop)}")
         elif kind == "try":
             lines += [f"{indent}try:", *_block(chance, depth + 1, is_in_loop)]
-            lines.append(f"{indent}finally: {chance.choice(STATEMENTS[:-1])}")
+            lines.append(f"{indent}finally: {chance.choice(SIMPLE_STATEMENTS)}")
         else:
             heading = f"if {test}:" if kind == "if" else "for turn in ['a', 'b']:"
             lines += [indent + heading, *_block(chance, depth + 1, is_in_loop or kind == "for")]

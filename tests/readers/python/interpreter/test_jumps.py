@@ -2,7 +2,13 @@
 
 import pytest
 
-from tests.readers.python.builds import BUILDS, declared_by_reading, declared_by_running, read_program
+from tests.readers.python.builds import (
+    BUILDS,
+    declared_by_reading,
+    declared_by_running,
+    declared_in_any_build,
+    read_program,
+)
 from tests.readers.python.interpreter.generated_programs import program
 from tests.readers.python.reading import texts
 
@@ -30,6 +36,8 @@ PROGRAMS = {
     f"c = C()\nif not {HIP}: one(c.name)",
     "a flag that says it is done": "DONE, NAME = False, None\ndef init():\n  global DONE, NAME\n  if DONE: return\n"
     "  DONE, NAME = True, 'a'\ninit()\none(f'{NAME}')",
+    "an empty name until it is done": "DONE, NAME = False, ''\ndef init():\n  global DONE, NAME\n  if DONE: return\n"
+    "  DONE, NAME = True, 'a'\ninit()\none(NAME)",
     "keywords that only a closure sees": f"def op(**given):\n  if {HIP}: return lambda: None\n  given['b'] = 1\n"
     "  return lambda: one('_'.join(given))\nop(a=1)()",
     "a default for a key that is there": f"T = {{'k': 'a'}}\nif {HIP}: T['j'] = 'b'\nT.setdefault('k', 'c')\n"
@@ -66,7 +74,7 @@ CONDITION_NOT_KEPT = {
 
 @pytest.mark.parametrize("code", CONDITION_NOT_KEPT.values(), ids=CONDITION_NOT_KEPT)
 def test_no_operator_is_lost_or_invented_where_its_condition_is_not_kept(code):
-    assert set(texts(read_program(code))) == {text for build in BUILDS for text in declared_by_running(code, build)}
+    assert set(texts(read_program(code))) == declared_in_any_build(code)
 
 
 @pytest.mark.parametrize(
@@ -108,4 +116,4 @@ def test_each_turn_of_a_search_keeps_its_tests():
 )
 def test_a_value_that_a_test_rules_out_is_not_used(setting, use):
     code = f"class C:\n  ok, name = False, 'stub'\ndef set_up():\n  {setting}\nset_up()\n{use}"
-    assert set(texts(read_program(code))) == {text for build in BUILDS for text in declared_by_running(code, build)}
+    assert set(texts(read_program(code))) == declared_in_any_build(code)

@@ -148,6 +148,7 @@ def set_item(machine: Machine, owner: Value, index: Value, value: Value) -> None
     elif isinstance(owner, Items):
         machine.note_change(owner, value)
         if owner.exact and isinstance(index, int) and -len(owner.values) <= index < len(owner.values):
+            # If a jump skips this, the list is unsure, and the old member may still be in it.
             machine.if_change_is_in_doubt(owner, partial(owner.values.append, owner.values[index]))
             owner.values[index] = value
         else:

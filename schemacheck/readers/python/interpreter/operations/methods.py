@@ -114,8 +114,10 @@ def _list_method(machine: Machine, target: Items, name: str, arguments: Argument
     if name in ("append", "add") and first is not MISSING:
         containers.append(machine, target, first)
     elif name in ("extend", "update") and first is not MISSING:
-        for iterable in [first] if machine.reads_as_earlier else arguments.positional:
-            containers.extend(machine, target, iterable)
+        containers.extend(machine, target, first)
+        if not machine.reads_as_earlier:
+            for iterable in arguments.positional[1:]:
+                containers.extend(machine, target, iterable)
     elif name == "insert" and isinstance(first, int) and len(arguments.positional) == 2:
         machine.note_change(target, arguments.positional[1])
         size = len(target.values)

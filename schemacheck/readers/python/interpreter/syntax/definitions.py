@@ -133,8 +133,11 @@ def run_body(machine: Machine, function: Function, scope: Scope) -> Value:
 def _private_keywords(function: Function, scope: Scope) -> Value:
     """The `**kwargs` of a call, unless it has returned them. Only the closures that it goes on to make see them."""
     parameter = function.node.args.kwarg
-    table = scope.names.get(parameter.arg) if parameter else None
-    return None if any(case.value is table for case in scope.returned) else table
+    if parameter is None:
+        return None
+    table = scope.names.get(parameter.arg)
+    is_returned = any(case.value is table for case in scope.returned)
+    return None if is_returned else table
 
 
 def _run_while_it_matters(machine: Machine, scope: Scope, body: list[ast.stmt]) -> Flow:

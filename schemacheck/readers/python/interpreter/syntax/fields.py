@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -30,7 +30,9 @@ def field_names(machine: Machine, lineage: Sequence[Class]) -> list[str]:
 def fill(machine: Machine, instance: Instance, lineage: Sequence[Class], arguments: Arguments) -> None:
     """Do what a generated `__init__` would. From the first irregular field on, positions are not known."""
     names = field_names(machine, lineage)
-    fields = [_Field(name, True) for name in names] if machine.reads_as_earlier else _fields(lineage)
+    fields = _fields(lineage)
+    if machine.reads_as_earlier:
+        fields = [_Field(name, takes_its_argument=True) for name in names]
     for index, (field, value) in enumerate(zip(fields, arguments.positional, strict=False)):
         if not field.takes_its_argument:
             instance.attributes.update({one.name: unknown(one.name, *arguments.positional) for one in fields[index:]})
@@ -45,15 +47,16 @@ def _fields(lineage: Sequence[Class]) -> list[_Field]:
     definitions = [one.node for one in reversed(lineage) if one.node]
     # A dataclass takes no fields from a base that is none.
     dataclasses = [definition for definition in definitions if any(map(_makes_dataclass, definition.decorator_list))]
-    fields = {}
-    for definition in dataclasses or definitions:
-        is_regular = not any(map(_has_irregular_keyword, definition.decorator_list))
-        for statement in definition.body:
-            if isinstance(statement, ast.AnnAssign) and (kind := _outermost_type(statement.annotation)) != "ClassVar":
-                is_plain = kind != "KW_ONLY" and not _has_irregular_keyword(statement.value)
-                name = last_name(statement.target)
-                fields[name] = _Field(name, is_regular and is_plain)
-    return list(fields.values())
+    by_name = {field.name: field for definition in dataclasses or definitions for field in _own_fields(definition)}
+    return list(by_name.values())
+
+
+def _own_fields(definition: ast.ClassDef) -> Iterator[_Field]:
+    is_regular_class = not any(map(_has_irregular_keyword, definition.decorator_list))
+    for statement in definition.body:
+        if isinstance(statement, ast.AnnAssign) and (kind := _outermost_type(statement.annotation)) != "ClassVar":
+            is_regular = kind != "KW_ONLY" and not _has_irregular_keyword(statement.value)
+            yield _Field(last_name(statement.target), takes_its_argument=is_regular_class and is_regular)
 
 
 def _outermost_type(annotation: ast.expr) -> str:

@@ -62,7 +62,8 @@ def _loop(machine: Machine, scope: Scope, node: ast.For | ast.AsyncFor | ast.Whi
     breaks = machine.jumps.since(first_jump, Flow.BREAK)
     if flow is Flow.NEXT:
         flow = statements.run(machine, scope, node.orelse)
-    elif flow is Flow.BREAK and not breaks:
+    elif flow is Flow.BREAK and machine.reads_as_earlier:
+        # That mode notes no jumps, so none lands.
         flow = Flow.NEXT
     flow = machine.land(breaks, flow)
     if breaks:
@@ -172,7 +173,7 @@ def _repeat(
         return Flow.NEXT
 
     steps = _IDLE_STEPS_IF_RELEVANT if scope.source.is_relevant(node) else IDLE_STEPS
-    count = len(members.values)
+    count_before = len(members.values)
     scope.loop_depth += 1
     try:
         flow = machine.budget.attempt(unrolled, steps)
@@ -180,8 +181,10 @@ def _repeat(
         scope.loop_depth -= 1
     if isinstance(flow, Flow) and flow is not Flow.NEXT:
         return flow
-    has_grown = len(members.values) > count and not machine.reads_as_earlier
-    unseen = unknown("each", members) if flow is MISSING or has_grown else members.rest
+    has_grown = len(members.values) > count_before and not machine.reads_as_earlier
+    unseen = members.rest
+    if flow is MISSING or has_grown:
+        unseen = unknown("each", members)
     if unseen:
         return _any_number_of_times(machine, scope, node, partial(turn, unseen))
     return Flow.NEXT

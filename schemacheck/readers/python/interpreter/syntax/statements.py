@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, both
-from schemacheck.readers.python.interpreter.jumps import Flow
+from schemacheck.readers.python.interpreter.jumps import Flow, Jump
 from schemacheck.readers.python.interpreter.machine import Arm, Machine
 from schemacheck.readers.python.interpreter.operations import containers, operators
 from schemacheck.readers.python.interpreter.operations.alternatives import for_each_option
@@ -243,21 +243,27 @@ def _try(machine: Machine, scope: Scope, node: ast.Try | ast.TryStar) -> Flow:
     arms += [Arm(fork.went(False), partial(run, machine, scope, handler.body)) for handler in node.handlers]
     guard, first_jump = machine.guard, len(machine.jumps.pending)
     flow = machine.branch(scope, arms)
-    jumps = machine.jumps.since(first_jump, Flow.LEAVE) if node.finalbody else []
-    if not jumps:
-        final_flow = run(machine, scope, node.finalbody)
-        return flow if final_flow is Flow.NEXT else final_flow
+    if not node.finalbody:
+        return flow
     # The jumps out of the `try` land at its `finally`, and set off again after it.
-    machine.land(jumps, flow)
-    onward, machine.guard = machine.guard, guard
+    jumps = machine.jumps.since(first_jump, Flow.LEAVE)
+    onward = machine.guard
+    if jumps:
+        machine.land(jumps, flow)
+        machine.guard = guard
     final_flow = run(machine, scope, node.finalbody)
     if final_flow is not Flow.NEXT:
         return final_flow
+    if jumps:
+        _jump_again(machine, jumps)
+        machine.guard = onward
+    return flow
+
+
+def _jump_again(machine: Machine, jumps: Sequence[Jump]) -> None:
     for jump in jumps:
         machine.guard = jump.guard
         machine.jump(jump.flow)
-    machine.guard = onward
-    return flow
 
 
 def _match(machine: Machine, scope: Scope, node: ast.Match) -> Flow:
