@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.budget import Budget, check_depth
 from schemacheck.readers.cpp.language.macros import Definitions, Macro, MacroShape
+from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.tokens import (
     CONDITIONALS,
     CONFLICT,
@@ -24,12 +25,16 @@ _DEPTH_CHANGE = {"(": 1, ")": -1}
 
 
 class TokenInput:
-    """Tokens still to be read. Among those pushed back, a macro's name marks where its expansion ends."""
+    """Tokens still to be read. Among those pushed back, a macro's name marks where its expansion ends.
+
+    A DIRECTIVE token in the source warns that asking it for more may change the macros.
+    """
 
     def __init__(self, tokens: Iterable[Token], active: set[str]) -> None:
         self._rest = iter(tokens)
         self._active = active
         self._pushed: list[Token | str] = []
+        self._is_at_directive = False
         # The tokens that have been taken from the source, until the caller clears the list.
         self.consumed: list[Token] = []
 
@@ -37,8 +42,10 @@ class TokenInput:
         while True:
             if self._pushed:
                 item = self._pushed.pop()
-            elif token := next(self._rest, None):
-                self.consumed.append(item := token)
+            elif token := self._from_source():
+                item = token
+            elif self._is_at_directive:
+                continue
             else:
                 return
             if isinstance(item, str):
@@ -47,6 +54,23 @@ class TokenInput:
                 yield replace(item, is_final=True)
             else:
                 yield item
+
+    def _from_source(self) -> Token | None:
+        """None at a directive, and at the end."""
+        token = next(self._rest, None)
+        self._is_at_directive = token is not None and token.text == DIRECTIVE
+        if token is None or self._is_at_directive:
+            return None
+        self.consumed.append(token)
+        return token
+
+    def _directive_comes_next(self) -> bool:
+        if self.has_pushed_tokens():
+            return False
+        if not self._is_at_directive and (token := self._from_source()):
+            # It comes after the expansions that have just ended.
+            self._pushed.insert(0, token)
+        return self._is_at_directive
 
     def has_pushed_tokens(self) -> bool:
         if not self._pushed:
@@ -64,6 +88,9 @@ class TokenInput:
 
     def take_call(self) -> list[Token]:
         """The bracketed arguments that come next, as far as they go, or nothing if none do."""
+        if self._directive_comes_next():
+            # The macro before it is still to be expanded, and the directive may be its `#undef`.
+            return []
         taken = []
         depth = 0
         for token in self:

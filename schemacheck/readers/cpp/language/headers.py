@@ -120,12 +120,30 @@ class IncludedHeaders:
             return NOT_TOUCHED
         total = NOT_TOUCHED
         for header in headers:
-            total = self._after(header, name, total)
+            total = self._after(header, name, total, self._inclusion_condition(header))
         return total
 
-    def _after(self, header: File, name: str, earlier: Choices) -> Choices:
+    def redefined_by_last_include(self, name: str, own: Choices) -> Choices | None:
+        """What the headers that have just come in make of one of the file's own macros. None if it stays."""
+        brought_in = self._graph.closure(self._includes[-1].header)
+        headers = [header for header in self._macro_headers(name) if self._graph.holds(brought_in, header)]
+        makes_way = REMOVED in own or any(name in header.exports.undefined for header in headers)
+        if not makes_way or not 0 < len(headers) <= MOST_CHOICES:
+            return None
+        for header in headers:
+            own = self._after(header, name, own, self._read_by_last_include(header))
+        return {macro: condition for macro, condition in own.items() if condition.can_hold()}
+
+    def _read_by_last_include(self, header: File) -> Condition:
+        """The builds in which it reads the header. Only one with no guard, that it names itself, is read again."""
+        last = len(self._includes) - 1
+        is_included = self._included_by(header, range(last, last + 1))
+        if header is self._includes[last].header and not header.is_guarded:
+            return is_included
+        return both(is_included, ~self._included_by(header, range(self._first_include(header), last)))
+
+    def _after(self, header: File, name: str, earlier: Choices, is_included: Condition) -> Choices:
         own = _unconditional_macros(header).get(name) or self._reading(header).choices[name]
-        is_included = self._inclusion_condition(header)
         untouched = either(~is_included, own.get(UNTOUCHED, NEVER))
         total: dict[Macro, Condition] = {}
         add_choices(total, {macro: own[macro] for macro in own if macro is not UNTOUCHED}, is_included)
@@ -162,7 +180,10 @@ class IncludedHeaders:
 
     def _inclusion_condition(self, header: File) -> Condition:
         """The builds in which the header has been included."""
-        numbers = range(self._first_include(header), len(self._includes))
+        return self._included_by(header, range(self._first_include(header), len(self._includes)))
+
+    def _included_by(self, header: File, numbers: range) -> Condition:
+        """The builds in which one of the file's includes with these numbers leads to the header."""
         known: dict[File, Condition] = {header: ALWAYS}
         total = NEVER
         for include in map(self._includes.__getitem__, numbers):

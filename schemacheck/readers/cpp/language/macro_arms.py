@@ -15,6 +15,7 @@ from schemacheck.readers.cpp.language.expansion import Expander, TokenInput
 from schemacheck.readers.cpp.language.logic import both, either
 from schemacheck.readers.cpp.language.macro_table import MacroTable
 from schemacheck.readers.cpp.language.macros import Definitions, Macro, definitions_in
+from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.tokens import (
     CONDITIONALS,
     CONFLICT,
@@ -47,7 +48,7 @@ def expand_with_arms(tokens: Iterable[Token], macros: MacroTable, budget: Budget
     for token in rest:
         if macros.definitions(token.text):
             result += _expand_first_use(chain([token], rest), macros, budget)
-        else:
+        elif token.text != DIRECTIVE:
             result.append(token)
     return result
 

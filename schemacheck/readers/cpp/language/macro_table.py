@@ -1,4 +1,7 @@
-"""All the macros in force at a point of a file: the build's win over the file's own, and those over its headers'."""
+"""All the macros in force at a point of a file.
+
+The build's win over the file's own, and those over its headers', unless an `#undef` makes way for a header's.
+"""
 
 from __future__ import annotations
 
@@ -52,6 +55,14 @@ class MacroTable:
                 self._history.setdefault(name, []).append((len(self.headers), self.own.choices[name]))
             self._changed.clear()
             self.headers.include(self._project.file(path), self.condition)
+            if self._project.weighs_conditions:
+                self._let_new_headers_redefine()
+
+    def _let_new_headers_redefine(self) -> None:
+        for name, choices in self.own.choices.items():
+            if redefined := self.headers.redefined_by_last_include(name, choices):
+                self.own.redefine(name, redefined)
+                self._note_changed({name})
 
     def _note_changes(self, directive: Directive) -> None:
         open_sets = self._set_in_conditionals
@@ -62,9 +73,12 @@ class MacroTable:
             open_sets.append(set())
         elif open_sets:
             names = open_sets.pop() if directive.kind == "endif" else open_sets[-1]
+        self._note_changed(names)
+
+    def _note_changed(self, names: set[str]) -> None:
         self._changed |= names
-        if open_sets:
-            open_sets[-1] |= names
+        if self._set_in_conditionals:
+            self._set_in_conditionals[-1] |= names
 
     def _own_choices_at(self, name: str, include_number: int) -> Choices:
         history = self._history.get(name, [])

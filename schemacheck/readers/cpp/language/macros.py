@@ -133,8 +133,11 @@ class OwnMacros:
 
     def undefine(self, name: str) -> None:
         self.undefined.add(name)
+        self.redefine(name, {REMOVED: ALWAYS})
+
+    def redefine(self, name: str, choices: Choices) -> None:
         self.fallbacks.discard(name)
-        self._set(name, {REMOVED: ALWAYS})
+        self._set(name, choices)
 
     def _set(self, name: str, choices: Choices) -> None:
         if self._open:

@@ -81,6 +81,9 @@ class Preprocessor:
                     if fragment := self._fragment(directive, token, stack, is_in_brackets=brackets > 0):
                         stack.append(_OpenFile(fragment, iter(self._fragment_tokens(fragment, token))))
                         break
+                    if self._project.weighs_conditions:
+                        # Whoever only looks ahead stops here, with the macros as they were.
+                        yield token
                     yield from self._obey(directive, token, file)
                     condition = self.macros.condition
             else:
