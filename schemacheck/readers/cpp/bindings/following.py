@@ -153,7 +153,11 @@ def _follow(
     function = callee.function
     if function.name in frame.job.callers:
         return False
-    names = dict(frame.scope.names) if callee.is_lambda else {}
+    names = {}
+    if callee.is_lambda:
+        names = dict(frame.scope.names)
+        for name in names_in(function.body) - {parameter.name for parameter in function.parameters}:
+            frame.note_use(name)
     for position, parameter in enumerate(function.parameters):
         tokens = arguments[position] if position < len(arguments) else parameter.default
         value = _passed_variable(frame, tokens)
@@ -180,6 +184,7 @@ def _follow(
         condition=condition,
         callers=(*frame.job.callers, function.name),
         owner=frame.job.owner if callee.is_lambda else callee.owner,
+        primes=frame.if_tests.primes_in(function.body),
     )
     frame.queue(job, call.name)
     return True

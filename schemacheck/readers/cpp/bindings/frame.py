@@ -22,6 +22,7 @@ from schemacheck.readers.cpp.language.brackets import after_template, group
 from schemacheck.readers.cpp.language.branches import Branches
 from schemacheck.readers.cpp.language.budget import check_depth
 from schemacheck.readers.cpp.language.flags import changeable_names
+from schemacheck.readers.cpp.language.if_tests import IfTests
 from schemacheck.readers.cpp.language.logic import both
 from schemacheck.readers.cpp.language.strings import Evaluator, Reference, Text
 from schemacheck.readers.cpp.language.tokens import Token, names_in, spell, text_at
@@ -44,6 +45,8 @@ class Job(Struct, frozen=True):
     callers: tuple[Token, ...] = ()
     # The namespaces and classes of the helper whose body this is.
     owner: tuple[str, ...] = ()
+    # The names in the tests that lead here, as `IfTests` counts them.
+    primes: Mapping[str, int] = field(default_factory=dict)
 
 
 class Context(Struct):
@@ -75,7 +78,8 @@ class Frame:
             if isinstance(value, Text):
                 self.scope.names[name] = self.trusted(name, value)
         self.strings = Evaluator(self.lookup, STRING_WRAPPERS, self.budget)
-        self.branches = Branches(self.tokens, self.lookup, self.budget, is_function_body=job.inside_library_block)
+        self.if_tests = IfTests(self.tokens, self.lookup, self.budget, job.primes)
+        self.branches = Branches(self.tokens, self.if_tests, self.budget, is_function_body=job.inside_library_block)
         # The index of the token that is being looked at.
         self.position = 0
         # The current statement: where it starts, the variable that it assigns to, and whether it is a gap already.
@@ -90,6 +94,8 @@ class Frame:
         self.has_library = job.inside_library_block
         # Whether an `#else` has passed since the last library variable was made.
         self.is_in_other_arm = False
+        # The strings whose values have been taken in a loop or a lambda, which a later change may still reach.
+        self.strings_in_use: set[str] = set()
 
     def text(self, index: int) -> str:
         return text_at(self.tokens, index)
@@ -100,7 +106,15 @@ class Frame:
             value = self.scope.names.get(reference.name.text)
         if value is None:
             return self.job.unit.constants.lookup(reference, depth, self.job.owner)
-        return value if isinstance(value, Text) else None
+        if not isinstance(value, Text):
+            return None
+        self.note_use(reference.name.text)
+        return value
+
+    def note_use(self, name: str) -> None:
+        value = self.scope.names.get(name)
+        if isinstance(value, Text) and (value.value is not None or value.arms) and self.branches.may_run_later():
+            self.strings_in_use.add(name)
 
     def trusted(self, name: str, value: Text) -> Text:
         """A flag keeps its value only if nothing here can change it: in a loop, even a later statement could."""

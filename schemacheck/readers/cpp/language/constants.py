@@ -15,6 +15,7 @@ from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.directives import Span
 from schemacheck.readers.cpp.language.files import File, once_per_file
 from schemacheck.readers.cpp.language.headers import IncludedHeaders
+from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.nesting import fits_qualifier, nesting_at, searched_scopes
 from schemacheck.readers.cpp.language.preprocessor import Preprocessor
 from schemacheck.readers.cpp.language.project import Project
@@ -26,6 +27,8 @@ _STRING_CONSTANT = rf"const(?:expr)?\b{_STRING_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(
 _ANY_TYPE = r"(?>[\s*&]++|::|<[\w\s:,]{0,80}+>|\w++(?=\s*+[\w*&:<])){1,20}+"
 _ANY_CONSTANT = rf"const(?<!\wconst)(?:expr)?\b{_ANY_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(?:=|(?=\{{|\(\s*+\w{{0,3}}\"))"
 _STRING_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?>[\s*&]++|const\b){1,9}+(?<!\w)(\w++)"
+_POINTER = r"char\s*+\*\s*+(\w++)\s*+="
+_ASSIGNMENT = rf"(?:[;{{}}):]|\belse\b)[\s{DIRECTIVE}]*+(\w++)\s*+=(?!=)"
 _SCALAR_VARIABLE = r"\b(?:bool|int|unsigned|long|size_t|u?int\d+_t)[\s&]++(\w++)"
 
 
@@ -102,6 +105,8 @@ class Constants:
         if not self._project.weighs_conditions:
             return self._merged(name, constants, depth)
         if is_plain and name in _scalar_variables(self._file):
+            return None
+        if any(name in _pointers(each.file) for each in constants) and name in _assigned_names(self._file):
             return None
         if found := self._in_scope(constants, reference, owner):
             return self._merged(name, found, depth)
@@ -191,6 +196,17 @@ def _spans(code: str, declaration: re.Pattern[str], *, skips_defaults: bool = Fa
             break
         found.setdefault(match[1], []).append(Span(match.end(), position))
     return found
+
+
+@once_per_file
+def _pointers(file: File) -> set[str]:
+    """The names that are declared as `const char*`. Such a one is no constant, if it is made to point elsewhere."""
+    return set(re.findall(_POINTER, file.source.code))
+
+
+@once_per_file
+def _assigned_names(file: File) -> set[str]:
+    return set(re.findall(_ASSIGNMENT, file.source.code))
 
 
 @once_per_file

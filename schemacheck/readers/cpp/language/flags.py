@@ -17,13 +17,27 @@ def changeable_names(tokens: Sequence[Token]) -> set[str]:
     }
 
 
+def places_that_set(tokens: Sequence[Token]) -> dict[str, list[int]]:
+    """For each name, the indexes at which it gets its first value, or plainly another one."""
+    places: dict[str, list[int]] = {}
+    for index, token in enumerate(tokens):
+        if token.text.isidentifier() and (text_at(tokens, index + 1) == "=" or is_plainly_changed(tokens, index)):
+            places.setdefault(token.text, []).append(index)
+    return places
+
+
 def is_whole_test(tokens: Sequence[Token], index: int) -> bool:
     """Whether the word is all that an `if` tests. That looks like a call, and is none."""
     before = (text_at(tokens, index - 2), text_at(tokens, index - 1))
     return before in (("if", "("), ("constexpr", "(")) and text_at(tokens, index + 1) == ")"
 
 
-def _may_change(tokens: Sequence[Token], index: int) -> bool:
+def has_address_taken(tokens: Sequence[Token], index: int) -> bool:
+    return text_at(tokens, index - 1) == "&" and text_at(tokens, index - 2) in ("(", ",", "=")
+
+
+def is_plainly_changed(tokens: Sequence[Token], index: int) -> bool:
+    """The word is assigned to, stepped or read into, or it gets a pointer or a reference that allows that."""
     second_before, before, _, after, second_after = (text_at(tokens, index + step) for step in range(-2, 3))
     if after == "=":
         is_declaration = before.isidentifier() and before not in ("else", "do")
@@ -32,10 +46,26 @@ def _may_change(tokens: Sequence[Token], index: int) -> bool:
         return True
     if (second_before, before) in (*_STEPS, (">", ">")) or (after, second_after) in _STEPS:
         return True
+    if before == "=" and text_at(tokens, index - 3) == "&":
+        return not _declares_const(tokens, index - 3)
+    return has_address_taken(tokens, index)
+
+
+def _declares_const(tokens: Sequence[Token], ampersand: int) -> bool:
+    """Whether the type before the `&` has `const`, as `const std::string&` has."""
+    index = ampersand - 1
+    while (word := text_at(tokens, index)).isidentifier() or word == "::":
+        if word == "const":
+            return True
+        index -= 1
+    return False
+
+
+def _may_change(tokens: Sequence[Token], index: int) -> bool:
+    if is_plainly_changed(tokens, index):
+        return True
+    before, after = text_at(tokens, index - 1), text_at(tokens, index + 1)
     if before == "&":
-        return second_before != "&"
-    if before == "=":
-        # It may be bound to a reference, as in `bool& other = flag;`.
-        return text_at(tokens, index - 3) == "&"
+        return text_at(tokens, index - 2) != "&"
     # A function may take it by reference.
     return before in ("(", ",", "{") and after in (",", ")", "}") and not is_whole_test(tokens, index)
