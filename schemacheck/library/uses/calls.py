@@ -12,8 +12,6 @@ class CallSite(Use, frozen=True, kw_only=True):
     arguments: Call
     # True for `.default(...)` too. Otherwise torch tries each overload.
     names_overload: bool = False
-    # Other names in its namespace that a `hasattr` above it asks for. If one is missing, the call never runs.
-    needs: tuple[str, ...] = ()
 
 
 class OperatorReference(CallSite, frozen=True):

@@ -23,6 +23,8 @@ class Use(Struct, frozen=True, kw_only=True):
     condition: Condition = ALWAYS
     # It stands under a `hasattr` or a `try` that lets the operator be absent.
     may_be_missing: bool = False
+    # The names in its namespace that a `hasattr` above it asks for. If one is missing, it is never reached.
+    needs: tuple[str, ...] = ()
     # It stands under a test of torch's version, so it may be meant for another release.
     under_version_test: bool = False
     # Why it cannot be held to a schema, if it cannot. It is then counted as found and not as checked.

@@ -42,13 +42,17 @@ _OPERATOR_LOOKUP = re.compile(
     r"\b(?:hasattr|getattr|dir)\((?:getattr\()?torch\.ops\b|\btorch\.library\._(?:defs|impls)\b"
     rf"|\b(?:{'|'.join(_REGISTRY_FUNCTIONS)})"
 )
-# These ask about an operator too, but raise if it is missing.
-_LOOKUP_THAT_RAISES = re.compile(r"\b(?:_dispatch_has_kernel_for_|_dispatch_find_schema_or_throw)")
+# These say nothing of a missing operator. The first two raise, and `torch.ops` has every namespace that is asked for.
+_USELESS_LOOKUP = re.compile(r"\b(?:_dispatch_has_kernel_for_|_dispatch_find_schema_or_throw|hasattr\(torch\.ops,)")
+_PLAIN_HASATTR = re.compile(r"hasattr\(torch\.ops\.\w+, '(\w+)'\)")
 # What a file in lower case must hold for a test to match either pattern, under whatever names it imports things.
 _SIGNS_OF_ASKING = re.compile(rf"torch_version|torch['\"][\s,]*\)|{_VERSION_NAME}".encode())
 _WORDS_OF_ASKING = [word.encode() for word in ("__version__", *_REGISTRY_FUNCTIONS)]
 _REGISTRY_TABLE = re.compile(rb"\b_(?:defs|impls)\b")
-_MISSING_OPERATOR_ERRORS = {"AttributeError", "RuntimeError", "Exception", "BaseException"}
+# What torch raises where a missing operator is called, and where a kernel is registered for one.
+ERRORS_OF_A_CALL = frozenset({"AttributeError"})
+ERRORS_OF_A_KERNEL = frozenset({"AttributeError", "RuntimeError"})
+_ANY_ERROR = frozenset({"Exception", "BaseException"})
 # Names are replaced by their definitions this many levels deep, and only while the text stays this short.
 _DEEPEST_NAME = 4
 _LONGEST_DEFINITION = 300
@@ -99,7 +103,26 @@ class IfTests:
 
     def lets_operator_be_missing(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether it looks for an operator in a way that gives an answer if there is none."""
-        return _holds(_OPERATOR_LOOKUP, _LOOKUP_THAT_RAISES.sub("", self._spelt(test, is_local, _DEEPEST_NAME)))
+        return _lets_operator_be_missing(self._spelt(test, is_local, _DEEPEST_NAME))
+
+    def operators_found(
+        self, test: ast.expr, outcome: bool | None, is_local: IsLocal = _nothing_is_local
+    ) -> frozenset[str] | None:
+        """The names that its `hasattr` calls have found, if it came out so. None if any operator may be missing."""
+        if not self.lets_operator_be_missing(test, is_local):
+            return frozenset()
+        if outcome is None:
+            return None
+        condition = self.condition(test, is_local)
+        if not outcome:
+            condition = ~condition
+        names = set()
+        for text in filter(_lets_operator_be_missing, _tests_in(condition)):
+            plain = _PLAIN_HASATTR.fullmatch(text)
+            if plain is None or not condition.implies(unknown_test(text)):
+                return None
+            names.add(plain[1])
+        return frozenset(names)
 
     def is_steady(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test gives the same answer wherever the module repeats it."""
@@ -198,6 +221,16 @@ def _holds(pattern: re.Pattern[str], text: str) -> bool:
     return pattern.search(text) is not None
 
 
+def _lets_operator_be_missing(text: str) -> bool:
+    return _holds(_OPERATOR_LOOKUP, _USELESS_LOOKUP.sub("", text))
+
+
+def _tests_in(condition: Condition) -> list[str]:
+    if condition.text:
+        return [condition.text]
+    return [text for part in condition.parts for text in _tests_in(part)]
+
+
 def may_ask_torch(data: bytes) -> bool:
     """Whether a test in a file may ask torch for its version or its registry. Lookups by attribute are not counted."""
     lower = data.lower()
@@ -208,14 +241,29 @@ def _names_registry_table(data: bytes) -> bool:
     return any(_REGISTRY_TABLE.match(data, start) for word in (b"_defs", b"_impls") for start in offsets_of(data, word))
 
 
-def catches_missing_operator(node: ast.Try | ast.TryStar) -> bool:
-    """Whether a handler catches what torch raises for an operator that is not there."""
+def catches_missing_operator(node: ast.Try | ast.TryStar, errors: frozenset[str]) -> bool:
+    """Whether a handler expects one of the errors that torch raises for an operator that is not there."""
     for handler in node.handlers:
-        if handler.type is None:
+        caught = _ANY_ERROR
+        if handler.type is not None:
+            caught = frozenset(part.id for part in ast.walk(handler.type) if isinstance(part, ast.Name))
+        if caught & errors:
             return True
-        if any(isinstance(part, ast.Name) and part.id in _MISSING_OPERATOR_ERRORS for part in ast.walk(handler.type)):
-            return True
+        if caught & _ANY_ERROR:
+            return not _passes_error_on(handler)
     return False
+
+
+def _passes_error_on(handler: ast.ExceptHandler) -> bool:
+    """It ends in a `raise`, and neither leaves before that nor skips a test."""
+    if not isinstance(handler.body[-1], ast.Raise):
+        return False
+    for node in ast.walk(handler):
+        if isinstance(node, ast.Return | ast.Continue | ast.Break):
+            return False
+        if isinstance(node, ast.Call) and "skip" in as_code(node.func).lower():
+            return False
+    return True
 
 
 def _module_level(body: list[ast.stmt]) -> Iterator[ast.stmt]:

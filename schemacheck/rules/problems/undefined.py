@@ -5,7 +5,6 @@ from __future__ import annotations
 from msgspec import Struct
 
 from schemacheck.library.declarations import Declaration
-from schemacheck.library.uses.calls import CallSite
 from schemacheck.library.uses.use import Use
 from schemacheck.readers import builtin
 from schemacheck.rules.problems.faults import Fault, Judgement
@@ -65,9 +64,7 @@ def judge_missing(use: Use, kind: UseKind, subject: Subject) -> Judgement:
 
 
 def _needs_another_missing_operator(use: Use, subject: Subject) -> bool:
-    """Under `if hasattr(torch.ops.m, "f")`, a call to `m::g` runs only where `m::f` is declared."""
-    if not isinstance(use, CallSite):
-        return False
+    """Under `if hasattr(torch.ops.m, "f")`, a use of `m::g` is reached only where `m::f` is declared."""
     return any(not subject.declared.of_family(f"{namespace_of(use.op)}::{name}") for name in use.needs)
 
 

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from schemacheck.readers.python.if_tests import IfTests, catches_missing_operator
+from schemacheck.readers.python.if_tests import ERRORS_OF_A_CALL, IfTests, catches_missing_operator
 
 MODULE = """
 import torch as t
@@ -62,4 +62,17 @@ def test_looking_for_an_operator(test, looks):
 
 @pytest.mark.parametrize(("caught", "catches"), [("", True), ("(OSError, AttributeError)", True), ("OSError", False)])
 def test_handlers(caught, catches):
-    assert catches_missing_operator(ast.parse(f"try: f()\nexcept {caught}: pass").body[0]) is catches
+    assert catches_missing_operator(ast.parse(f"try: f()\nexcept {caught}: pass").body[0], ERRORS_OF_A_CALL) is catches
+
+
+@pytest.mark.parametrize(
+    ("handler", "catches"),
+    [
+        ("except Exception: raise", False),
+        ("except Exception: raise unittest.SkipTest('not built')", True),
+        ("except Exception:\n  if optional: return\n  raise", True),
+        ("except AttributeError: raise NotImplementedError('only on ROCm')", True),
+    ],
+)
+def test_handlers_that_raise(handler, catches):
+    assert catches_missing_operator(ast.parse(f"try: f()\n{handler}").body[0], ERRORS_OF_A_CALL) is catches

@@ -107,8 +107,10 @@ class Guards:
                     return Guard(found_names=frozenset({str(name.value)}))
                 # Where one operator is absent, the code is meant for another version of the library.
                 return Guard(excuses_any=True)
+        found = self._if_tests.operators_found(part, outcome)
         return Guard(
-            excuses_any=self._if_tests.lets_operator_be_missing(part),
+            excuses_any=found is None,
+            found_names=found or frozenset(),
             tests_version=self._if_tests.tests_torch_version(part),
         )
 

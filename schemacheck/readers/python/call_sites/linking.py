@@ -172,7 +172,8 @@ def _call_site(
     elif call.may_expect_exception:
         doubt = "the test around it expects an exception"
 
-    is_guarded = guard.excuses_any or not guard.found_names.isdisjoint(attributes)
+    # To find the namespace is no guard, since `torch.ops` has every one that is asked for.
+    is_guarded = guard.excuses_any or not guard.found_names.isdisjoint([name, *overload])
     kind = OperatorReference if call.arguments is None else CallSite
     return kind(
         op=op,

@@ -23,7 +23,7 @@ from schemacheck.readers.python.call_sites.scopes import (
     start_of,
 )
 from schemacheck.readers.python.call_sites.summary import Reference
-from schemacheck.readers.python.if_tests import catches_missing_operator
+from schemacheck.readers.python.if_tests import ERRORS_OF_A_CALL, catches_missing_operator
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -216,7 +216,7 @@ class Walk:
 
     def _try(self, node: ast.Try | ast.TryStar, context: Context) -> None:
         # The handlers and the `else` are covered too: which of them runs depends on what is missing.
-        tried = replace(context, is_tried=context.is_tried or catches_missing_operator(node))
+        tried = replace(context, is_tried=context.is_tried or catches_missing_operator(node, ERRORS_OF_A_CALL))
         if expectations.waits_for_exception(node, context.scope.name):
             self._branch(node.body, _expecting_exception(tried))
         else:

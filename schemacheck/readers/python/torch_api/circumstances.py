@@ -10,7 +10,7 @@ from typing import cast
 from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition, all_of, any_of, unknown_test
-from schemacheck.readers.python.if_tests import catches_missing_operator
+from schemacheck.readers.python.if_tests import ERRORS_OF_A_KERNEL, catches_missing_operator
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, Guard, all_guards, any_guard, outcomes_in
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import operators
@@ -29,7 +29,9 @@ class Circumstances(Struct, frozen=True):
     is_possible: bool = True
     # `build_condition` is the whole truth: the place is reached whenever it holds, and no `try` hides an error there.
     is_exact: bool = True
+    # Any operator may be missing here. If not, those that a `hasattr` has found by these names still may.
     may_be_missing: bool = False
+    found_names: frozenset[str] = frozenset()
     under_version_test: bool = False
     # It is reached only if the dispatcher has, or lacks, some kernel.
     asks_for_kernel: bool = False
@@ -71,16 +73,24 @@ def circumstances_of(machine: Machine) -> Circumstances:
     if not condition.can_hold():
         # A local name may have had another value at each test.
         condition = build_condition
+    found = [_operators_found(fork, outcome) for fork, outcome in meanings if _facts_of(fork).lets_operator_be_missing]
     return Circumstances(
         condition=simplified(condition),
         build_condition=simplified(build_condition),
         is_possible=build_condition.can_hold() and _can_be_reached(guard),
         is_exact=all(outcome.fork in build_forks for outcome in outcomes),
-        may_be_missing=any(fact.lets_operator_be_missing for fact in facts),
+        may_be_missing=None in found,
+        found_names=frozenset(name for names in found for name in names or ()),
         under_version_test=any(fact.tests_torch_version for fact in facts),
         asks_for_kernel=any(fact.asks_for_kernel for fact in facts),
         calling_tests=tuple(fork.node.lineno for fork in forks if _facts_of(fork).calls),
     )
+
+
+def _operators_found(fork: Fork, outcome: bool) -> frozenset[str] | None:
+    if not isinstance(fork.node, ast.expr):
+        return None
+    return fork.source.text.if_tests.operators_found(fork.node, outcome, fork.is_local)
 
 
 def _can_be_reached(guard: Guard) -> bool:
@@ -133,7 +143,7 @@ def _facts_of(fork: Fork) -> _Facts:
 def _read_facts(fork: Fork) -> _Facts:
     test, text = fork.node, fork.source.text
     if not isinstance(test, ast.expr):
-        return _Facts(lets_operator_be_missing=catches_missing_operator(test))
+        return _Facts(lets_operator_be_missing=catches_missing_operator(test, ERRORS_OF_A_KERNEL))
     if_tests = text.if_tests
     looks_for_operator = if_tests.looks_for_operator(test, fork.is_local)
     is_steady = if_tests.is_steady(test, lambda name: fork.is_local(name) or name in text.declared_global)

@@ -227,7 +227,7 @@ def test_a_circle_of_imports_ends():
     ("source", "may_be_missing"),
     [
         ("if hasattr(torch.ops.m, 'f'):\n  CALL", True),
-        ("if ready and hasattr(torch.ops, 'm'):\n  CALL", True),
+        ("if ready and hasattr(torch.ops.m, 'f'):\n  CALL", True),
         ("y = CALL if hasattr(torch.ops.m, 'f') else None", True),
         ("hasattr(torch.ops.m, 'f') and CALL", True),
         ("def g():\n  if not hasattr(torch.ops.m, 'f'):\n    return\n  CALL", True),
