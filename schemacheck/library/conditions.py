@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from msgspec import Struct
@@ -54,6 +54,18 @@ class Condition(Struct, frozen=True, cache_hash=True):
     def sorted(self) -> Condition:
         """The same condition with its parts in a fixed order, so that `a and b` is spelt as `b and a` is."""
         return replace(self, parts=tuple(sorted((part.sorted() for part in self.parts), key=str)))
+
+    def tests(self) -> set[str]:
+        """The texts of the tests that it is made of."""
+        if self.operator == _TEST:
+            return {self.text}
+        return {text for part in self.parts for text in part.tests()}
+
+    def ignoring(self, tests: Collection[str]) -> Condition:
+        """What is left if these tests come out as is needed, wherever they stand."""
+        if _is_simple(self):
+            return ALWAYS if _first_test(self).text in tests else self
+        return _joined(self.operator, tuple(part.ignoring(tests) for part in self.parts))
 
     def can_hold(self) -> bool:
         """Whether some build may meet this condition. False is certain."""

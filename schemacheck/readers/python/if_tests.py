@@ -117,7 +117,7 @@ class IfTests:
         if not outcome:
             condition = ~condition
         names = set()
-        for text in filter(_lets_operator_be_missing, _tests_in(condition)):
+        for text in filter(_lets_operator_be_missing, condition.tests()):
             plain = _PLAIN_HASATTR.fullmatch(text)
             if plain is None or not condition.implies(unknown_test(text)):
                 return None
@@ -223,12 +223,6 @@ def _holds(pattern: re.Pattern[str], text: str) -> bool:
 
 def _lets_operator_be_missing(text: str) -> bool:
     return _holds(_OPERATOR_LOOKUP, _USELESS_LOOKUP.sub("", text))
-
-
-def _tests_in(condition: Condition) -> list[str]:
-    if condition.text:
-        return [condition.text]
-    return [text for part in condition.parts for text in _tests_in(part)]
 
 
 def may_ask_torch(data: bytes) -> bool:

@@ -12,7 +12,7 @@ TESTS = ("x", "!x", "y", "x && y", "k == 1", "on", "!on")
 SIMPLE = (
     DECLARATION,
     DECLARATION,
-    "on = y;",
+    "CHANGE",
     "if (TEST) JUMP",
     "USE",
     "\n#undef USE\n#define USE " + DECLARATION + "\n",
@@ -31,8 +31,9 @@ SWITCH = "switch (k) { case 1: BODY case 2: BODY break; default: BODY break; }"
 DEEPEST = 2
 
 
-def program(seed):
+def program(seed, *, changes_flag):
     body = _statements(random.Random(seed), depth=0, jumps={"return;"})
+    body = body.replace("CHANGE", "on = y;" if changes_flag else "")
     numbers = itertools.count()
     text = block(f"bool on = x;\n{body}\n{DECLARATION}", "#define USE")
     return {"ops.cpp": re.sub("NEW", lambda _: f"v{next(numbers)}", text)}

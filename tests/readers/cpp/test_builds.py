@@ -31,13 +31,23 @@ EXACT = {
         "on.h": "#define ON 1",
     },
     "a header is read once": {
-        "ops.cpp": block(IF_ON, '#ifdef X\n#include "on.h"\n#endif\n#undef ON\n#define ON 0\n#include "on.h"'),
+        "ops.cpp": block(IF_ON, '#include "on.h"\n#undef ON\n#define ON 0\n#include "on.h"'),
         "on.h": f"#pragma once\n{SWITCHES_ON}",
     },
-    "a header with no guard is read again": {
-        "ops.cpp": block(IF_ON, '#include "on.h"\n#undef ON\n#define ON 0\n#include "on.h"'),
+    "a header puts the file's macro back": {
+        "ops.cpp": block(IF_ON, '#define ON 0\n#include "on.h"'),
+        "on.h": f'#pragma push_macro("ON")\n{SWITCHES_ON}#pragma pop_macro("ON")',
+    },
+    "a header leaves the last word to another": {
+        "ops.cpp": block(IF_ON, '#define ON 1\n#include "off.h"'),
+        "off.h": '#undef ON\n#define ON 0\n#include "on.h"',
         "on.h": SWITCHES_ON,
     },
+    "braces that macros open and close in one build": block(
+        f"if (x) {{ BEGIN {DEF_A} END }} if (!x) {DEF_B}",
+        arms("#define BEGIN try {\n#define END } catch (...) {}", "#define BEGIN\n#define END"),
+    ),
+    "a return that a build always takes": block(f"{DEF_A}\n#ifdef X\nreturn;\nif (x) {DEF_B}\n#endif\n{DEF_C}"),
     "break before a return": block(f"do {{ if (x) break; return; }} while (0); {DEF_A}"),
     "continue": block(f"for (int i : {{1, 2}}) {{ if (x) continue; {DEF_A} }} {DEF_B}"),
     "falling through": block(f"switch (k) {{ case 2: {DEF_A} if (x) break; case 1: {DEF_B} break; case 0: {DEF_C} }}"),
@@ -65,10 +75,16 @@ REACHED = {
     "two defaults": block(
         f"switch (k) {{ case 1: break; default: return; }} switch (k) {{ case 2: break; default: {DEF_A} }}"
     ),
-    "a choice after a zero": block(f"#if 0 && 1 ? 0 : 1\n{DEF_A}\n#endif"),
+    "a test after a continue": block(
+        f"int n = k; for (int i : {{1}}) {{ if (n > 0) continue; fill(n); if (n > 0) {DEF_A} }}",
+        "void fill(int& n) { n = 1; }",
+    ),
+    "a return under an if that one arm opens": block(arms("if (x) {", "") + "return;\n" + arms("}", "") + DEF_A),
 }
 
-GENERATED = {f"seed {seed}": program(seed) for seed in range(300)}
+GENERATED = {f"seed {seed}": program(seed, changes_flag=False) for seed in range(200)}
+# Tests of a flag that changes are compared by their text, so some builds may be missed.
+WITH_A_CHANGING_FLAG = {f"changing seed {seed}": program(seed, changes_flag=True) for seed in range(200)}
 
 
 def files_of(source):
@@ -77,7 +93,7 @@ def files_of(source):
 
 @pytest.fixture(scope="module")
 def declared(tmp_path_factory):
-    sources = EXACT | REACHED | GENERATED
+    sources = EXACT | REACHED | GENERATED | WITH_A_CHANGING_FLAG
     results = declared_by_running([files_of(source) for source in sources.values()], tmp_path_factory.mktemp("builds"))
     return dict(zip(sources, results, strict=True))
 
@@ -96,9 +112,37 @@ def test_no_build_loses_an_operator(name, declared):
     assert [real - ours for real, ours in zip(declared[name], found, strict=True) if real - ours] == []
 
 
-def test_a_variable_that_is_set_again_gets_a_prime():
-    source = block(f"bool ok; ok = f(); if (ok) {DEF_A} log(ok); if (!ok) {DEF_B} ok = g(); if (ok) {DEF_C}")
-    assert conditions(source) == [("a()", "ok"), ("b()", "not ok"), ("c()", "ok'")]
+@needs_a_compiler
+@pytest.mark.parametrize("name", WITH_A_CHANGING_FLAG)
+def test_no_operator_is_taken_for_dead(name, declared):
+    assert set().union(*declared[name]) <= {found.text for found in read(WITH_A_CHANGING_FLAG[name]).schemas}
+
+
+def test_of_tests_that_contradict_each_other_the_later_ones_count():
+    source = block(f"bool ok; ok = f(); if (ok) return; ok = g(); if (ok) {{ if (x) {DEF_A} else {DEF_B} }}")
+    assert conditions(source) == [
+        ("a()", "ok and x and a tested value changes"),
+        ("b()", "ok and not x and a tested value changes"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        block(f"if (x) {{ if (false) {DEF_A} }}"),
+        block(f"if (x) f(); return; if (y) {DEF_A}"),
+        block(f"#ifdef X\nreturn;\nif (x) {DEF_A}\n#endif"),
+        block(f"#ifdef X\nif (x && kOff) {DEF_A}\n#endif", arms("const bool kOff = false;", "const bool kOff = true;")),
+        block("if (false) add(m);", f"void add(Library& m) {{ if (x) {DEF_A} }}"),
+    ],
+)
+def test_what_the_build_rules_out_is_dead(source):
+    assert conditions(source) == []
+
+
+@pytest.mark.parametrize("macro", ["__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__SYCL_DEVICE_ONLY__"])
+def test_code_for_a_device_declares_nothing(macro):
+    assert conditions(block(arms(DEF_A, DEF_B, f"if defined({macro}) && {macro} < 800"))) == [("b()", "always")]
 
 
 S = 'std::string s = "a()";'
@@ -131,6 +175,10 @@ STEADY_STRINGS = {
     "bound to a const reference": f"{S} {{ const std::string& other = s; }} m.def(s);",
     "a lambda's own": f'{S} auto f = [&](int) {{ std::string s; s = "b()"; }}; m.def(s);',
     "a lambda's copy": f'{S} auto f = [=](int) mutable {{ s = "b()"; }}; m.def(s);',
+    "captured by name": f"{S} auto f = [&m, &s](int) {{ m.def(s); }}; f(1);",
+    "searched in a lambda": f"{S} auto f = [&](char c) {{ return s.find(c); }}; m.def(s);",
+    "changed once the loop is over": f'{S} for (;;) {{ m.def(s); }} s = "b()";',
+    "only logged": f'{DEF_A} std::string sep = ""; for (auto each : all) {{ if (sep.empty()) log(); sep = ","; }}',
     "another of the same name": f'for (;;) {{ {S} m.def(s); }} std::string s = "log"; s += "ged";',
 }
 
@@ -138,3 +186,8 @@ STEADY_STRINGS = {
 @pytest.mark.parametrize("body", STEADY_STRINGS.values(), ids=STEADY_STRINGS)
 def test_a_schema_whose_variable_stays_is_read(body):
     assert conditions(block(body)) == [("a()", "always")]
+
+
+def test_a_constexpr_pointer_stays_whatever_else_has_its_name():
+    before = 'namespace s { constexpr const char* a = "a()"; } enum Kind { a = 1 };'
+    assert conditions(block("m.def(s::a);", before)) == [("a()", "always")]

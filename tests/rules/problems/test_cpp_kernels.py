@@ -103,6 +103,12 @@ def test_only_the_arm_that_is_left_behind_is_reported(project):
     assert lint(project, declared_in_each_arm + library("g() -> ()", function))[0] == []
 
 
+def test_a_stub_that_only_the_device_sees_is_not_the_kernel(project):
+    function = "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\nvoid f() {}\n#else\nvoid f(int64_t a) {}\n#endif\n"
+    problems, report = lint(project, library("f(int a) -> ()", function))
+    assert (problems, report["summary"]["uses"]) == ([], {"found": 1, "checked": 1})
+
+
 def test_an_ignore_stands_on_the_function(project):
     assert lint(project, library("f() -> ()", "void f(bool b); // schemacheck: ignore[kernel-mismatch]"))[1]["passed"]
 

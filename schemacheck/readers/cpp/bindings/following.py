@@ -156,8 +156,7 @@ def _follow(
     names = {}
     if callee.is_lambda:
         names = dict(frame.scope.names)
-        for name in names_in(function.body) - {parameter.name for parameter in function.parameters}:
-            frame.note_use(name)
+        frame.note_uses(function.body)
     for position, parameter in enumerate(function.parameters):
         tokens = arguments[position] if position < len(arguments) else parameter.default
         value = _passed_variable(frame, tokens)
@@ -184,7 +183,6 @@ def _follow(
         condition=condition,
         callers=(*frame.job.callers, function.name),
         owner=frame.job.owner if callee.is_lambda else callee.owner,
-        primes=frame.if_tests.primes_in(function.body),
     )
     frame.queue(job, call.name)
     return True

@@ -45,8 +45,6 @@ class Job(Struct, frozen=True):
     callers: tuple[Token, ...] = ()
     # The namespaces and classes of the helper whose body this is.
     owner: tuple[str, ...] = ()
-    # The names in the tests that lead here, as `IfTests` counts them.
-    primes: Mapping[str, int] = field(default_factory=dict)
 
 
 class Context(Struct):
@@ -56,6 +54,8 @@ class Context(Struct):
     settings: Settings
     findings: Findings = field(default_factory=Findings)
     jobs: list[Job] = field(default_factory=list)
+    # As `IfTests` gathers them.
+    run_time_tests: set[str] = field(default_factory=set)
     _blocks_by_line: Counter[str] = field(default_factory=Counter)
 
     def name_block(self, at: Token) -> str:
@@ -77,9 +77,9 @@ class Frame:
         for name, value in job.names.items():
             if isinstance(value, Text):
                 self.scope.names[name] = self.trusted(name, value)
-        self.strings = Evaluator(self.lookup, STRING_WRAPPERS, self.budget)
-        self.if_tests = IfTests(self.tokens, self.lookup, self.budget, job.primes)
-        self.branches = Branches(self.tokens, self.if_tests, self.budget, is_function_body=job.inside_library_block)
+        self.strings = Evaluator(self.lookup, STRING_WRAPPERS, self.budget, on_string=self.note_uses)
+        tests = IfTests(self.lookup, self.budget, context.run_time_tests)
+        self.branches = Branches(self.tokens, tests, self.budget, is_function_body=job.inside_library_block)
         # The index of the token that is being looked at.
         self.position = 0
         # The current statement: where it starts, the variable that it assigns to, and whether it is a gap already.
@@ -94,8 +94,9 @@ class Frame:
         self.has_library = job.inside_library_block
         # Whether an `#else` has passed since the last library variable was made.
         self.is_in_other_arm = False
-        # The strings whose values have been taken in a loop or a lambda, which a later change may still reach.
-        self.strings_in_use: set[str] = set()
+        # The strings whose values have been taken in a loop, and in a lambda. A later change may still reach those.
+        self.used_in_loop: set[str] = set()
+        self.used_in_lambda: set[str] = set()
 
     def text(self, index: int) -> str:
         return text_at(self.tokens, index)
@@ -106,15 +107,16 @@ class Frame:
             value = self.scope.names.get(reference.name.text)
         if value is None:
             return self.job.unit.constants.lookup(reference, depth, self.job.owner)
-        if not isinstance(value, Text):
-            return None
-        self.note_use(reference.name.text)
-        return value
+        return value if isinstance(value, Text) else None
 
-    def note_use(self, name: str) -> None:
-        value = self.scope.names.get(name)
-        if isinstance(value, Text) and (value.value is not None or value.arms) and self.branches.may_run_later():
-            self.strings_in_use.add(name)
+    def note_uses(self, tokens: Sequence[Token]) -> None:
+        for token in tokens:
+            value = self.scope.names.get(token.text)
+            if isinstance(value, Text) and (value.value is not None or value.arms):
+                if self.branches.is_in_loop():
+                    self.used_in_loop.add(token.text)
+                if self.branches.is_in_lambda():
+                    self.used_in_lambda.add(token.text)
 
     def trusted(self, name: str, value: Text) -> Text:
         """A flag keeps its value only if nothing here can change it: in a loop, even a later statement could."""
@@ -138,7 +140,7 @@ class Frame:
         """When a token of the current statement is compiled and run."""
         if self.settings.as_first_release:
             return ALWAYS
-        return both(both(self.job.condition, token.condition), self.branches.condition(self.position))
+        return self.branches.condition(self.position, both(self.job.condition, token.condition))
 
     def call_at(self, name: int) -> Call | None:
         opener = after_template(self.tokens, name + 1, self.budget)

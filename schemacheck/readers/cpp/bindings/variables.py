@@ -7,12 +7,15 @@ from msgspec.structs import replace
 from schemacheck.readers.cpp.bindings.following import define_lambda
 from schemacheck.readers.cpp.bindings.frame import Frame
 from schemacheck.readers.cpp.bindings.unit import follows_a_type
-from schemacheck.readers.cpp.language.brackets import group
-from schemacheck.readers.cpp.language.flags import has_address_taken, is_plainly_changed, is_whole_test
+from schemacheck.readers.cpp.language.brackets import group, split_arguments
+from schemacheck.readers.cpp.language.flags import has_address_taken, is_whole_test, is_written_to
 from schemacheck.readers.cpp.language.strings import Text
 from schemacheck.readers.cpp.language.tokens import has_marks, has_whole_conditionals, texts_of
 
 _READ_ONLY = frozenset({"c_str", "data", "size", "length", "empty"})
+_CHANGING = frozenset(
+    {"append", "assign", "clear", "erase", "insert", "pop_back", "push_back", "replace", "resize", "swap"}
+)
 _SETTING = ("=", "+=", ":", "[")
 
 
@@ -36,7 +39,8 @@ def variable(frame: Frame, index: int) -> int:
             return end
         frame.assigned_variable = name
     if _is_declared(frame, index):
-        frame.strings_in_use.discard(name)
+        frame.used_in_loop.discard(name)
+        frame.used_in_lambda.discard(name)
         value = _initial_value(frame, after).under(frame.tokens[index].condition)
         frame.scope.declare(name, frame.trusted(name, value))
     elif name in frame.scope.names and _may_change(frame, index, after):
@@ -54,7 +58,8 @@ def _is_declared(frame: Frame, index: int) -> bool:
 def _change(frame: Frame, index: int) -> None:
     name = frame.text(index)
     value = frame.scope.names[name]
-    if name in frame.strings_in_use and frame.has_library and isinstance(value, Text) and _is_set(frame, index):
+    may_be_used_again = name in frame.used_in_lambda or (name in frame.used_in_loop and frame.branches.is_in_loop())
+    if may_be_used_again and frame.has_library and isinstance(value, Text) and _surely_changes(frame, index):
         reason = f"the variable {name} is changed here, and a loop or a lambda may use it again"
         frame.report_statement(index, reason, value.spelling)
     frame.scope.change(name, frame.strings.unknown(frame.tokens[index : frame.statement_end(index)]))
@@ -62,24 +67,29 @@ def _change(frame: Frame, index: int) -> None:
 
 def _note_changes_in_lambda(frame: Frame, start: int, end: int) -> None:
     """Its body is read where it is called, with a copy of the variables. It may be called at any time from now."""
-    if frame.settings.as_first_release or "&" not in texts_of(group(frame.tokens, start + 2, frame.budget).tokens):
+    if frame.settings.as_first_release:
         return
-    its_own = set()
-    for index in range(start + 1, end):
+    captures = group(frame.tokens, start + 2, frame.budget)
+    captured = {texts_of(capture) for capture in split_arguments(captures.tokens)}
+    settled = set()
+    for index in range(captures.end, end):
         name = frame.text(index)
-        if name in its_own or not isinstance(frame.scope.names.get(name), Text) or frame.text(index - 1) in (".", "->"):
+        is_shared = ("&", name) in captured or (("&",) in captured and (name,) not in captured)
+        is_member = frame.text(index - 1) in (".", "->")
+        if name in settled or is_member or not is_shared or not isinstance(frame.scope.names.get(name), Text):
             continue
         if _is_declared(frame, index):
-            its_own.add(name)
-        elif _is_set(frame, index):
+            settled.add(name)
+        elif _surely_changes(frame, index):
             _change(frame, index)
+            settled.add(name)
 
 
-def _is_set(frame: Frame, index: int) -> bool:
-    """Whether the variable is changed here, and not just passed to a function that could change it."""
+def _surely_changes(frame: Frame, index: int) -> bool:
+    """Stricter than `_may_change`: to be passed to a function, or to have any other method called, is not enough."""
     if frame.text(index + 1) == ".":
-        return frame.text(index + 2) not in _READ_ONLY
-    return is_plainly_changed(frame.tokens, index)
+        return frame.text(index + 2) in _CHANGING
+    return is_written_to(frame.tokens, index)
 
 
 def _initial_value(frame: Frame, after: int) -> Text:
@@ -103,7 +113,7 @@ def _may_change(frame: Frame, index: int, after: int) -> bool:
     if operator in _SETTING:
         return True
     if not frame.settings.as_first_release:
-        if is_plainly_changed(frame.tokens, index):
+        if is_written_to(frame.tokens, index):
             return True
         if is_whole_test(frame.tokens, index):
             return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 
@@ -13,14 +12,13 @@ from schemacheck.library.conditions import ALWAYS, NEVER, Condition
 from schemacheck.readers.cpp.language.brackets import group
 from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.if_tests import IfTests
-from schemacheck.readers.cpp.language.logic import Meanings, both, condition_of, either
+from schemacheck.readers.cpp.language.logic import both, either
 from schemacheck.readers.cpp.language.tokens import CONDITIONALS, ENDIF, IF, Token, as_written, text_at
 
 _HEADED = ("if", "while", "switch", "for")
 _LOOPS = ("for", "while", "do")
-# The statements that `break` and `continue` can leave. `return` and `goto` are matters for the whole function.
-_LEFT_BY = {"break": (*_LOOPS, "switch"), "continue": _LOOPS, "return": (), "goto": ()}
-_WATCHED = frozenset({*_HEADED, *_LEFT_BY, "do", "try", "else", "case", "default", "{", "}", ";"})
+_JUMPS = ("break", "continue", "return", "goto")
+_WATCHED = frozenset({*_HEADED, *_JUMPS, "do", "try", "else", "case", "default", "{", "}", ";"})
 # After one of these, a brace opens a compound statement, and not a function, a class or a list.
 _BEFORE_STATEMENT = frozenset({";", "{", "}", ":"})
 
@@ -30,7 +28,9 @@ class _Construct(Struct, kw_only=True):
 
     # The runs that have jumped to its end by now.
     left: Condition = NEVER
-    # Others may have too, so no later jump in it is sure to be reached.
+    # The builds in which every run has.
+    surely_left: Condition = NEVER
+    # A jump may have been made that `left` does not hold, so no later one in it is sure to be reached.
     has_unsure_jump: bool = False
 
 
@@ -78,32 +78,42 @@ class Branches:
         # The branches that the last statement ended, innermost first. An `else` opens them again.
         self._ended: list[_Branch] = []
         self._conditionals: list[_Conditional] = []
-        # How many `default` labels have passed, by the subject of their switch.
-        self._defaults: Counter[str] = Counter()
         # A Jinja tag has passed, so any later statement may be left out.
         self._is_template = False
 
-    def condition(self, index: int) -> Condition:
-        """When the token at `index` is run, given that it is compiled. It must be in the current statement."""
-        total = ALWAYS
+    def condition(self, index: int, compiled: Condition) -> Condition:
+        """When the token at `index` is run, given when it is compiled and called. It must be in this statement.
+
+        Run-time tests that contradict each other prove no code dead, since what they test may have changed.
+        """
+        conditions = self._conditions(index)
+        if not conditions:
+            return compiled
+        total = both(compiled, reduce(both, conditions))
+        if total.can_hold():
+            return total
+        builds = self._tests.builds_where_possible(compiled)
         for construct in self._open:
             if isinstance(construct, _Branch) and construct.start <= index:
-                total = both(total, construct.test)
+                builds = both(builds, self._tests.builds_where_possible(construct.test))
+            builds = both(builds, ~construct.surely_left)
+        return self._tests.reconciled([compiled, *conditions], builds)
+
+    def _conditions(self, index: int) -> list[Condition]:
+        """What a run must meet to get to `index`, from the outside in."""
+        conditions = []
+        for construct in self._open:
+            if isinstance(construct, _Branch) and construct.start <= index:
+                conditions.append(construct.test)
             if construct.left is not NEVER:
-                total = both(total, ~construct.left)
-        return total
+                conditions.append(~construct.left)
+        return conditions
 
-    def may_run_later(self) -> bool:
-        """Whether the current statement is in a loop or a lambda, and so may run after those that follow it."""
-        functions = sum(isinstance(each, _Brace) and each.is_function for each in self._open)
-        return functions > 1 or self._loop_start() is not None
+    def is_in_loop(self) -> bool:
+        return any(isinstance(each, _Branch) and each.keyword.text in _LOOPS for each in self._open)
 
-    def _loop_start(self) -> int | None:
-        """Where the statement of the innermost loop starts."""
-        for construct in reversed(self._open):
-            if isinstance(construct, _Branch) and construct.keyword.text in _LOOPS:
-                return construct.start
-        return None
+    def is_in_lambda(self) -> bool:
+        return sum(isinstance(each, _Brace) and each.is_function for each in self._open) > 1
 
     def see(self, index: int) -> None:
         text = self._tokens[index].text
@@ -124,7 +134,7 @@ class Branches:
             self._close_brace()
         elif text == ";":
             self._see_semicolon(index)
-        elif text in _LEFT_BY:
+        elif text in _JUMPS:
             self._see_jump(index)
         else:
             self._see_label(index)
@@ -143,7 +153,7 @@ class Branches:
         heading = group(self._tokens, opener, self._budget)
         branch = _Branch(keyword, ALWAYS, self._after_attributes(heading.end))
         if keyword.text in ("if", "while"):
-            branch.test = self._tests.condition(heading.tokens, index, self._loop_start())
+            branch.test = self._tests.condition(heading.tokens)
         elif keyword.text == "switch":
             branch.subject = as_written(heading.tokens)
         self._open.append(branch)
@@ -186,6 +196,7 @@ class Branches:
         function = self._function()
         if function and (jump := function.jump):
             jump.target.left = either(jump.target.left, jump.condition)
+            jump.target.surely_left = either(jump.target.surely_left, self._tests.builds_where_certain(jump.condition))
             function.jump = None
 
     def _function(self) -> _Brace | None:
@@ -246,21 +257,16 @@ class Branches:
         end = index + 1
         while text_at(self._tokens, end) not in (":", ";", ""):
             end += 1
-        label = as_written(self._tokens[index + 1 : end]) or self._name_default(switch)
-        test = condition_of(f"({switch.subject}) == {label}", Meanings())
+        label = as_written(self._tokens[index + 1 : end]) or "default"
+        test = self._tests.condition_as_written(f"({switch.subject}) == {label}")
         if self._tokens[index].condition != switch.keyword.condition:
             test = both(self._tokens[index].condition, test)
         # The runs that came in at an earlier label go on here, unless they have left.
-        if switch.has_label and self.condition(index).can_hold():
+        if switch.has_label and reduce(both, self._conditions(index), ALWAYS).can_hold():
             test = either(both(switch.test, ~switch.left), test)
         switch.test, switch.has_label = test, True
-        switch.left, switch.has_unsure_jump = NEVER, False
-
-    def _name_default(self, switch: _Branch) -> str:
-        """Two switches on one subject may leave different values to `default`."""
-        self._defaults[switch.subject] += 1
-        count = self._defaults[switch.subject]
-        return "default" if count == 1 else f"default_{count}"
+        switch.left = switch.surely_left = NEVER
+        switch.has_unsure_jump = False
 
     def _see_mark(self, mark: str) -> None:
         if mark.startswith(IF):
@@ -269,15 +275,34 @@ class Branches:
             conditional = self._conditionals[-1]
             conditional.open_after_arms.append(self._open)
             if mark == ENDIF:
-                self._open = _open_after(self._conditionals.pop())
+                self._join_arms(self._conditionals.pop())
             else:
                 self._open = list(conditional.open_before)
 
+    def _join_arms(self, conditional: _Conditional) -> None:
+        """Goes on with the braces of the last arm, so that those which a later conditional closes will pair up."""
+        arms = conditional.open_after_arms
+        self._open = max((arm for arm in reversed(arms) if _braces_in(arm) == _braces_in(arms[-1])), key=len)
+        kept = _opened_by_arm(self._open, conditional)
+        for branch in kept:
+            branch.test = _test_in_any_build(branch)
+            branch.keyword = replace(branch.keyword, condition=ALWAYS)
+        for arm in arms:
+            others = [] if arm is self._open else _opened_by_arm(arm, conditional)
+            if len(others) == len(kept):
+                for branch, other in zip(kept, others, strict=True):
+                    branch.test = both(_test_in_any_build(other), branch.test)
+            elif any(other.test != ALWAYS for other in others):
+                for construct in self._open:
+                    construct.has_unsure_jump = True
+
 
 def _is_target(construct: _Branch | _Brace, jump: str) -> bool:
-    if isinstance(construct, _Branch):
-        return construct.keyword.text in _LEFT_BY[jump]
-    return construct.is_function and not _LEFT_BY[jump]
+    if isinstance(construct, _Brace):
+        return construct.is_function and jump in ("return", "goto")
+    if construct.keyword.text == "switch":
+        return jump == "break"
+    return construct.keyword.text in _LOOPS and jump in ("break", "continue")
 
 
 def _runs_as_tested(construct: _Branch | _Brace) -> bool:
@@ -287,18 +312,14 @@ def _runs_as_tested(construct: _Branch | _Brace) -> bool:
     return not construct.is_function
 
 
-def _open_after(conditional: _Conditional) -> list[_Branch | _Brace]:
-    """Where several arms leave an `if` open, the last stands for them all."""
-    result = conditional.open_after_arms[-1]
-    earlier_tests = ALWAYS
-    for arm in conditional.open_after_arms:
-        branches = [each for each in arm[len(conditional.open_before) :] if isinstance(each, _Branch)]
-        for branch in branches:
-            # It decides nothing in the builds that skip its arm.
-            branch.test = either(~branch.keyword.condition, branch.test)
-            branch.keyword = replace(branch.keyword, condition=ALWAYS)
-        if branches:
-            branches[0].test = both(earlier_tests, branches[0].test)
-            earlier_tests = reduce(both, [branch.test for branch in branches])
-            result = arm
-    return result
+def _braces_in(constructs: list[_Branch | _Brace]) -> int:
+    return sum(isinstance(each, _Brace) for each in constructs)
+
+
+def _opened_by_arm(constructs: list[_Branch | _Brace], conditional: _Conditional) -> list[_Branch]:
+    return [each for each in constructs[len(conditional.open_before) :] if isinstance(each, _Branch)]
+
+
+def _test_in_any_build(branch: _Branch) -> Condition:
+    """A branch that an arm leaves open decides nothing in the builds that skip that arm."""
+    return either(~branch.keyword.condition, branch.test)

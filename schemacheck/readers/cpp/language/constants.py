@@ -27,7 +27,7 @@ _STRING_CONSTANT = rf"const(?:expr)?\b{_STRING_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(
 _ANY_TYPE = r"(?>[\s*&]++|::|<[\w\s:,]{0,80}+>|\w++(?=\s*+[\w*&:<])){1,20}+"
 _ANY_CONSTANT = rf"const(?<!\wconst)(?:expr)?\b{_ANY_TYPE}(\w++)\s*+(?:\[\w*+\]\s*+)?(?:=|(?=\{{|\(\s*+\w{{0,3}}\"))"
 _STRING_VARIABLE = r"\b(?<!extern const )(?:char|string|string_view|auto)(?>[\s*&]++|const\b){1,9}+(?<!\w)(\w++)"
-_POINTER = r"char\s*+\*\s*+(\w++)\s*+="
+_POINTER = r"\*\s*+\w++\s*+=\Z"
 _ASSIGNMENT = rf"(?:[;{{}}):]|\belse\b)[\s{DIRECTIVE}]*+(\w++)\s*+=(?!=)"
 _SCALAR_VARIABLE = r"\b(?:bool|int|unsigned|long|size_t|u?int\d+_t)[\s&]++(\w++)"
 
@@ -106,7 +106,7 @@ class Constants:
             return self._merged(name, constants, depth)
         if is_plain and name in _scalar_variables(self._file):
             return None
-        if any(name in _pointers(each.file) for each in constants) and name in _assigned_names(self._file):
+        if any(map(_is_plain_pointer, constants)) and name in _assigned_names(self._file):
             return None
         if found := self._in_scope(constants, reference, owner):
             return self._merged(name, found, depth)
@@ -166,8 +166,18 @@ class Constants:
 
 
 def _is_static(constant: _Constant) -> bool:
+    return "static" in _before_initializer(constant)
+
+
+def _is_plain_pointer(constant: _Constant) -> bool:
+    """A `const char*` is no constant if it is made to point elsewhere."""
+    declaration = _before_initializer(constant)
+    return "constexpr" not in declaration and re.search(_POINTER, declaration) is not None
+
+
+def _before_initializer(constant: _Constant) -> str:
     source, end = constant.file.source, constant.span.start
-    return "static" in source.code[source.statement_start(end, max(0, end - 200)) : end]
+    return source.code[source.statement_start(end, max(0, end - 200)) : end]
 
 
 @once_per_file
@@ -196,12 +206,6 @@ def _spans(code: str, declaration: re.Pattern[str], *, skips_defaults: bool = Fa
             break
         found.setdefault(match[1], []).append(Span(match.end(), position))
     return found
-
-
-@once_per_file
-def _pointers(file: File) -> set[str]:
-    """The names that are declared as `const char*`. Such a one is no constant, if it is made to point elsewhere."""
-    return set(re.findall(_POINTER, file.source.code))
 
 
 @once_per_file

@@ -31,6 +31,8 @@ from schemacheck.readers.cpp.language.tokens import as_written
 
 # A macro with more possible definitions than this has no known value.
 MOST_CHOICES = 16
+# A compiler for GPUs reads a file once for the host and again for each device. Only the host's code registers anything.
+_ONLY_FOR_DEVICES = frozenset({"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__SYCL_DEVICE_ONLY__"})
 
 
 class DirectiveFollower:
@@ -81,6 +83,8 @@ class TestingFollower(DirectiveFollower, Meanings):
         """What the name can stand for here. `UNTOUCHED` means that the build decides."""
         if name in self._given:
             return {self._given[name]: ALWAYS}
+        if name in _ONLY_FOR_DEVICES:
+            return {REMOVED: ALWAYS}
         choices = over(self.own.choices.get(name, NOT_TOUCHED), lambda: self._outside(name))
         if len(choices) > MOST_CHOICES:
             return choices

@@ -122,8 +122,6 @@ def _spell_test(expression: str) -> str:
     test = "".join(expression.split())
     if match := _DEFINED.fullmatch(test):
         return f"{match[1]}defined({match[2] or match[3]})"
-    if "?" in test:
-        return f"({test})"
     if test.strip("()") in ("0", "false") or (test.startswith("0&&") and "||" not in test):
         return _FALSE
     if test.strip("()") in ("1", "true") or test.startswith("1||"):

@@ -13,17 +13,10 @@ _STEPS = (("+", "+"), ("-", "-"))
 
 def changeable_names(tokens: Sequence[Token]) -> set[str]:
     return {
-        token.text for index, token in enumerate(tokens) if token.text.isidentifier() and _may_change(tokens, index)
+        token.text
+        for index, token in enumerate(tokens)
+        if token.text.isidentifier() and _may_change_flag(tokens, index)
     }
-
-
-def places_that_set(tokens: Sequence[Token]) -> dict[str, list[int]]:
-    """For each name, the indexes at which it gets its first value, or plainly another one."""
-    places: dict[str, list[int]] = {}
-    for index, token in enumerate(tokens):
-        if token.text.isidentifier() and (text_at(tokens, index + 1) == "=" or is_plainly_changed(tokens, index)):
-            places.setdefault(token.text, []).append(index)
-    return places
 
 
 def is_whole_test(tokens: Sequence[Token], index: int) -> bool:
@@ -36,8 +29,8 @@ def has_address_taken(tokens: Sequence[Token], index: int) -> bool:
     return text_at(tokens, index - 1) == "&" and text_at(tokens, index - 2) in ("(", ",", "=")
 
 
-def is_plainly_changed(tokens: Sequence[Token], index: int) -> bool:
-    """The word is assigned to, stepped or read into, or it gets a pointer or a reference that allows that."""
+def is_written_to(tokens: Sequence[Token], index: int) -> bool:
+    """The word is assigned to, stepped or read into. To take its address, or a plain reference, counts too."""
     second_before, before, _, after, second_after = (text_at(tokens, index + step) for step in range(-2, 3))
     if after == "=":
         is_declaration = before.isidentifier() and before not in ("else", "do")
@@ -61,8 +54,8 @@ def _declares_const(tokens: Sequence[Token], ampersand: int) -> bool:
     return False
 
 
-def _may_change(tokens: Sequence[Token], index: int) -> bool:
-    if is_plainly_changed(tokens, index):
+def _may_change_flag(tokens: Sequence[Token], index: int) -> bool:
+    if is_written_to(tokens, index):
         return True
     before, after = text_at(tokens, index - 1), text_at(tokens, index + 1)
     if before == "&":

@@ -123,24 +123,19 @@ class IncludedHeaders:
             total = self._after(header, name, total, self._inclusion_condition(header))
         return total
 
-    def redefined_by_last_include(self, name: str, own: Choices) -> Choices | None:
-        """What the headers that have just come in make of one of the file's own macros. None if it stays."""
-        brought_in = self._graph.closure(self._includes[-1].header)
-        headers = [header for header in self._macro_headers(name) if self._graph.holds(brought_in, header)]
-        makes_way = REMOVED in own or any(name in header.exports.undefined for header in headers)
-        if not makes_way or not 0 < len(headers) <= MOST_CHOICES:
-            return None
-        for header in headers:
-            own = self._after(header, name, own, self._read_by_last_include(header))
-        return {macro: condition for macro, condition in own.items() if condition.can_hold()}
-
-    def _read_by_last_include(self, header: File) -> Condition:
-        """The builds in which it reads the header. Only one with no guard, that it names itself, is read again."""
-        last = len(self._includes) - 1
-        is_included = self._included_by(header, range(last, last + 1))
-        if header is self._includes[last].header and not header.is_guarded:
-            return is_included
-        return both(is_included, ~self._included_by(header, range(self._first_include(header), last)))
+    def redefined_by_last_include(self, own: Mapping[str, Choices]) -> dict[str, Choices]:
+        """What the header that it names makes of the file's own macros, for those where that is plain to see."""
+        header = self._includes[-1].header
+        names = [name for name in _macro_names(header) if name in own]
+        if not names or self._first_include(header) < len(self._includes) - 1 or b"pop_macro" in header.content:
+            return {}
+        redefined: dict[str, Choices] = {}
+        for name in filter(header.exports.defines, dict.fromkeys(names)):
+            makes_way = REMOVED in own[name] or name in header.exports.undefined
+            if makes_way and self._macro_index.headers_with(name, self._graph.closure(header)) == [header]:
+                choices = self._after(header, name, own[name], ALWAYS)
+                redefined[name] = {macro: condition for macro, condition in choices.items() if condition.can_hold()}
+        return redefined
 
     def _after(self, header: File, name: str, earlier: Choices, is_included: Condition) -> Choices:
         own = _unconditional_macros(header).get(name) or self._reading(header).choices[name]
@@ -180,10 +175,7 @@ class IncludedHeaders:
 
     def _inclusion_condition(self, header: File) -> Condition:
         """The builds in which the header has been included."""
-        return self._included_by(header, range(self._first_include(header), len(self._includes)))
-
-    def _included_by(self, header: File, numbers: range) -> Condition:
-        """The builds in which one of the file's includes with these numbers leads to the header."""
+        numbers = range(self._first_include(header), len(self._includes))
         known: dict[File, Condition] = {header: ALWAYS}
         total = NEVER
         for include in map(self._includes.__getitem__, numbers):
@@ -240,6 +232,7 @@ class IncludedHeaders:
         return (*position, math.inf)
 
 
+@once_per_file
 def _macro_names(header: File) -> Iterable[str]:
     return [directive.subject for directive in header.source.directives if directive.kind in ("define", "undef")]
 

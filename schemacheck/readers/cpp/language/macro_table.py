@@ -50,19 +50,17 @@ class MacroTable:
         return self._follower.follow(directive, file.source)
 
     def _include(self, directive: Directive, includer: File) -> None:
-        for path in self._project.resolve(directive.subject, includer.path):
+        paths = self._project.resolve(directive.subject, includer.path)
+        for path in paths:
             for name in self._changed:
                 self._history.setdefault(name, []).append((len(self.headers), self.own.choices[name]))
             self._changed.clear()
             self.headers.include(self._project.file(path), self.condition)
-            if self._project.weighs_conditions:
-                self._let_new_headers_redefine()
-
-    def _let_new_headers_redefine(self) -> None:
-        for name, choices in self.own.choices.items():
-            if redefined := self.headers.redefined_by_last_include(name, choices):
-                self.own.redefine(name, redefined)
-                self._note_changed({name})
+        if len(paths) == 1 and self.own.choices and self._project.weighs_conditions:
+            redefined = self.headers.redefined_by_last_include(self.own.choices)
+            for name, choices in redefined.items():
+                self.own.redefine(name, choices)
+            self._note_changed(set(redefined))
 
     def _note_changes(self, directive: Directive) -> None:
         open_sets = self._set_in_conditionals

@@ -111,9 +111,16 @@ def merged(texts: Sequence[Text], spelling: str, doubt: str = "is computed") -> 
 
 
 class Evaluator:
-    """`wrappers` are the functions that only wrap a string, by name."""
+    """`wrappers` are the functions that only wrap a string, by name. `on_string` gets each expression that is one."""
 
-    def __init__(self, lookup: Lookup, wrappers: Mapping[str, Wrapping], budget: Budget) -> None:
+    def __init__(
+        self,
+        lookup: Lookup,
+        wrappers: Mapping[str, Wrapping],
+        budget: Budget,
+        on_string: Callable[[Sequence[Token]], None] | None = None,
+    ) -> None:
+        self._on_string = on_string
         self.lookup = lookup
         self.wrappers = wrappers
         self._budget = budget
@@ -141,6 +148,8 @@ class Evaluator:
         pieces = _Parser(tokens, self).pieces(depth)
         if pieces is None:
             return self.unknown(tokens, depth)
+        if self._on_string:
+            self._on_string(tokens)
         at = _first_literal(tokens) or next((piece.at for piece in pieces if piece.at), None)
         arms = [self._joined(way, at or tokens[0]) for way in _ways_through(pieces)]
         if any(arm.value is None for arm in arms):
