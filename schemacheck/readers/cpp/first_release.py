@@ -1,4 +1,4 @@
-"""The gaps that the first release saw. Its snapshots hold digests of their spellings, which must still match."""
+"""What the first release saw. Its snapshots hold digests of its gaps, and schemas that it may have misread."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from schemacheck.library.places import Location
 from schemacheck.readers.cpp.bindings.finder import find_bindings
+from schemacheck.readers.cpp.bindings.findings import Findings
 from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
 from schemacheck.readers.cpp.language.files import FileCache
 from schemacheck.readers.cpp.language.project import Project
@@ -16,12 +17,16 @@ from schemacheck.readers.cpp.suffixes import SUFFIXES
 from schemacheck.readers.reading import Gap, Request, Tree
 
 
-def earlier_gaps(request: Request, files: FileCache) -> list[Gap]:
+def earlier_findings(request: Request, files: FileCache) -> Findings:
     """Reads the side again, with no conditions and with no schema inferred."""
     request = replace(request, tree=_EarlierTree(request.tree), selected=_known_to_it(request.selected))
     project = Project(request, files, TORCH_MACROS, weighs_conditions=False)
     findings = find_bindings(project, request.selected, wants_kernels=False)
     project.save_searches()
+    return findings
+
+
+def earlier_gaps(findings: Findings) -> list[Gap]:
     gaps = []
     for named in findings.bindings.named:
         found = named.found

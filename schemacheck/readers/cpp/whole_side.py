@@ -10,7 +10,7 @@ from msgspec import Struct
 from schemacheck.library.uses.cpp_kernels import CppKernel
 from schemacheck.readers.cpp.bindings.finder import find_bindings
 from schemacheck.readers.cpp.bindings.vocabulary import TORCH_MACROS
-from schemacheck.readers.cpp.first_release import earlier_gaps
+from schemacheck.readers.cpp.first_release import earlier_findings, earlier_gaps
 from schemacheck.readers.cpp.language.files import FileCache
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.signatures.reader import read_signatures
@@ -49,7 +49,9 @@ class SideReader:
             misread_earlier=inferred.misread_earlier,
         )
         if request.wants_earlier_gaps:
-            declarations.earlier_gaps = _once_in_order(earlier_gaps(request, self._files))
+            earlier = earlier_findings(request, self._files)
+            declarations.earlier_gaps = _once_in_order(earlier_gaps(earlier))
+            declarations.misread_earlier |= findings.misread_in(earlier)
         if not request.wants_uses:
             return WholeSide(declarations, kernels=None)
         doubt = "it is registered by code that cannot be followed"

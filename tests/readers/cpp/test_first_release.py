@@ -32,3 +32,23 @@ def test_earlier_gaps(source, spellings):
     files = source if isinstance(source, dict) else {"ops.cpp": source}
     reading = CppReader().read(Request(MemoryTree(files), ["ops.cpp"], wants_earlier_gaps=True))
     assert [gap.spelling for gap in reading.earlier_gaps] == spellings
+
+
+MISREAD = {
+    "changed through its address": (block('string s = "a()"; if (x) { fill(&s); } m.def(s);'), {"n::a()"}),
+    "redefined by a header": (
+        {
+            "ops.cpp": block('m.def("a(" T " b)");', '#define T "int"\n#include "t.h"'),
+            "t.h": '#undef T\n#define T "str"',
+        },
+        {"n::a(int b)"},
+    ),
+    "switched off, which is a removal": (block('if (false) m.def("a()"); m.def(make());'), set()),
+    "computed and switched off": (block('string s = "a()"; { fill(&s); } if (false) m.def(s);'), set()),
+}
+
+
+@pytest.mark.parametrize(("source", "schemas"), MISREAD.values(), ids=MISREAD)
+def test_schemas_that_it_misread(source, schemas):
+    files = source if isinstance(source, dict) else {"ops.cpp": source}
+    assert CppReader().read(Request(MemoryTree(files), ["ops.cpp"], wants_earlier_gaps=True)).misread_earlier == schemas

@@ -299,5 +299,6 @@ def _add_named(frame: Frame, call: Call, found: Found, owner: BoundClass | None 
 
 def _report(frame: Frame, call: Call, case: _Case, reason: str) -> None:
     spelling = f"{case.prefix.spelling} {call.spelling()} {case.argument.spelling}"
+    frame.findings.add_unresolved_call(call.name)
     doubt = frame.doubt(case.at, reason, spelling, case.prefix.names | case.argument.names)
     frame.report(replace(doubt, condition=case.condition))

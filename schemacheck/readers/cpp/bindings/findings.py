@@ -40,8 +40,8 @@ class _Stray(Struct, frozen=True):
 
 
 class Findings(Struct):
-    # By the offset of the call as well, since one line may declare one schema twice.
-    schemas: dict[tuple[Found, int], Found] = field(default_factory=dict)
+    # By the place of the call as well, since one line may declare one schema twice.
+    schemas: dict[tuple[Found, _Place], Found] = field(default_factory=dict)
     stand_ins: list[Found] = field(default_factory=list)
     bindings: Bindings = field(default_factory=Bindings)
     # Where kernels may be registered by code that cannot be followed.
@@ -51,9 +51,23 @@ class Findings(Struct):
     _doubts: list[Doubt] = field(default_factory=list)
     _strays: list[_Stray] = field(default_factory=list)
     _claimed: set[_Place] = field(default_factory=set)
+    _unresolved_calls: set[_Place] = field(default_factory=set)
 
     def add_schema(self, found: Found, call: Token) -> None:
-        self.schemas[found, call.offset] = found
+        self.schemas[found, _place_of(call)] = found
+
+    def add_unresolved_call(self, call: Token) -> None:
+        self._unresolved_calls.add(_place_of(call))
+
+    def misread_in(self, earlier: Findings) -> frozenset[str]:
+        """Its schemas whose calls are unresolved here, or give that operator another schema."""
+        texts = {found.text for found in self.schemas.values()}
+        names = {(_name_in(found), call) for found, call in self.schemas}
+        return frozenset(
+            found.text
+            for found, call in earlier.schemas
+            if found.text not in texts and (call in self._unresolved_calls or (_name_in(found), call) in names)
+        )
 
     def add_doubt(self, doubt: Doubt) -> None:
         self._doubts.append(doubt)
@@ -76,6 +90,7 @@ class Findings(Struct):
         self._doubts += other._doubts
         self._strays += other._strays
         self._claimed |= other._claimed
+        self._unresolved_calls |= other._unresolved_calls
 
     def watch_doubts(self, definitions: Definitions) -> None:
         self._doubts = [_watched(doubt, definitions) for doubt in self._doubts]
@@ -103,6 +118,10 @@ def _watched(doubt: Doubt, definitions: Definitions) -> Doubt:
     if doubt.unknown_macro:
         parts += definitions.macro_spellings(doubt.unknown_macro)
     return Doubt(replace(doubt.gap, spelling=" ".join(parts)), doubt.condition)
+
+
+def _name_in(found: Found) -> str:
+    return found.text.partition("(")[0]
 
 
 def _place_of(token: Token) -> _Place:

@@ -126,11 +126,11 @@ class IncludedHeaders:
     def redefined_by_last_include(self, own: Mapping[str, Choices]) -> dict[str, Choices]:
         """What the header that it names makes of the file's own macros, for those where that is plain to see."""
         header = self._includes[-1].header
-        names = [name for name in _macro_names(header) if name in own]
+        names = own.keys() & _macro_names(header)
         if not names or self._first_include(header) < len(self._includes) - 1 or b"pop_macro" in header.content:
             return {}
         redefined: dict[str, Choices] = {}
-        for name in filter(header.exports.defines, dict.fromkeys(names)):
+        for name in filter(header.exports.defines, sorted(names)):
             makes_way = REMOVED in own[name] or name in header.exports.undefined
             if makes_way and self._macro_index.headers_with(name, self._graph.closure(header)) == [header]:
                 choices = self._after(header, name, own[name], ALWAYS)
@@ -233,8 +233,8 @@ class IncludedHeaders:
 
 
 @once_per_file
-def _macro_names(header: File) -> Iterable[str]:
-    return [directive.subject for directive in header.source.directives if directive.kind in ("define", "undef")]
+def _macro_names(header: File) -> set[str]:
+    return {directive.subject for directive in header.source.directives if directive.kind in ("define", "undef")}
 
 
 @once_per_file
