@@ -47,12 +47,15 @@ GUARDS = [
     "IS_NEW = hasattr(torch.ops.guarded, 'newer')\nif IS_NEW: USE",
     "def go():\n  if not hasattr(torch.ops.guarded, 'present'): return\n  USE\ngo()",
     "try: USE\nexcept RuntimeError: pass",
+    "try: torch._C._dispatch_find_schema_or_throw('guarded::absent', '')\nexcept RuntimeError: pass\nelse: USE",
+    "def go():\n  if not hasattr(torch.ops, 'guarded'): return\n  ops = torch.ops.guarded\n"
+    "  if hasattr(ops, 'absent'): USE\ngo()",
     "try: USE\nexcept Exception: pass",
     "try: USE\nexcept Exception: raise",
     "try: USE\nexcept BaseException as error: raise RuntimeError('it failed') from error",
 ]
 ALIASES = [
-    "try: ops = torch.ops.guarded\nexcept Exception: ops = None\nif ops: ops.absent(1)",
+    "try:\n  ops = torch.ops.guarded\n  ops.absent\nexcept AttributeError: ops = None\nif ops: ops.absent(1)",
     "try: op = torch.ops.guarded.absent\nexcept Exception: op = None\nif op: op.default(1)",
 ]
 LIBRARY = "import torch\nlib = torch.library.Library('guarded', 'FRAGMENT')\nlib.define('present(int a) -> int')\n"
@@ -73,3 +76,8 @@ def raises(code):
 def test_a_missing_operator_is_reported_where_torch_raises(project, code):
     expected = ["warning operator-undefined"] if raises(LIBRARY + code) else []
     assert verdicts(project, LIBRARY + code) == expected
+
+
+def test_a_kernel_under_a_test_of_another_namespace_may_lack_its_operator(project):
+    code = f"{LIBRARY}if hasattr(torch.ops.other, 'present'): {USES['kernel']}"
+    assert (raises(code), verdicts(project, code)) == (False, [])

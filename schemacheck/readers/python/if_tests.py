@@ -44,7 +44,7 @@ _OPERATOR_LOOKUP = re.compile(
 )
 # These say nothing of a missing operator. The first two raise, and `torch.ops` has every namespace that is asked for.
 _USELESS_LOOKUP = re.compile(r"\b(?:_dispatch_has_kernel_for_|_dispatch_find_schema_or_throw|hasattr\(torch\.ops,)")
-_PLAIN_HASATTR = re.compile(r"hasattr\(torch\.ops\.\w+, '(\w+)'\)")
+_PLAIN_HASATTR = re.compile(r"hasattr\(torch\.ops\.(\w+), '(\w+)'\)")
 # What a file in lower case must hold for a test to match either pattern, under whatever names it imports things.
 _SIGNS_OF_ASKING = re.compile(rf"torch_version|torch['\"][\s,]*\)|{_VERSION_NAME}".encode())
 _WORDS_OF_ASKING = [word.encode() for word in ("__version__", *_REGISTRY_FUNCTIONS)]
@@ -108,7 +108,7 @@ class IfTests:
     def operators_found(
         self, test: ast.expr, outcome: bool | None, is_local: IsLocal = _nothing_is_local
     ) -> frozenset[str] | None:
-        """The names that its `hasattr` calls have found, if it came out so. None if any operator may be missing."""
+        """Each `ns::name` that its `hasattr` calls have found, if it came out so. None if any may be missing."""
         if not self.lets_operator_be_missing(test, is_local):
             return frozenset()
         if outcome is None:
@@ -121,7 +121,7 @@ class IfTests:
             plain = _PLAIN_HASATTR.fullmatch(text)
             if plain is None or not condition.implies(unknown_test(text)):
                 return None
-            names.add(plain[1])
+            names.add(f"{plain[1]}::{plain[2]}")
         return frozenset(names)
 
     def is_steady(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
@@ -241,11 +241,16 @@ def catches_missing_operator(node: ast.Try | ast.TryStar, errors: frozenset[str]
         caught = _ANY_ERROR
         if handler.type is not None:
             caught = frozenset(part.id for part in ast.walk(handler.type) if isinstance(part, ast.Name))
-        if caught & errors:
+        if caught & errors or ("RuntimeError" in caught and _asks_the_registry(node.body)):
             return True
         if caught & _ANY_ERROR:
             return not _passes_error_on(handler)
     return False
+
+
+def _asks_the_registry(body: list[ast.stmt]) -> bool:
+    nodes = (node for statement in body for node in ast.walk(statement))
+    return any(isinstance(node, ast.Attribute) and node.attr.startswith(_REGISTRY_FUNCTIONS) for node in nodes)
 
 
 def _passes_error_on(handler: ast.ExceptHandler) -> bool:
@@ -255,7 +260,7 @@ def _passes_error_on(handler: ast.ExceptHandler) -> bool:
     for node in ast.walk(handler):
         if isinstance(node, ast.Return | ast.Continue | ast.Break):
             return False
-        if isinstance(node, ast.Call) and "skip" in as_code(node.func).lower():
+        if isinstance(node, ast.Name | ast.Attribute) and "skip" in as_code(node).lower():
             return False
     return True
 

@@ -48,6 +48,14 @@ EXACT = {
         arms("#define BEGIN try {\n#define END } catch (...) {}", "#define BEGIN\n#define END"),
     ),
     "a return that a build always takes": block(f"{DEF_A}\n#ifdef X\nreturn;\nif (x) {DEF_B}\n#endif\n{DEF_C}"),
+    "a header whose guard the file has set": {
+        "ops.cpp": block(IF_ON, '#define ON_H\n#define ON 0\n#include "on.h"'),
+        "on.h": f"#ifndef ON_H\n#define ON_H\n{SWITCHES_ON}#endif",
+    },
+    "returns around a label": block(f"if (k == 1) return; if (x) goto end; end: {DEF_A} if (y) return; {DEF_B}"),
+    "the device's macro, from the project": block(
+        f"#if __CUDA_ARCH__ >= 800\n{DEF_A}\n#endif", arms("#define __CUDA_ARCH__ 1300", "")
+    ),
     "break before a return": block(f"do {{ if (x) break; return; }} while (0); {DEF_A}"),
     "continue": block(f"for (int i : {{1, 2}}) {{ if (x) continue; {DEF_A} }} {DEF_B}"),
     "falling through": block(f"switch (k) {{ case 2: {DEF_A} if (x) break; case 1: {DEF_B} break; case 0: {DEF_C} }}"),
@@ -63,6 +71,7 @@ EXACT = {
 # No condition is exact for these. Each has a declaration that could be taken for dead code.
 REACHED = {
     "goto past a return": block(f"if (x) goto end; return; end: {DEF_A}"),
+    "continue before a label": block(f"do {{ if (x) goto end; continue; end: return; }} while (0); {DEF_A}"),
     "break in a catch": block(f"do {{ try {{ throw 1; }} catch (...) {{ break; }} return; }} while (0); {DEF_A}"),
     "a flag that is set again": block(f"bool ok = x; if (!ok) return; ok = y; if (!ok) {DEF_A}"),
     "a counter in the test of its loop": block(f"int i = 0; while (i < 2) {{ ++i; if (i >= 2) {DEF_A} }}"),
@@ -130,6 +139,10 @@ def test_of_tests_that_contradict_each_other_the_later_ones_count():
     "source",
     [
         block(f"if (x) {{ if (false) {DEF_A} }}"),
+        block(f"if (x) {{ return; {DEF_A} }}"),
+        block(f"switch (k) {{ case 1: return; {DEF_A} }}"),
+        block(f"if (x) {{ f(); return; }} else if (y) return; else {{ return; }} {DEF_A}"),
+        block(f"if (x) goto end; return; {DEF_A} end: ;"),
         block(f"if (x) f(); return; if (y) {DEF_A}"),
         block(f"#ifdef X\nreturn;\nif (x) {DEF_A}\n#endif"),
         block(f"#ifdef X\nif (x && kOff) {DEF_A}\n#endif", arms("const bool kOff = false;", "const bool kOff = true;")),

@@ -36,12 +36,13 @@ def test_earlier_gaps(source, spellings):
 
 MISREAD = {
     "changed through its address": (block('string s = "a()"; if (x) { fill(&s); } m.def(s);'), {"n::a()"}),
-    "redefined by a header": (
-        {
-            "ops.cpp": block('m.def("a(" T " b)");', '#define T "int"\n#include "t.h"'),
-            "t.h": '#undef T\n#define T "str"',
-        },
-        {"n::a(int b)"},
+    "an argument that is switched off": (
+        block('m.def("a(int b"\n#if ON\n", int c"\n#endif\n")");', "#define ON 0"),
+        set(),
+    ),
+    "switched off beside a computed one": (
+        block('if (false) add(m, "a()"); add(m, make());', "void add(Library& m, string s) { m.def(s); }"),
+        set(),
     ),
     "switched off, which is a removal": (block('if (false) m.def("a()"); m.def(make());'), set()),
     "computed and switched off": (block('string s = "a()"; { fill(&s); } if (false) m.def(s);'), set()),

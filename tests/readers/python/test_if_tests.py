@@ -69,6 +69,7 @@ def test_handlers(caught, catches):
     ("handler", "catches"),
     [
         ("except Exception: raise", False),
+        ("except Exception: raise unittest.SkipTest", True),
         ("except Exception: raise unittest.SkipTest('not built')", True),
         ("except Exception:\n  if optional: return\n  raise", True),
         ("except AttributeError: raise NotImplementedError('only on ROCm')", True),

@@ -60,14 +60,10 @@ class Findings(Struct):
         self._unresolved_calls.add(_place_of(call))
 
     def misread_in(self, earlier: Findings) -> frozenset[str]:
-        """Its schemas whose calls are unresolved here, or give that operator another schema."""
-        texts = {found.text for found in self.schemas.values()}
-        names = {(_name_in(found), call) for found, call in self.schemas}
-        return frozenset(
-            found.text
-            for found, call in earlier.schemas
-            if found.text not in texts and (call in self._unresolved_calls or (_name_in(found), call) in names)
-        )
+        """Its schemas from calls that are unresolved only here. Any other that we lack may have been switched off."""
+        calls = self._unresolved_calls - earlier._unresolved_calls
+        texts = {found.text for found, call in earlier.schemas if call in calls}
+        return frozenset(texts - {found.text for found in self.schemas.values()})
 
     def add_doubt(self, doubt: Doubt) -> None:
         self._doubts.append(doubt)
@@ -118,10 +114,6 @@ def _watched(doubt: Doubt, definitions: Definitions) -> Doubt:
     if doubt.unknown_macro:
         parts += definitions.macro_spellings(doubt.unknown_macro)
     return Doubt(replace(doubt.gap, spelling=" ".join(parts)), doubt.condition)
-
-
-def _name_in(found: Found) -> str:
-    return found.text.partition("(")[0]
 
 
 def _place_of(token: Token) -> _Place:

@@ -14,8 +14,8 @@ from schemacheck.readers.cpp.language.logic import both, either
 from schemacheck.readers.cpp.language.tokens import CONDITIONALS, ENDIF, IF, Token, as_written, text_at
 
 _HEADED = ("if", "while", "switch", "for")
-_JUMPS = ("break", "continue", "return", "goto")
-_WATCHED = frozenset({*_HEADED, *_JUMPS, "do", "try", "else", "case", "default", "{", "}", ";"})
+_JUMPS = ("break", "continue", "return")
+_WATCHED = frozenset({*_HEADED, *_JUMPS, "do", "try", "else", "case", "default", "goto", ":", "{", "}", ";"})
 # After one of these, a brace opens a compound statement, and not a function, a class or a list.
 _BEFORE_STATEMENT = frozenset({";", "{", "}", ":"})
 
@@ -33,6 +33,7 @@ class Branches:
         self._conditionals: list[Conditional] = []
         # A Jinja tag has passed, so any later statement may be left out.
         self._is_template = False
+        self._has_goto = False
 
     def condition(self, index: int, compiled: Condition) -> Condition:
         """When the token at `index` is run, given when it is compiled and called. It must be in this statement.
@@ -89,8 +90,12 @@ class Branches:
             self._see_semicolon(index)
         elif text in _JUMPS:
             self._see_jump(index)
+        elif text == "goto":
+            self._see_goto()
+        elif text == ":":
+            self._see_colon(index)
         else:
-            self._see_label(index)
+            self._see_case(index)
 
     def _after_attributes(self, index: int) -> int:
         """Skips such as `[[likely]]`."""
@@ -121,7 +126,8 @@ class Branches:
                     # A build that lacks this `if` gives the `else` to another.
                     taken = both(branch.keyword.condition, taken)
                 self._open += reversed(self._ended)
-                self._open.append(Branch(keyword, ~taken, self._after_attributes(index + 1)))
+                start = self._after_attributes(index + 1)
+                self._open.append(Branch(keyword, ~taken, start, other_arm_left=branch.surely_left))
                 self._ended = []
 
     def _open_brace(self, index: int) -> None:
@@ -137,6 +143,8 @@ class Branches:
         while self._open:
             construct = self._open.pop()
             if isinstance(construct, Brace):
+                if not construct.is_function:
+                    self._end_block_in(construct.surely_left)
                 if construct.ends_branch:
                     self._end_branches()
                 return
@@ -145,12 +153,18 @@ class Branches:
         if self._open and isinstance(self._open[-1], Branch) and index < self._open[-1].start:
             # It stands in the heading, as in `for (;;)`.
             return
-        self._end_branches()
         function = self._function()
         if function and (jump := function.jump):
             jump.target.left = either(jump.target.left, jump.condition)
             jump.target.surely_left = either(jump.target.surely_left, self._tests.builds_where_certain(jump.condition))
+            self._end_block_in(jump.compiled)
             function.jump = None
+        self._end_branches()
+
+    def _end_block_in(self, builds: Condition) -> None:
+        """In these builds no run gets past the statement that has just ended."""
+        if self._open and builds is not NEVER:
+            self._open[-1].surely_left = either(self._open[-1].surely_left, builds)
 
     def _function(self) -> Brace | None:
         return next((each for each in reversed(self._open) if isinstance(each, Brace) and each.is_function), None)
@@ -160,6 +174,7 @@ class Branches:
         while self._open and isinstance(branch := self._open[-1], Branch):
             self._ended.append(branch)
             self._open.pop()
+            self._end_block_in(both(branch.surely_left, branch.other_arm_left))
             if branch.keyword.text == "do":
                 # Its `while` is still to come.
                 return
@@ -173,8 +188,7 @@ class Branches:
             return
         *crossed, target = leaves
         is_sure = (
-            keyword.text != "goto"
-            and self._starts_statement(index)
+            self._starts_statement(index)
             and not self._is_template
             and all(construct.runs_as_tested() for construct in crossed)
             and not any(construct.has_unsure_jump for construct in leaves)
@@ -184,7 +198,7 @@ class Branches:
             for construct in crossed:
                 if isinstance(construct, Branch):
                     condition = both(both(construct.test, ~construct.left), condition)
-            function.jump = Jump(target, condition)
+            function.jump = Jump(target, condition, keyword.condition)
         elif keyword.text != "return":
             for construct in leaves:
                 construct.has_unsure_jump = True
@@ -203,7 +217,24 @@ class Branches:
         follows_heading = any(isinstance(each, Branch) and each.start == index for each in self._open[-1:])
         return index == 0 or follows_heading or before in _BEFORE_STATEMENT or before.startswith(CONDITIONALS)
 
-    def _see_label(self, index: int) -> None:
+    def _see_goto(self) -> None:
+        if not self._has_goto:
+            self._has_goto = True
+            for construct in self._open:
+                construct.left_at_goto = construct.left
+
+    def _see_colon(self, index: int) -> None:
+        """A label can be reached by all the runs that came to the first `goto`."""
+        name = text_at(self._tokens, index - 1)
+        if self._has_goto and name.isidentifier() and name != "default" and self._starts_statement(index - 1):
+            for construct in self._open:
+                if isinstance(construct, Branch) and construct.left != construct.left_at_goto:
+                    # The runs that left it since then are forgotten here.
+                    construct.has_unsure_jump = True
+                construct.left = construct.left_at_goto
+                construct.surely_left = self._tests.builds_where_certain(construct.left)
+
+    def _see_case(self, index: int) -> None:
         switch = next((each for each in reversed(self._open) if isinstance(each, Branch) and each.subject), None)
         if switch is None:
             return
@@ -218,8 +249,11 @@ class Branches:
         if switch.has_label and reduce(both, self._conditions(index), ALWAYS).can_hold():
             test = either(both(switch.test, ~switch.left), test)
         switch.test, switch.has_label = test, True
-        switch.left = switch.surely_left = NEVER
-        switch.has_unsure_jump = False
+        for construct in reversed(self._open):
+            construct.left = construct.surely_left = NEVER
+            construct.has_unsure_jump = False
+            if construct is switch:
+                break
 
     def _see_mark(self, mark: str) -> None:
         if mark.startswith(IF):

@@ -17,8 +17,10 @@ class _Construct(Struct, kw_only=True):
 
     # The runs that have jumped to its end by now.
     left: Condition = NEVER
-    # The builds in which every run has.
+    # The builds in which every run has left it by now, by whatever jump.
     surely_left: Condition = NEVER
+    # What `left` was at the function's first `goto`.
+    left_at_goto: Condition = NEVER
     # A jump may have been made that `left` does not hold, so no later one in it is sure to be reached.
     has_unsure_jump: bool = False
 
@@ -33,6 +35,8 @@ class Branch(_Construct):
     # For a `switch`, what it looks at.
     subject: str = ""
     has_label: bool = False
+    # For an `else`, the `surely_left` of its `if`.
+    other_arm_left: Condition = NEVER
 
     def is_target_of(self, jump: str) -> bool:
         if self.keyword.text == "switch":
@@ -50,7 +54,9 @@ class Branch(_Construct):
 
 class Jump(Struct, frozen=True):
     target: _Construct
+    # The runs that come to the jump from the start of its target, and the builds that compile it.
     condition: Condition
+    compiled: Condition
 
 
 class Brace(_Construct):
@@ -61,7 +67,7 @@ class Brace(_Construct):
     jump: Jump | None = None
 
     def is_target_of(self, jump: str) -> bool:
-        return self.is_function and jump in ("return", "goto")
+        return self.is_function and jump == "return"
 
     def runs_as_tested(self) -> bool:
         """What looks like a function may be a `catch`, or a loop that a macro starts."""

@@ -83,9 +83,9 @@ class TestingFollower(DirectiveFollower, Meanings):
         """What the name can stand for here. `UNTOUCHED` means that the build decides."""
         if name in self._given:
             return {self._given[name]: ALWAYS}
-        if name in _ONLY_FOR_DEVICES:
-            return {REMOVED: ALWAYS}
         choices = over(self.own.choices.get(name, NOT_TOUCHED), lambda: self._outside(name))
+        if name in _ONLY_FOR_DEVICES:
+            choices = over(choices, lambda: {REMOVED: ALWAYS})
         if len(choices) > MOST_CHOICES:
             return choices
         return {macro: condition for macro, condition in choices.items() if condition.can_hold()}

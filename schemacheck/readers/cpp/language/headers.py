@@ -129,6 +129,9 @@ class IncludedHeaders:
         names = own.keys() & _macro_names(header)
         if not names or self._first_include(header) < len(self._includes) - 1 or b"pop_macro" in header.content:
             return {}
+        if any(name in header.exports.fallbacks and definitions_in(own[name]) for name in names):
+            # That may be its guard.
+            return {}
         redefined: dict[str, Choices] = {}
         for name in filter(header.exports.defines, sorted(names)):
             makes_way = REMOVED in own[name] or name in header.exports.undefined

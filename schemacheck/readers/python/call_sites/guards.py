@@ -110,7 +110,7 @@ class Guards:
         found = self._if_tests.operators_found(part, outcome)
         return Guard(
             excuses_any=found is None,
-            found_names=found or frozenset(),
+            found_names=frozenset(op.partition("::")[2] for op in found or ()),
             tests_version=self._if_tests.tests_torch_version(part),
         )
 

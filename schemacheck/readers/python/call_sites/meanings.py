@@ -91,11 +91,7 @@ class Meanings:
                 self._of_binding[id(binding)] = [Meaning(binding.value)]
             elif isinstance(binding.value, ast.expr):
                 meanings = self.of(binding.value, binding.context)
-                context = binding.context
-                if all(map(_stops_short_of_an_operator, meanings)):
-                    # That cannot fail, so a `try` around it guards nothing.
-                    context = replace(context, is_tried=False)
-                self._of_binding[id(binding)] = _assigned_in(context, meanings)
+                self._of_binding[id(binding)] = _assigned_in(binding.context, meanings)
         return self._of_binding[id(binding)]
 
     def _of_name(self, name: ast.Name, context: Context) -> list[Meaning]:
@@ -146,12 +142,6 @@ class Meanings:
             return False
         functions = [meaning.reference for meaning in self.of(call.func, context)]
         return bool(functions) and all(one and one.module.partition(".")[0] == TORCH.module for one in functions)
-
-
-def _stops_short_of_an_operator(meaning: Meaning) -> bool:
-    """As `torch.ops` and `torch.ops.ns` do."""
-    reference = meaning.reference
-    return reference is not None and reference.module == TORCH.module and len(reference.attributes) <= 2
 
 
 def _is_own_object(node: ast.expr) -> bool:

@@ -29,9 +29,9 @@ class Circumstances(Struct, frozen=True):
     is_possible: bool = True
     # `build_condition` is the whole truth: the place is reached whenever it holds, and no `try` hides an error there.
     is_exact: bool = True
-    # Any operator may be missing here. If not, those that a `hasattr` has found by these names still may.
+    # Any operator may be missing here. If not, those that a `hasattr` has found still may.
     may_be_missing: bool = False
-    found_names: frozenset[str] = frozenset()
+    found_operators: frozenset[str] = frozenset()
     under_version_test: bool = False
     # It is reached only if the dispatcher has, or lacks, some kernel.
     asks_for_kernel: bool = False
@@ -79,12 +79,18 @@ def circumstances_of(machine: Machine) -> Circumstances:
         build_condition=simplified(build_condition),
         is_possible=build_condition.can_hold() and _can_be_reached(guard),
         is_exact=all(outcome.fork in build_forks for outcome in outcomes),
-        may_be_missing=None in found,
-        found_names=frozenset(name for names in found for name in names or ()),
+        may_be_missing=None in found or _may_hide_a_lookup(facts),
+        found_operators=frozenset(op for operators_found in found for op in operators_found or ()),
         under_version_test=any(fact.tests_torch_version for fact in facts),
         asks_for_kernel=any(fact.asks_for_kernel for fact in facts),
         calling_tests=tuple(fork.node.lineno for fork in forks if _facts_of(fork).calls),
     )
+
+
+def _may_hide_a_lookup(facts: list[_Facts]) -> bool:
+    """Beside a `hasattr` on `torch.ops`, a test of local values is often the next step of the same search."""
+    tests_locals = any(not fact.tests_the_build and not fact.looks_for_operator for fact in facts)
+    return tests_locals and any(fact.looks_for_operator and not fact.asks_for_kernel for fact in facts)
 
 
 def _operators_found(fork: Fork, outcome: bool) -> frozenset[str] | None:

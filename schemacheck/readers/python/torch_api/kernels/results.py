@@ -19,7 +19,7 @@ from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed
 from schemacheck.readers.python.torch_api.kernels.recording import KernelSighting
-from schemacheck.schema.names import family
+from schemacheck.schema.names import family, namespace_of
 
 _REGISTRATION = re.compile(rb"(?:register_fake|impl_abstract|register_kernel)\b|[@.]impl\(")
 _SERVES_ALL = "Composite"
@@ -88,16 +88,16 @@ def _callee(sighting: KernelSighting) -> Callee | NotFollowed:
 def _kernel(
     slot: _Slot, callee: Callee | NotFollowed, sightings: list[KernelSighting], doubt: str | None
 ) -> PythonKernel:
-    found_names = {name for one in sightings for name in one.circumstances.found_names}
-    is_found = family(slot.op).rpartition("::")[2] in found_names
+    found = {op for one in sightings for op in one.circumstances.found_operators}
+    is_guarded = family(slot.op) in found or any(namespace_of(op) != namespace_of(slot.op) for op in found)
     kernel = partial(
         PythonKernel,
         op=slot.op,
         key=slot.key,
         location=Location(slot.site.path, slot.site.line),
         condition=simplified(any_of(one.condition for one in sightings)),
-        may_be_missing=is_found or any(one.circumstances.may_be_missing for one in sightings),
-        needs=tuple(sorted(found_names)),
+        may_be_missing=is_guarded or any(one.circumstances.may_be_missing for one in sightings),
+        needs=tuple(sorted(op.partition("::")[2] for op in found)),
         under_version_test=any(one.circumstances.under_version_test for one in sightings),
         doubt=doubt,
     )
