@@ -81,3 +81,11 @@ def test_a_missing_operator_is_reported_where_torch_raises(project, code):
 def test_a_kernel_under_a_test_of_another_namespace_may_lack_its_operator(project):
     code = f"{LIBRARY}if hasattr(torch.ops.other, 'present'): {USES['kernel']}"
     assert (raises(code), verdicts(project, code)) == (False, [])
+
+
+def test_a_choice_of_imports_is_no_guard(project):
+    code = f"""{LIBRARY}
+try: from torch.library import register_fake
+except ImportError: from torch.library import impl_abstract as register_fake
+if hasattr(torch.ops.guarded, 'present'): register_fake('guarded::absent', lambda a: a, lib=lib)"""
+    assert (raises(code), verdicts(project, code)) == (True, ["warning operator-undefined"])

@@ -43,6 +43,7 @@ class _Facts(Struct, frozen=True):
     """What kind of test a fork is."""
 
     tests_the_build: bool = False
+    tests_local_values: bool = False
     looks_for_operator: bool = False
     lets_operator_be_missing: bool = False
     tests_torch_version: bool = False
@@ -89,8 +90,8 @@ def circumstances_of(machine: Machine) -> Circumstances:
 
 def _may_hide_a_lookup(facts: list[_Facts]) -> bool:
     """Beside a `hasattr` on `torch.ops`, a test of local values is often the next step of the same search."""
-    tests_locals = any(not fact.tests_the_build and not fact.looks_for_operator for fact in facts)
-    return tests_locals and any(fact.looks_for_operator and not fact.asks_for_kernel for fact in facts)
+    has_lookup = any(fact.looks_for_operator and not fact.asks_for_kernel for fact in facts)
+    return has_lookup and any(fact.tests_local_values for fact in facts)
 
 
 def _operators_found(fork: Fork, outcome: bool) -> frozenset[str] | None:
@@ -155,6 +156,7 @@ def _read_facts(fork: Fork) -> _Facts:
     is_steady = if_tests.is_steady(test, lambda name: fork.is_local(name) or name in text.declared_global)
     return _Facts(
         tests_the_build=is_steady and not looks_for_operator,
+        tests_local_values=not is_steady and not looks_for_operator,
         looks_for_operator=looks_for_operator,
         lets_operator_be_missing=looks_for_operator and if_tests.lets_operator_be_missing(test, fork.is_local),
         tests_torch_version=if_tests.tests_torch_version(test, fork.is_local),
