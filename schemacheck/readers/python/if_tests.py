@@ -12,6 +12,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from msgspec import Struct
+
 from schemacheck.byte_search import offsets_of, words_held
 from schemacheck.library.conditions import ALWAYS, NEVER, Condition, all_of, any_of, comparison, unknown_test
 from schemacheck.readers.python.printing import as_code
@@ -45,7 +47,7 @@ _OPERATOR_LOOKUP = re.compile(
 # These say nothing of a missing operator. The first two raise, and `torch.ops` has every namespace that is asked for.
 _USELESS_LOOKUP = re.compile(r"\b(?:_dispatch_has_kernel_for_|_dispatch_find_schema_or_throw|hasattr\(torch\.ops,)")
 _PLAIN_HASATTR = re.compile(r"hasattr\(torch\.ops\.(\w+), '(\w+)'\)")
-# What a file in lower case must hold for a test to match either pattern, under whatever names it imports things.
+# What a file in lower case must hold for a test to ask for torch's version or its registry, by whatever names.
 _SIGNS_OF_ASKING = re.compile(rf"torch_version|torch['\"][\s,]*\)|{_VERSION_NAME}".encode())
 _WORDS_OF_ASKING = [word.encode() for word in ("__version__", *_REGISTRY_FUNCTIONS)]
 _REGISTRY_TABLE = re.compile(rb"\b_(?:defs|impls)\b")
@@ -59,6 +61,18 @@ _LONGEST_DEFINITION = 300
 _NAME_OR_STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<![\w.])[^\W\d]\w*+(?!=[^=]|['"])""")
 
 IsLocal = Callable[[str], bool]
+
+
+class LookupResult(Struct, frozen=True):
+    """What the outcome of a test says about which operators are there."""
+
+    any_may_be_missing: bool = False
+    # Each `ns::name` that a `hasattr` has found.
+    found: frozenset[str] = frozenset()
+
+
+ANY_MAY_BE_MISSING = LookupResult(any_may_be_missing=True)
+_NO_LOOKUP = LookupResult()
 
 
 def _nothing_is_local(name: str) -> bool:
@@ -105,14 +119,14 @@ class IfTests:
         """Whether it looks for an operator in a way that gives an answer if there is none."""
         return _lets_operator_be_missing(self._spelt(test, is_local, _DEEPEST_NAME))
 
-    def operators_found(
+    def lookup_result(
         self, test: ast.expr, outcome: bool | None, is_local: IsLocal = _nothing_is_local
-    ) -> frozenset[str] | None:
-        """Each `ns::name` that its `hasattr` calls have found, if it came out so. None if any may be missing."""
+    ) -> LookupResult:
+        """`outcome` is None if it is not known how the test came out."""
         if not self.lets_operator_be_missing(test, is_local):
-            return frozenset()
+            return _NO_LOOKUP
         if outcome is None:
-            return None
+            return ANY_MAY_BE_MISSING
         condition = self.condition(test, is_local)
         if not outcome:
             condition = ~condition
@@ -120,9 +134,9 @@ class IfTests:
         for text in filter(_lets_operator_be_missing, condition.tests()):
             plain = _PLAIN_HASATTR.fullmatch(text)
             if plain is None or not condition.implies(unknown_test(text)):
-                return None
+                return ANY_MAY_BE_MISSING
             names.add(f"{plain[1]}::{plain[2]}")
-        return frozenset(names)
+        return LookupResult(found=frozenset(names))
 
     def is_steady(self, test: ast.expr, is_local: IsLocal = _nothing_is_local) -> bool:
         """Whether the test gives the same answer wherever the module repeats it."""

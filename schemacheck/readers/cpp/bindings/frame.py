@@ -110,9 +110,10 @@ class Frame:
         return value if isinstance(value, Text) else None
 
     def note_uses(self, tokens: Sequence[Token]) -> None:
+        """Notes the string variables among the tokens, if this statement may run after later ones."""
         for token in tokens:
             value = self.scope.names.get(token.text)
-            if isinstance(value, Text) and (value.value is not None or value.arms):
+            if isinstance(value, Text) and value.is_known_string:
                 if self.branches.is_in_loop():
                     self.used_in_loop.add(token.text)
                 if self.branches.is_in_lambda():

@@ -144,7 +144,7 @@ class Branches:
             construct = self._open.pop()
             if isinstance(construct, Brace):
                 if not construct.is_function:
-                    self._end_block_in(construct.surely_left)
+                    self._note_dead_end(construct.surely_left)
                 if construct.ends_branch:
                     self._end_branches()
                 return
@@ -157,11 +157,11 @@ class Branches:
         if function and (jump := function.jump):
             jump.target.left = either(jump.target.left, jump.condition)
             jump.target.surely_left = either(jump.target.surely_left, self._tests.builds_where_certain(jump.condition))
-            self._end_block_in(jump.compiled)
+            self._note_dead_end(jump.compiled)
             function.jump = None
         self._end_branches()
 
-    def _end_block_in(self, builds: Condition) -> None:
+    def _note_dead_end(self, builds: Condition) -> None:
         """In these builds no run gets past the statement that has just ended."""
         if self._open and builds is not NEVER:
             self._open[-1].surely_left = either(self._open[-1].surely_left, builds)
@@ -174,7 +174,7 @@ class Branches:
         while self._open and isinstance(branch := self._open[-1], Branch):
             self._ended.append(branch)
             self._open.pop()
-            self._end_block_in(both(branch.surely_left, branch.other_arm_left))
+            self._note_dead_end(both(branch.surely_left, branch.other_arm_left))
             if branch.keyword.text == "do":
                 # Its `while` is still to come.
                 return
@@ -225,14 +225,19 @@ class Branches:
 
     def _see_colon(self, index: int) -> None:
         """A label can be reached by all the runs that came to the first `goto`."""
-        name = text_at(self._tokens, index - 1)
-        if self._has_goto and name.isidentifier() and name != "default" and self._starts_statement(index - 1):
-            for construct in self._open:
-                if isinstance(construct, Branch) and construct.left != construct.left_at_goto:
-                    # The runs that left it since then are forgotten here.
-                    construct.has_unsure_jump = True
-                construct.left = construct.left_at_goto
-                construct.surely_left = self._tests.builds_where_certain(construct.left)
+        if not self._has_goto or not self._is_label(index - 1):
+            return
+        for construct in self._open:
+            if isinstance(construct, Branch) and construct.left != construct.left_at_goto:
+                # The runs that left it since then are forgotten here.
+                construct.has_unsure_jump = True
+            construct.left = construct.left_at_goto
+            construct.surely_left = self._tests.builds_where_certain(construct.left)
+
+    def _is_label(self, index: int) -> bool:
+        """For a token that a colon follows."""
+        word = text_at(self._tokens, index)
+        return word.isidentifier() and word != "default" and self._starts_statement(index)
 
     def _see_case(self, index: int) -> None:
         switch = next((each for each in reversed(self._open) if isinstance(each, Branch) and each.subject), None)
@@ -248,7 +253,8 @@ class Branches:
         # The runs that came in at an earlier label go on here, unless they have left.
         if switch.has_label and reduce(both, self._conditions(index), ALWAYS).can_hold():
             test = either(both(switch.test, ~switch.left), test)
-        switch.test, switch.has_label = test, True
+        switch.test = test
+        switch.has_label = True
         for construct in reversed(self._open):
             construct.left = construct.surely_left = NEVER
             construct.has_unsure_jump = False

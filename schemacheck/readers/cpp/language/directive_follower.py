@@ -25,6 +25,7 @@ from schemacheck.readers.cpp.language.macros import (
     Macro,
     OwnMacros,
     add_choices,
+    possible_choices,
 )
 from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.tokens import as_written
@@ -88,7 +89,7 @@ class TestingFollower(DirectiveFollower, Meanings):
             choices = over(choices, lambda: {REMOVED: ALWAYS})
         if len(choices) > MOST_CHOICES:
             return choices
-        return {macro: condition for macro, condition in choices.items() if condition.can_hold()}
+        return possible_choices(choices)
 
     def is_defined(self, name: str) -> Condition:
         by_the_build = super().is_defined(name)

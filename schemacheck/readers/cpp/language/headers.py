@@ -23,6 +23,7 @@ from schemacheck.readers.cpp.language.macros import (
     Macro,
     add_choices,
     definitions_in,
+    possible_choices,
 )
 from schemacheck.readers.cpp.language.project import Project
 
@@ -127,17 +128,20 @@ class IncludedHeaders:
         """What the header that it names makes of the file's own macros, for those where that is plain to see."""
         header = self._includes[-1].header
         names = own.keys() & _macro_names(header)
-        if not names or self._first_include(header) < len(self._includes) - 1 or b"pop_macro" in header.content:
+        if not names:
             return {}
-        if any(name in header.exports.fallbacks and definitions_in(own[name]) for name in names):
-            # That may be its guard.
+        was_read_before = self._first_include(header) < len(self._includes) - 1
+        if was_read_before or b"pop_macro" in header.content:
             return {}
-        redefined: dict[str, Choices] = {}
+        may_have_set_its_guard = any(name in header.exports.fallbacks and definitions_in(own[name]) for name in names)
+        if may_have_set_its_guard:
+            return {}
+        redefined = {}
         for name in filter(header.exports.defines, sorted(names)):
-            makes_way = REMOVED in own[name] or name in header.exports.undefined
-            if makes_way and self._macro_index.headers_with(name, self._graph.closure(header)) == [header]:
-                choices = self._after(header, name, own[name], ALWAYS)
-                redefined[name] = {macro: condition for macro, condition in choices.items() if condition.can_hold()}
+            is_undefined_first = REMOVED in own[name] or name in header.exports.undefined
+            has_last_word = self._macro_index.headers_with(name, self._graph.closure(header)) == [header]
+            if is_undefined_first and has_last_word:
+                redefined[name] = possible_choices(self._after(header, name, own[name], is_included=ALWAYS))
         return redefined
 
     def _after(self, header: File, name: str, earlier: Choices, is_included: Condition) -> Choices:

@@ -11,7 +11,7 @@ from schemacheck.readers.cpp.language.strings import Lookup, Reference
 from schemacheck.readers.cpp.language.tokens import Token, as_written, spell
 from schemacheck.readers.cpp.language.variants import variants
 
-A_VALUE_CHANGES = unknown_test("a tested value changes")
+_A_VALUE_CHANGES = unknown_test("a tested value changes")
 
 
 class IfTests:
@@ -52,11 +52,13 @@ class IfTests:
 
     def reconciled(self, conditions: Sequence[Condition], builds: Condition) -> Condition:
         """For conditions that contradict each other, in the order in which they were met. The later ones win."""
+        if not builds.can_hold():
+            return NEVER
         total = builds
         for condition in reversed(conditions):
             if not total.excludes(condition):
                 total = both(condition, total)
-        return both(total, A_VALUE_CHANGES) if builds.can_hold() else NEVER
+        return both(total, _A_VALUE_CHANGES)
 
 
 class _Variables(Meanings):

@@ -55,6 +55,11 @@ def definitions_in(choices: Choices) -> Definitions:
     return tuple(macro for macro in choices if macro is not UNTOUCHED and macro is not REMOVED)
 
 
+def possible_choices(choices: Choices) -> Choices:
+    """Less those that no build has."""
+    return {macro: condition for macro, condition in choices.items() if condition.can_hold()}
+
+
 def add_choices(total: dict[Macro, Condition], choices: Choices, condition: Condition) -> None:
     """Adds to `total` that the name has these choices in the builds that meet `condition`."""
     for macro, own_condition in choices.items():

@@ -67,6 +67,11 @@ class Text(Struct, frozen=True):
     # Where there is no value: every name that it depends on.
     names: frozenset[str] = frozenset()
 
+    @property
+    def is_known_string(self) -> bool:
+        """It has a value, or one in each arm."""
+        return self.value is not None or bool(self.arms)
+
     def each_arm(self) -> tuple[Text, ...]:
         return self.arms or (self,)
 
@@ -324,7 +329,7 @@ class _Parser:
             self._call(reference.name.text, depth)
             return
         text = self._evaluator.lookup(reference, depth)
-        if text is None or (text.value is None and not text.arms):
+        if text is None or not text.is_known_string:
             raise _NotAStringError
         self._pieces.append(replace(text, condition=ALWAYS))
 

@@ -16,6 +16,7 @@ from schemacheck.readers.python.call_sites.scopes import MOST_BINDINGS, Context,
 from schemacheck.readers.python.call_sites.summary import NO_GUARD, Guard
 from schemacheck.readers.python.call_sites.words import occurrences
 from schemacheck.readers.python.if_tests import IfTests, may_ask_torch
+from schemacheck.schema.names import split_name
 
 # A flag such as `HAS_F = hasattr(...)` is followed to its definition through at most this many names.
 _DEEPEST_FLAG = 3
@@ -107,10 +108,10 @@ class Guards:
                     return Guard(found_names=frozenset({str(name.value)}))
                 # Where one operator is absent, the code is meant for another version of the library.
                 return Guard(excuses_any=True)
-        found = self._if_tests.operators_found(part, outcome)
+        lookup = self._if_tests.lookup_result(part, outcome)
         return Guard(
-            excuses_any=found is None,
-            found_names=frozenset(op.partition("::")[2] for op in found or ()),
+            excuses_any=lookup.any_may_be_missing,
+            found_names=frozenset(split_name(op).base for op in lookup.found),
             tests_version=self._if_tests.tests_torch_version(part),
         )
 

@@ -10,7 +10,12 @@ from typing import cast
 from msgspec import Struct
 
 from schemacheck.library.conditions import ALWAYS, Condition, all_of, any_of, unknown_test
-from schemacheck.readers.python.if_tests import ERRORS_OF_A_KERNEL, catches_missing_operator
+from schemacheck.readers.python.if_tests import (
+    ANY_MAY_BE_MISSING,
+    ERRORS_OF_A_KERNEL,
+    LookupResult,
+    catches_missing_operator,
+)
 from schemacheck.readers.python.interpreter.guards import CERTAIN, Fork, Guard, all_guards, any_guard, outcomes_in
 from schemacheck.readers.python.interpreter.machine import Machine
 from schemacheck.readers.python.interpreter.operations import operators
@@ -74,14 +79,14 @@ def circumstances_of(machine: Machine) -> Circumstances:
     if not condition.can_hold():
         # A local name may have had another value at each test.
         condition = build_condition
-    found = [_operators_found(fork, outcome) for fork, outcome in meanings if _facts_of(fork).lets_operator_be_missing]
+    lookups = [_lookup_result(fork, outcome) for fork, outcome in meanings if _facts_of(fork).lets_operator_be_missing]
     return Circumstances(
         condition=simplified(condition),
         build_condition=simplified(build_condition),
         is_possible=build_condition.can_hold() and _can_be_reached(guard),
         is_exact=all(outcome.fork in build_forks for outcome in outcomes),
-        may_be_missing=None in found or _may_hide_a_lookup(facts),
-        found_operators=frozenset(op for operators_found in found for op in operators_found or ()),
+        may_be_missing=any(lookup.any_may_be_missing for lookup in lookups) or _may_hide_a_lookup(facts),
+        found_operators=frozenset(op for lookup in lookups for op in lookup.found),
         under_version_test=any(fact.tests_torch_version for fact in facts),
         asks_for_kernel=any(fact.asks_for_kernel for fact in facts),
         calling_tests=tuple(fork.node.lineno for fork in forks if _facts_of(fork).calls),
@@ -94,10 +99,10 @@ def _may_hide_a_lookup(facts: list[_Facts]) -> bool:
     return has_lookup and any(fact.tests_local_values for fact in facts)
 
 
-def _operators_found(fork: Fork, outcome: bool) -> frozenset[str] | None:
-    if not isinstance(fork.node, ast.expr):
-        return None
-    return fork.source.text.if_tests.operators_found(fork.node, outcome, fork.is_local)
+def _lookup_result(fork: Fork, outcome: bool) -> LookupResult:
+    if isinstance(fork.node, ast.Try | ast.TryStar):
+        return ANY_MAY_BE_MISSING
+    return fork.source.text.if_tests.lookup_result(fork.node, outcome, fork.is_local)
 
 
 def _can_be_reached(guard: Guard) -> bool:

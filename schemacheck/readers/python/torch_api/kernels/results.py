@@ -19,7 +19,7 @@ from schemacheck.readers.python.survey import Survey
 from schemacheck.readers.python.torch_api.circumstances import simplified
 from schemacheck.readers.python.torch_api.kernels.functions import Callee, NotFollowed
 from schemacheck.readers.python.torch_api.kernels.recording import KernelSighting
-from schemacheck.schema.names import family, namespace_of
+from schemacheck.schema.names import family, namespace_of, split_name
 
 _REGISTRATION = re.compile(rb"(?:register_fake|impl_abstract|register_kernel)\b|[@.]impl\(")
 _SERVES_ALL = "Composite"
@@ -89,6 +89,7 @@ def _kernel(
     slot: _Slot, callee: Callee | NotFollowed, sightings: list[KernelSighting], doubt: str | None
 ) -> PythonKernel:
     found = {op for one in sightings for op in one.circumstances.found_operators}
+    # `needs` holds names of the same namespace only, so a test of another lets the operator be missing.
     is_guarded = family(slot.op) in found or any(namespace_of(op) != namespace_of(slot.op) for op in found)
     kernel = partial(
         PythonKernel,
@@ -97,7 +98,7 @@ def _kernel(
         location=Location(slot.site.path, slot.site.line),
         condition=simplified(any_of(one.condition for one in sightings)),
         may_be_missing=is_guarded or any(one.circumstances.may_be_missing for one in sightings),
-        needs=tuple(sorted(op.partition("::")[2] for op in found)),
+        needs=tuple(sorted(split_name(op).base for op in found)),
         under_version_test=any(one.circumstances.under_version_test for one in sightings),
         doubt=doubt,
     )
