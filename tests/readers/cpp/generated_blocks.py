@@ -9,6 +9,7 @@ from tests.readers.cpp.test_forms import block
 DECLARATION = 'm.def("NEW()");'
 TESTS = ("x", "!x", "y", "x && y", "k == 1", "on", "!on")
 # Each `NEW` becomes a word that the block has nowhere else. `BODY` is more statements, and `TEST` one of `TESTS`.
+# `JUMP` is a jump that is allowed there, `LABEL` a new label, and `CHANGE` may set the flag `on`. `USE` is a macro.
 SIMPLE = (
     DECLARATION,
     DECLARATION,

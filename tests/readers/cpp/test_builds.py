@@ -5,7 +5,7 @@ import pytest
 from tests.readers.cpp.builds import declared_by_reading, declared_by_running, needs_a_compiler
 from tests.readers.cpp.generated_blocks import program
 from tests.readers.cpp.test_conditions import DEF_A, DEF_B, arms, conditions
-from tests.readers.cpp.test_forms import block, read
+from tests.readers.cpp.test_forms import block, files_of, read
 
 DEF_C = 'm.def("c()");'
 DEF_IN_ARMS = arms('#define DEF(name) m.def(#name "(int a)");', '#define DEF(name) m.def(#name "()");')
@@ -94,10 +94,6 @@ REACHED = {
 GENERATED = {f"seed {seed}": program(seed, changes_flag=False) for seed in range(200)}
 # Tests of a flag that changes are compared by their text, so some builds may be missed.
 WITH_A_CHANGING_FLAG = {f"changing seed {seed}": program(seed, changes_flag=True) for seed in range(200)}
-
-
-def files_of(source):
-    return source if isinstance(source, dict) else {"ops.cpp": source}
 
 
 @pytest.fixture(scope="module")

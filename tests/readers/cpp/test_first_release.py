@@ -4,8 +4,13 @@ import pytest
 
 from schemacheck.readers.cpp.reader import CppReader
 from schemacheck.readers.reading import Request
-from tests.readers.cpp.test_forms import block
+from tests.readers.cpp.test_forms import block, files_of
 from tests.support.memory_tree import MemoryTree
+
+
+def read_both_ways(source):
+    return CppReader().read(Request(MemoryTree(files_of(source)), ["ops.cpp"], wants_earlier_gaps=True))
+
 
 EARLIER = {
     "inferred by now": (block('m.def("a", &f);', "void f();"), ['n::a def ( "a" , & f )']),
@@ -29,9 +34,7 @@ EARLIER = {
 
 @pytest.mark.parametrize(("source", "spellings"), EARLIER.values(), ids=EARLIER)
 def test_earlier_gaps(source, spellings):
-    files = source if isinstance(source, dict) else {"ops.cpp": source}
-    reading = CppReader().read(Request(MemoryTree(files), ["ops.cpp"], wants_earlier_gaps=True))
-    assert [gap.spelling for gap in reading.earlier_gaps] == spellings
+    assert [gap.spelling for gap in read_both_ways(source).earlier_gaps] == spellings
 
 
 MISREAD = {
@@ -51,5 +54,4 @@ MISREAD = {
 
 @pytest.mark.parametrize(("source", "schemas"), MISREAD.values(), ids=MISREAD)
 def test_schemas_that_it_misread(source, schemas):
-    files = source if isinstance(source, dict) else {"ops.cpp": source}
-    assert CppReader().read(Request(MemoryTree(files), ["ops.cpp"], wants_earlier_gaps=True)).misread_earlier == schemas
+    assert read_both_ways(source).misread_earlier == schemas

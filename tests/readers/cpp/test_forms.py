@@ -9,8 +9,12 @@ from tests.support.memory_tree import MemoryTree
 A, B = "n::a() -> ()", "n::b() -> ()"
 
 
+def files_of(source):
+    return source if isinstance(source, dict) else {"ops.cpp": source}
+
+
 def read(source, defines=None):
-    files = source if isinstance(source, dict) else {"ops.cpp": source}
+    files = files_of(source)
     return CppReader().read(Request(MemoryTree(files, defines), list(files)))
 
 

@@ -1,10 +1,10 @@
 """The value of a macro that comes through several headers, as a real preprocessor works it out."""
 
-import shutil
 import subprocess
 
 import pytest
 
+from tests.readers.cpp.builds import needs_a_compiler
 from tests.readers.cpp.test_conditions import DEF_A, NOT_X, X, arms, conditions
 from tests.readers.cpp.test_forms import block
 
@@ -54,7 +54,7 @@ def test_a_default_leaves_the_flag_to_the_build():
     assert conditions(files_with(includes("default.h"))) == [("a()", "defined(ON) and ON")]
 
 
-@pytest.mark.skipif(shutil.which("c++") is None, reason="needs a C++ compiler")
+@needs_a_compiler
 @pytest.mark.parametrize(("all_h", "builds"), CASES.values(), ids=CASES)
 def test_a_compiler_agrees(all_h, builds, tmp_path):
     for name, text in files_with(all_h).items():

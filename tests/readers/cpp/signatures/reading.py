@@ -2,11 +2,12 @@
 
 from schemacheck.readers.cpp.reader import CppReader
 from schemacheck.readers.reading import Request
+from tests.readers.cpp.test_forms import files_of
 from tests.support.memory_tree import MemoryTree
 
 
 def read(source, defines=None):
-    files = source if isinstance(source, dict) else {"ops.cpp": source}
+    files = files_of(source)
     return CppReader().read(Request(MemoryTree(files, defines), list(files)))
 
 

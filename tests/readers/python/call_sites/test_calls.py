@@ -249,6 +249,7 @@ def test_a_circle_of_imports_ends():
         ("from builtins import hasattr as has\nif has(torch.ops.m, 'f'):\n  CALL", True),
         ("make(dir=path)\nif 'f' in dir (torch.ops.m):\n  CALL", True),
         ("if hasattr(torch.ops.m, 'other'):\n  CALL", False),
+        ("if ready and hasattr(torch.ops, 'm'):\n  CALL", False),
         ("if hasattr(x, 'f'):\n  CALL", False),
         ("if hasattr(torch.ops.m, 'f'):\n  pass\nCALL", False),
         ("try:\n  CALL\nexcept ImportError:\n  pass", False),
