@@ -15,7 +15,7 @@ from schemacheck.readers.cpp.bindings.tags import tags_among
 from schemacheck.readers.cpp.language.brackets import group, split_arguments
 from schemacheck.readers.cpp.language.logic import both, either
 from schemacheck.readers.cpp.language.strings import Text, with_arms
-from schemacheck.readers.cpp.language.tokens import Token, names_in, shortened, text_at, texts_of
+from schemacheck.readers.cpp.language.tokens import Token, names_in, shortened, text_at, texts_of, words_in
 from schemacheck.readers.cpp.signatures.bindings import (
     BindingCall,
     BoundClass,
@@ -293,7 +293,12 @@ def _binding_call(frame: Frame, call: Call, condition: Condition) -> BindingCall
 
 def _add_named(frame: Frame, call: Call, found: Found, owner: BoundClass | None = None) -> None:
     handed = _binding_call(frame, call, found.details.condition)
-    named = NamedBinding(found=found, spelling=f"{found.text} {call.spelling()}", call=handed, owner=owner)
+    spelling = f"{found.text} {call.spelling()}"
+    if frame.job.entry is not None:
+        # The function, or a type in its signature, may come from the helper's caller.
+        names = {*names_in([*call.template, *call.arguments.tokens]), *words_in(owner.cpp_type if owner else "")}
+        spelling = f"{spelling} {frame.origins_of(call.name, types=names)}".strip()
+    named = NamedBinding(found=found, spelling=spelling, call=handed, owner=owner)
     frame.findings.bindings.named.append(named)
 
 

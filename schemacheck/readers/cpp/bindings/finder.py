@@ -17,6 +17,7 @@ from schemacheck.readers.cpp.bindings.findings import Doubt, Findings
 from schemacheck.readers.cpp.bindings.following import may_declare, never_called
 from schemacheck.readers.cpp.bindings.frame import Context, Frame, Job
 from schemacheck.readers.cpp.bindings.helpers import Helpers
+from schemacheck.readers.cpp.bindings.origins import Origins
 from schemacheck.readers.cpp.bindings.search import RegistrationSearch, seems_to_declare
 from schemacheck.readers.cpp.bindings.settings import Settings
 from schemacheck.readers.cpp.bindings.unit import Unit, Units
@@ -127,12 +128,14 @@ class _Finder:
         return _digest(map(self._key, files))
 
     def _read(self, file: File) -> Findings:
+        definitions = Definitions(self._project)
+        origins = None if self._settings.as_first_release else Origins(definitions)
         try:
-            findings = _walk_unit(self._units.of(file), Context(self._helpers, self._settings))
+            findings = _walk_unit(self._units.of(file), Context(self._helpers, self._settings, origins))
         except UnclosedError as error:
             return self._unparsed(file, error)
         if not self._settings.as_first_release:
-            findings.watch_doubts(Definitions(self._project))
+            findings.watch_doubts(definitions)
         return findings
 
     def _unparsed(self, file: File, error: UnclosedError) -> Findings:
@@ -150,7 +153,7 @@ class _Finder:
 def _walk_unit(unit: Unit, context: Context) -> Findings:
     for helper in unit.helpers:
         if may_declare(helper):
-            context.findings.add_stray(never_called(helper, unit), unless_claimed=helper.name)
+            context.findings.add_stray(never_called(helper, unit, context.origins), unless_claimed=helper.name)
     context.jobs.append(Job(unit, unit.tokens))
     context.jobs += [Job(unit, statement, only_kernels=True) for statement in unit.kernel_statements]
     # The list grows as blocks and calls are met.

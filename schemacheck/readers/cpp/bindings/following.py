@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from schemacheck.library.conditions import Condition
+from schemacheck.readers.cpp.bindings.bodies import Argument, Body, Entry, target_of_call
 from schemacheck.readers.cpp.bindings.findings import Doubt
 from schemacheck.readers.cpp.bindings.frame import Frame, Job
 from schemacheck.readers.cpp.bindings.handles import Call, Handle, HandleKind
 from schemacheck.readers.cpp.bindings.helpers import Callee, CallSite, is_elsewhere
+from schemacheck.readers.cpp.bindings.origins import Origins
 from schemacheck.readers.cpp.bindings.scope import Value
 from schemacheck.readers.cpp.bindings.unit import Unit, follows_a_type
 from schemacheck.readers.cpp.bindings.vocabulary import LIBRARY_TYPES
@@ -16,7 +20,8 @@ from schemacheck.readers.cpp.language.brackets import after_template, group, spl
 from schemacheck.readers.cpp.language.functions import Function, function_at
 from schemacheck.readers.cpp.language.logic import both
 from schemacheck.readers.cpp.language.nesting import qualifier_before
-from schemacheck.readers.cpp.language.tokens import CONFLICT, DEPTH_CHANGE, INCLUDE, Token, names_in, texts_of
+from schemacheck.readers.cpp.language.strings import Text
+from schemacheck.readers.cpp.language.tokens import CONFLICT, DEPTH_CHANGE, INCLUDE, Token, names_in, text_at, texts_of
 from schemacheck.readers.cpp.language.variants import variants
 from schemacheck.readers.reading import Gap
 
@@ -31,22 +36,31 @@ def may_declare(function: Function) -> bool:
     return any(word in ("def", "class_") or word.startswith((CONFLICT, INCLUDE)) for word in texts_of(function.body))
 
 
-def never_called(function: Function, unit: Unit) -> Doubt:
+def never_called(function: Function, unit: Unit, origins: Origins | None) -> Doubt:
     """The gap for a function that declares operators, should no call of it be followed."""
     name = function.name
     reason = f"{name.text}() declares operators, and no call of it can be followed"
-    # The names in a schema count. Those of kernels would make every edit of a kernel a change.
-    body = function.body
-    names: set[str] = set()
-    for index, token in enumerate(body[:-1]):
-        if token.text == "def" and body[index + 1].text == "(":
-            names |= names_in(body[index + 2 : _first_argument_end(body, index + 2)])
-    return Doubt(
-        Gap(name.path, name.line, reason, function.spelling()), name.condition, frozenset(names), unit.file.path
-    )
+    # The names in a schema count, and the signature that one is inferred from. A kernel's body does not.
+    tokens = function.body
+    values: set[str] = set()
+    types: set[str] = set()
+    for index, token in enumerate(tokens[:-1]):
+        if token.text == "def" and tokens[index + 1].text == "(":
+            first = tokens[index + 2 : _argument_end(tokens, index + 2)]
+            values |= names_in(first)
+            rest = index + 2 + len(first)
+            if text_at(tokens, rest) == "," and not any("->" in part.text for part in first):
+                types |= names_in(tokens[rest + 1 : _argument_end(tokens, rest + 1)])
+    parts = [function.spelling()]
+    if origins is not None and (values or types):
+        libraries = [each.name for each in function.parameters if not LIBRARY_TYPES.isdisjoint(each.type_words)]
+        parts.append(origins.of(Body(lambda: tokens, unit.file.path, lambda: libraries), values=values, types=types))
+        parts.append(origins.signatures(types, unit.file.path))
+    gap = Gap(name.path, name.line, reason, " ".join(filter(None, parts)))
+    return Doubt(gap, name.condition, frozenset(values), unit.file.path)
 
 
-def _first_argument_end(tokens: list[Token], start: int) -> int:
+def _argument_end(tokens: list[Token], start: int) -> int:
     depth = 0
     for index in range(start, len(tokens)):
         depth += DEPTH_CHANGE.get(tokens[index].text, 0)
@@ -64,7 +78,7 @@ def define_lambda(frame: Frame, name: int) -> int | None:
         return None
     frame.scope.declare(function.name.text, Callee(function, frame.job.unit, is_lambda=True))
     if may_declare(function):
-        frame.report_stray(never_called(function, frame.job.unit), unless_claimed=function.name)
+        frame.report_stray(never_called(function, frame.job.unit, frame.context.origins), unless_claimed=function.name)
     return function.resume
 
 
@@ -131,7 +145,8 @@ def _follow_in_each_build(frame: Frame, call: Call, index: int) -> int | None:
             frame.report_statement(index, f"this call may mean another {call.name.text}() than the one that is found")
         condition = both(frame.condition_at(call.name), build.condition)
         for callee in callees:
-            followed.append(_follow(frame, call, callee, arguments, condition, is_certain=len(callees) == 1))
+            entry = _entry(frame, index, callee, arguments)
+            followed.append(_follow(frame, call, callee, entry, condition, is_certain=len(callees) == 1))
     if followed and all(followed):
         return call.arguments.resume
     return None
@@ -146,9 +161,36 @@ def _callees(frame: Frame, site: CallSite, arguments: list[list[Token]]) -> list
     return []
 
 
-def _follow(
-    frame: Frame, call: Call, callee: Callee, arguments: list[list[Token]], condition: Condition, *, is_certain: bool
-) -> bool:
+def _entry(frame: Frame, index: int, callee: Callee, arguments: list[list[Token]]) -> Entry:
+    """Pairs the arguments of the call whose name is at `index` with the callee's parameters."""
+    function = callee.function
+    paired = [Argument(each, each.default) for each in function.parameters]
+    paired[: len(arguments)] = map(Argument, function.parameters, arguments)
+
+    end = after_template(frame.tokens, index + 1, frame.budget)
+    written = split_arguments(frame.tokens[index + 2 : end - 1])
+    of_template = list(map(Argument, function.template_parameters, written))
+    for parameter in function.template_parameters[len(written) :]:
+        if parameter.default and not function.takes([parameter.name]):
+            of_template.append(Argument(parameter, parameter.default))
+    unmatched = [token for tokens in written[len(function.template_parameters) :] for token in tokens]
+    return Entry(
+        caller=frame.body_around(frame.tokens[index]),
+        target=[*target_of_call(frame.tokens, frame.statement_start, index), *unmatched],
+        arguments=paired,
+        template_arguments=of_template,
+        template_parameters=frozenset(parameter.name for parameter in function.template_parameters),
+        is_lambda=callee.is_lambda,
+    )
+
+
+def _template_values(frame: Frame, entry: Entry) -> Mapping[str, Text]:
+    if frame.settings.as_first_release or entry.is_lambda:
+        return frame.job.template_values
+    return {argument.parameter.name: frame.evaluate(argument.tokens) for argument in entry.template_arguments}
+
+
+def _follow(frame: Frame, call: Call, callee: Callee, entry: Entry, condition: Condition, *, is_certain: bool) -> bool:
     """Queues the function's body. False if it is being followed already, or its library is not known."""
     function = callee.function
     if function.name in frame.job.callers:
@@ -157,8 +199,8 @@ def _follow(
     if callee.is_lambda:
         names = dict(frame.scope.names)
         frame.note_uses(function.body)
-    for position, parameter in enumerate(function.parameters):
-        tokens = arguments[position] if position < len(arguments) else parameter.default
+    for argument in entry.arguments:
+        parameter, tokens = argument.parameter, argument.tokens
         value = _passed_variable(frame, tokens)
         if not isinstance(value, Handle) and not LIBRARY_TYPES.isdisjoint(parameter.type_words):
             return False
@@ -183,6 +225,8 @@ def _follow(
         condition=condition,
         callers=(*frame.job.callers, function.name),
         owner=frame.job.owner if callee.is_lambda else callee.owner,
+        entry=entry,
+        template_values=_template_values(frame, entry),
     )
     frame.queue(job, call.name)
     return True

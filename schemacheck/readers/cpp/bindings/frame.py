@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from schemacheck.library.conditions import ALWAYS, Condition
 from schemacheck.library.places import Location
+from schemacheck.readers.cpp.bindings.bodies import Body, Entry
 from schemacheck.readers.cpp.bindings.findings import Doubt, Findings
 from schemacheck.readers.cpp.bindings.handles import Call, Handle
 from schemacheck.readers.cpp.bindings.helpers import Helpers
+from schemacheck.readers.cpp.bindings.origins import Origins
 from schemacheck.readers.cpp.bindings.scope import Scope, Value
 from schemacheck.readers.cpp.bindings.settings import Settings
 from schemacheck.readers.cpp.bindings.unit import Unit
@@ -24,6 +26,8 @@ from schemacheck.readers.cpp.language.budget import check_depth
 from schemacheck.readers.cpp.language.flags import changeable_names
 from schemacheck.readers.cpp.language.if_tests import IfTests
 from schemacheck.readers.cpp.language.logic import both
+from schemacheck.readers.cpp.language.masking import DIRECTIVE
+from schemacheck.readers.cpp.language.nesting import nesting_at
 from schemacheck.readers.cpp.language.strings import Evaluator, Reference, Text
 from schemacheck.readers.cpp.language.tokens import Token, names_in, spell, text_at
 from schemacheck.readers.reading import Gap
@@ -45,6 +49,9 @@ class Job(Struct, frozen=True):
     callers: tuple[Token, ...] = ()
     # The namespaces and classes of the helper whose body this is.
     owner: tuple[str, ...] = ()
+    # The call that leads to this helper, and the values that it gives to the helper's template parameters.
+    entry: Entry | None = None
+    template_values: Mapping[str, Text] = field(default_factory=dict)
 
 
 class Context(Struct):
@@ -52,6 +59,8 @@ class Context(Struct):
 
     helpers: Helpers
     settings: Settings
+    # None for the reading of the first release, which did not look for them.
+    origins: Origins | None
     findings: Findings = field(default_factory=Findings)
     jobs: list[Job] = field(default_factory=list)
     # As `IfTests` gathers them.
@@ -97,6 +106,8 @@ class Frame:
         # The strings whose values have been taken in a loop, and in a lambda. A later change may still reach those.
         self.used_in_loop: set[str] = set()
         self.used_in_lambda: set[str] = set()
+        # By the offset at which the function opens.
+        self._bodies: dict[int | None, Body] = {}
 
     def text(self, index: int) -> str:
         return text_at(self.tokens, index)
@@ -104,7 +115,7 @@ class Frame:
     def lookup(self, reference: Reference, depth: int) -> Text | None:
         value = None
         if not reference.qualifier or self.settings.as_first_release:
-            value = self.scope.names.get(reference.name.text)
+            value = self.scope.names.get(reference.name.text) or self.job.template_values.get(reference.name.text)
         if value is None:
             return self.job.unit.constants.lookup(reference, depth, self.job.owner)
         return value if isinstance(value, Text) else None
@@ -186,8 +197,34 @@ class Frame:
 
     def doubt(self, at: Token, reason: str, spelling: str, names: Iterable[str] = ()) -> Doubt:
         """A gap at a token of the current statement. `names` are those that it depends on."""
-        gap = Gap(at.path, at.line, reason, spelling.strip())
-        return Doubt(gap, self.condition_at(at), frozenset(names), self.job.unit.file.path)
+        names = frozenset(names)
+        gap = Gap(at.path, at.line, reason, f"{spelling.strip()} {self.origins_of(at, values=names)}".strip())
+        return Doubt(gap, self.condition_at(at), names, self.job.unit.file.path)
+
+    def origins_of(self, at: Token, *, values: Iterable[str] = (), types: Iterable[str] = ()) -> str:
+        if self.context.origins is None or self.job.only_kernels:
+            return ""
+        return self.context.origins.of(self.body_around(at), values=values, types=types)
+
+    def body_around(self, at: Token) -> Body:
+        """Outside blocks and helpers, that is the function which holds the token. The walk reads only parts of it."""
+        file = self.job.unit.file
+        brace = None
+        if not self.job.callers and at.origin is file.source.origin:
+            brace = nesting_at(file, at.offset).body
+        if brace not in self._bodies:
+            self._bodies[brace] = Body(
+                partial(self._tokens_of_body, brace), file.path, self.scope.handle_names, self.job.entry
+            )
+        return self._bodies[brace]
+
+    def _tokens_of_body(self, brace: int | None) -> Sequence[Token]:
+        if self.job.callers:
+            return self.tokens
+        if brace is None:
+            return ()
+        source = self.job.unit.file.source
+        return [token for token in source.tokens(brace + 1, source.statement_end(brace)) if token.text != DIRECTIVE]
 
     def report(self, doubt: Doubt) -> None:
         if not self.job.only_kernels:

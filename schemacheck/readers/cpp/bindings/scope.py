@@ -31,6 +31,9 @@ class Scope:
         if not self._shadowed:
             self.enter()
 
+    def handle_names(self) -> set[str]:
+        return {name for name, value in self.names.items() if isinstance(value, Handle)}
+
     def declare(self, name: str, value: Value) -> None:
         earlier = self.names.get(name)
         if name in self._shadowed[-1] and isinstance(earlier, Text) and isinstance(value, Text):

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.directives import Directive
 from schemacheck.readers.cpp.language.files import File, once_per_file
@@ -14,7 +16,16 @@ from schemacheck.readers.cpp.language.nesting import nesting_at
 from schemacheck.readers.cpp.language.project import Project
 from schemacheck.readers.cpp.language.source import Source
 from schemacheck.readers.cpp.language.text_index import word_search
-from schemacheck.readers.cpp.language.tokens import TEMPLATE_NAME, is_string, names_in, shortened, spell, words_in
+from schemacheck.readers.cpp.language.tokens import (
+    TEMPLATE_NAME,
+    Token,
+    is_string,
+    names_in,
+    shortened,
+    spell,
+    texts_of,
+    words_in,
+)
 
 # The names that one name leads to are followed for so many rounds, while a round brings no more than so many.
 _MOST_ROUNDS = 6
@@ -25,12 +36,13 @@ _MOST_FILES = 100
 _DECLARED_NAME = r"\b([^\W\d]\w*+)(?=\s*+(?>\[[^\]\n]*+\]\s*+)*+(?:=(?!=)|[({;]))"
 _ONLY_DECLARED = r"[^=({;]*+(?:\([^{]*)?;"
 _TYPE_KEYWORD = r"\b(?:struct|class|namespace|enum|union)\s*$"
+_ALIAS_KEYWORD = r"\b(?:typedef|using(?!\s++namespace\b))\b"
 _ENUM = r"enum\b[^;{}()]{0,200}+\{[^{}]*+\}"
 _TEMPLATE_SETTING = r"\{%[-+\s]*+(?:set|for|macro)\s++([\w\s,]+?)\s*+(?:=|\(|\bin\b|[-+]?%\})"
 _KEYWORDS = frozenset(
     {"if", "for", "while", "switch", "return", "sizeof", "decltype", "const", "constexpr", "noexcept", "override"}
     | {"operator", "void", "int", "bool", "char", "auto", "static", "inline", "default", "delete", "enum", "class"}
-    | {"std", "final", "static_assert", "__attribute__"}
+    | {"std", "final", "static_assert", "__attribute__", "namespace", "using", "typedef", "struct", "union"}
 )
 
 
@@ -38,16 +50,23 @@ class _Definition(Struct, frozen=True):
     # Its text, with no trace of layout or comments.
     spelling: str
     names: frozenset[str] = frozenset()
-
-
-# Stands for a prototype, or for a variable that is only declared.
-_DEFINED_ELSEWHERE = _Definition("")
+    # It is a prototype, a `typedef`, or a variable that is only declared.
+    has_no_value: bool = False
+    # It gives a type or some text another name.
+    is_alias: bool = False
+    # For a function whose result is written out: the part before its body.
+    signature: _Definition | None = None
 
 
 class _Name(Struct, frozen=True):
     word: str
     # The file that is being compiled gives a name its meaning, also in a header.
     compiled: File
+
+
+class _Wanted(Struct, frozen=True):
+    name: _Name
+    only_aliases: bool
 
 
 class _Meaning(Struct, frozen=True):
@@ -60,6 +79,7 @@ class Definitions:
         self._project = project
         self._graph = project.includes
         self._meanings: dict[_Name, list[_Meaning]] = {}
+        self._aliases: dict[_Name, list[_Meaning]] = {}
 
     def behind(self, names: Iterable[str], compiled_path: str) -> list[str]:
         """The spellings of all that defines these names, and the names in those, in an order that ignores places.
@@ -73,9 +93,7 @@ class Definitions:
             seen |= pending
             further = set()
             for name in pending:
-                if name not in self._meanings:
-                    self._meanings[name] = self._find(name)
-                for meaning in self._meanings[name]:
+                for meaning in self._meanings_of(name):
                     spellings.add(meaning.definition.spelling)
                     further |= {_Name(word, meaning.compiled) for word in meaning.definition.names}
             pending = further - seen
@@ -83,10 +101,48 @@ class Definitions:
                 break
         return sorted(spellings)
 
+    def signatures_behind(self, names: Iterable[str], compiled_path: str) -> list[str]:
+        """The same where only types matter. A function counts by its signature, and by the aliases in that."""
+        spellings = set()
+        compiled = self._project.file(compiled_path)
+        pending = {_Wanted(_Name(name, compiled), only_aliases=False) for name in names}
+        seen: set[_Wanted] = set()
+        for _ in range(_MOST_ROUNDS):
+            seen |= pending
+            further = set()
+            for wanted in pending:
+                search = self._aliases_of if wanted.only_aliases else self._meanings_of
+                for meaning in search(wanted.name):
+                    definition = meaning.definition.signature or meaning.definition
+                    spellings.add(definition.spelling)
+                    # In a signature, a parameter may have the name of some function.
+                    only_aliases = wanted.only_aliases or meaning.definition.signature is not None
+                    further |= {_Wanted(_Name(word, meaning.compiled), only_aliases) for word in definition.names}
+            pending = further - seen
+            if sum(not wanted.only_aliases for wanted in pending) > _MOST_NAMES:
+                pending = {wanted for wanted in pending if wanted.only_aliases}
+        return sorted(spellings)
+
     def macro_spellings(self, name: str) -> list[str]:
         """Every definition of a macro in the project, for one whose header we have not seen included."""
         files = self._project.files_mentioning(name)
         return sorted({each.spelling for file in files for each in _macro_definitions(file, name)})
+
+    def _meanings_of(self, name: _Name) -> list[_Meaning]:
+        if name not in self._meanings:
+            self._meanings[name] = self._find(name)
+        return self._meanings[name]
+
+    def _aliases_of(self, name: _Name) -> list[_Meaning]:
+        if name not in self._aliases:
+            self._aliases[name] = [meaning for meaning in self._in_sight(name) if meaning.definition.is_alias]
+        return self._aliases[name]
+
+    def _in_sight(self, name: _Name) -> list[_Meaning]:
+        if name.word in _KEYWORDS or not name.word.isidentifier():
+            return []
+        files = self._visible(name)
+        return [_Meaning(each, name.compiled) for file in files for each in _definitions_in(file, name.word)]
 
     def _find(self, name: _Name) -> list[_Meaning]:
         word, compiled = name.word, name.compiled
@@ -95,15 +151,16 @@ class Definitions:
         if word.startswith(('"', "<")):
             sources = [self._project.file(path).source for path in self._project.resolve(word, compiled.path)]
             return [_Meaning(_Definition(shortened(source.spelling())), compiled) for source in sources]
-        if word in _KEYWORDS or not word.isidentifier():
-            return []
-        meanings = [_Meaning(each, compiled) for file in self._visible(name) for each in _definitions_in(file, word)]
-        if _Meaning(_DEFINED_ELSEWHERE, compiled) in meanings:
+        in_sight = self._in_sight(name)
+        meanings = list(in_sight)
+        if any(meaning.definition.has_no_value for meaning in in_sight):
             # The linker looks in the other files.
             mentioning = self._project.files_mentioning(word)
             if len(mentioning) <= _MOST_FILES:
                 meanings += [_Meaning(each, file) for file in mentioning for each in _definitions_in(file, word)]
-        return [meaning for meaning in meanings if meaning.definition is not _DEFINED_ELSEWHERE]
+        with_values = [meaning for meaning in meanings if not meaning.definition.has_no_value]
+        # Of a function that is defined outside the tree, the prototype is all that there is.
+        return with_values or [each for each in in_sight if each.definition.signature or each.definition.is_alias]
 
     def _visible(self, name: _Name) -> list[File]:
         """Those among the compiled file and its headers that hold the word."""
@@ -137,10 +194,25 @@ def _statements_defining(file: File, name: str) -> Iterator[_Definition]:
             continue
         end = source.statement_end(offset)
         tokens = source.tokens(start, end)
+        declared = _Definition(
+            shortened(spell(tokens) + _directives_between(source, offset, end)),
+            is_alias=re.search(_ALIAS_KEYWORD, heading) is not None,
+            signature=_signature(tokens, name),
+        )
         if re.fullmatch(_ONLY_DECLARED, source.code[offset:end]):
-            yield _DEFINED_ELSEWHERE
+            yield replace(declared, has_no_value=True, names=names_in(tokens) if declared.is_alias else frozenset())
         if any(token.text in ("=", "{") or is_string(token.text) for token in tokens):
-            yield _Definition(shortened(spell(tokens) + _directives_between(source, offset, end)), names_in(tokens))
+            yield replace(declared, names=names_in(tokens))
+
+
+def _signature(tokens: Sequence[Token], name: str) -> _Definition | None:
+    """None unless the statement declares a function of that name, with a result that is written out."""
+    words = texts_of(tokens)
+    heading = tokens[: words.index("{")] if "{" in words else tokens
+    is_function = (name, "(") in pairwise(texts_of(heading))
+    if not is_function or "auto" in texts_of(heading):
+        return None
+    return _Definition(shortened(spell(heading)), names_in(heading))
 
 
 def _directives_between(source: Source, start: int, end: int) -> str:
@@ -161,7 +233,7 @@ def _macro_definitions(file: File, name: str) -> Iterator[_Definition]:
     for directive in _macros_by_name(file).get(name, ()):
         shape = file.source.macro_at(directive).shape
         spelling = shortened(f"{name} {shape.parameters} {spell(shape.body)}")
-        yield _Definition(spelling, names_in(shape.body).difference(shape.parameters or ()))
+        yield _Definition(spelling, names_in(shape.body).difference(shape.parameters or ()), is_alias=True)
 
 
 @once_per_file

@@ -14,6 +14,8 @@ from schemacheck.readers.cpp.language.tokens import CONDITIONALS, Token, spell, 
 
 # How many tokens may stand between a function's parameters and its body, as in `noexcept -> void`.
 _LONGEST_SUFFIX = 12
+# The same for the tokens between the word `template` and the function's name.
+_LONGEST_HEADING = 200
 
 
 class FunctionParameter(Struct, frozen=True):
@@ -30,6 +32,7 @@ class Function(Struct, frozen=True):
     qualifier: tuple[str, ...]
     # The index at which reading goes on, in the tokens that it was found in.
     resume: int
+    template_parameters: Sequence[FunctionParameter] = ()
 
     def accepts(self, count: int) -> bool:
         """Whether it can be called with so many arguments."""
@@ -67,7 +70,25 @@ def function_at(tokens: Sequence[Token], name: int, budget: Budget) -> Function 
         # A constructor's initializers can hand an argument on, so they are read as its first statement.
         initializers.append(replace(tokens[brace], text=";"))
     body = group(tokens, brace, budget)
-    return Function(tokens[name], parameters, initializers + body.tokens, qualifier_before(tokens, name), body.resume)
+    return Function(
+        name=tokens[name],
+        parameters=parameters,
+        body=initializers + body.tokens,
+        qualifier=qualifier_before(tokens, name),
+        resume=body.resume,
+        template_parameters=_template_parameters(tokens, name, budget),
+    )
+
+
+def _template_parameters(tokens: Sequence[Token], name: int, budget: Budget) -> list[FunctionParameter]:
+    """Those of the last `template <...>` between the start of the definition and its name."""
+    for index in range(name - 1, max(-1, name - _LONGEST_HEADING), -1):
+        if tokens[index].text in (";", "{", "}"):
+            break
+        if tokens[index].text == "template":
+            end = after_template(tokens, index + 1, budget)
+            return [_parameter(part) for part in split_arguments(tokens[index + 2 : end - 1])]
+    return []
 
 
 def _after_suffix(tokens: Sequence[Token], start: int) -> int:
