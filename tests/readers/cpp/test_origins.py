@@ -45,7 +45,13 @@ CHANGES = {
     "string in a plain function": in_function('std::string s = "n::f@()"; RegisterOperators().op(s, &f);'),
     "class name in a plain function": in_function('auto s = "C@"; torch::class_<C>("n", s).def("f", &C::f);'),
     "typedef": in_file("m.def(make<Shape>());", "typedef int Shape(T@);"),
-    "prototype": in_file("m.def(make(&f));", "int f(T@);"),
+    "method named like torch's": in_file('Builder b; b.space("n").op("f@"); m.def(b.str());'),
+    "default of a template": in_file("add(m);", NUMBERED.replace("int N", "int N = @")),
+    "prototype of an argument": in_file('add(m, "f", &f);', "int f(T@);\n" + BINDS),
+    "parameter after an empty default": in_file('add(m, "f", &f);', "int f(T x = {}, T@ k = 0) {}\n" + BINDS),
+    "conditional in a signature": in_file('add(m, "f", &f);', "int f(T x\n#ifdef X@\n, T k\n#endif\n) {}\n" + BINDS),
+    "pointer to a function": in_file("add(m, &f@);", 'void add(Library& m, int (*fn)(T)) { m.def("f", wrap(fn)); }'),
+    "body of a lambda that gives its result": in_file('add(m, "f", [](T x) { return T@(); });', BINDS),
     "loop of the caller": in_file(
         "for (int i = 0; i < @; ++i) add(m, i);", "void add(Library& m, int i) { m.def(i); }"
     ),
@@ -90,6 +96,12 @@ NO_CHANGES = {
     "Jinja tag before it": in_file("{% if x@ %}\n{% endif %}\n" + BUILT),
     "kernel in the same loop": in_file('for (auto s : {"f"}) { m.def(make(s)); m.impl(s, &f); }', KERNEL_BODY),
     "body of an argument": in_file('add(m, "f", &f);', KERNEL_BODY + BINDS),
+    "body of a lambda with a written result": in_file('add(m, "f", [](T x) -> T { return x + @; });', BINDS),
+    "prototype of another method": in_file(BUILT, "struct Other { T@ str() const; };"),
+    "name in a caller that is compiled apart": {
+        "ops.cpp": block("add(m, 0);", "static int count() { return @; }"),
+        "add.cpp": "void add(torch::Library& m, int count) { m.def(make(count)); }",
+    },
     "body of a template argument": in_file("add<&f>(m);", KERNEL_BODY + BINDS_POINTER),
     "body of a function whose type is deduced": in_file('add(m, "f", f);', KERNEL_BODY + DEDUCES),
     "argument that is only a kernel": in_file(
@@ -119,20 +131,9 @@ def test_each_call_of_a_template_is_a_gap_of_its_own():
     assert len(read(block("add<A>(m); add<B>(m);", ASKS_TYPE)).gaps) == 2
 
 
-@pytest.mark.parametrize(
-    ("call", "names"),
-    [
-        ("add<true>(m);", ["n::f"]),
-        ("add<false>(m);", ["n::g"]),
-        ("add(m);", ["n::g"]),
-        ("add<true>(m); add<false>(m);", ["n::f", "n::g"]),
-        ("outer<2>(m);", ["n::f"]),
-        ("outer<3>(m);", ["n::g"]),
-    ],
-)
-def test_a_template_argument_decides_a_test(call, names):
+def test_a_helper_declares_for_every_member_of_a_pack():
     helpers = (
-        'template <bool B = false> void add(Library& m) { if constexpr (B) m.def("f()"); else m.def("g()"); }\n'
-        "template <int N> void outer(Library& m) { add<N == 2>(m); }"
+        'template <int N> void one(Library& m) { if (N == 1) m.def("f()"); if (N == 2) m.def("g()"); }\n'
+        "template <int... All> void add(Library& m) { (one<All>(m), ...); }"
     )
-    assert sorted(found.text.partition("(")[0] for found in read(block(call, helpers)).schemas) == names
+    assert [found.text for found in read(block("add<1, 2>(m);", helpers)).schemas] == ["n::f()", "n::g()"]

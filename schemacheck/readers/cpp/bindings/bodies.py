@@ -12,9 +12,7 @@ from schemacheck.readers.cpp.language.functions import FunctionParameter
 from schemacheck.readers.cpp.language.statement_groups import StatementGroups
 from schemacheck.readers.cpp.language.tokens import CLOSERS, CONDITIONALS, OPENERS, Token, text_at
 
-_REGISTERING_METHODS = frozenset(
-    {"def", "impl", "op", "class_", "def_static", "def_pickle", "def_property", "def_readonly", "def_readwrite"}
-)
+_CHAIN_STARTS = frozenset({"class_", "selective_class_", "RegisterOperators"})
 _JIT_ENTRIES = frozenset({"Operator", "OperatorGenerator", "OperatorGeneratorArgs"})
 _STATEMENTS_WITH_BRACKETS = frozenset({"if", "constexpr", "for", "while", "switch"})
 _MEMBER_ACCESS = (".", "->")
@@ -31,14 +29,14 @@ class Entry(Struct, frozen=True):
     """The call by which a helper's body is reached."""
 
     caller: Body
-    # What the call is made on, as in `object.` or `Class<1>::`, and the template arguments that match no parameter.
+    # What the call is made on, as in `object.` or `Class<1>::`, and the template's arguments and defaults.
     target: Sequence[Token]
     arguments: Sequence[Argument]
-    # Those that are written or have a default. The other parameters get their types from the arguments.
-    template_arguments: Sequence[Argument]
     template_parameters: frozenset[str]
     # A lambda sees the variables around it.
     is_lambda: bool
+    # The helper stands in the caller's file or in one of its headers, so its names may be defined there.
+    is_compiled_with_caller: bool
 
 
 class Body:
@@ -92,6 +90,8 @@ def _registrations(tokens: Sequence[Token], libraries: Collection[str]) -> Itera
     """The calls that register something, or that are handed a library."""
     openers: list[int] = []
     handed_a_library: set[int] = set()
+    # The closing brackets of the calls that give something to register on.
+    ends_of_chains: set[int] = set()
     for index, token in enumerate(tokens):
         if token.text in OPENERS:
             openers.append(index)
@@ -103,14 +103,12 @@ def _registrations(tokens: Sequence[Token], libraries: Collection[str]) -> Itera
             word = text_at(tokens, name)
             if token.text != ")" or not word.isidentifier() or word in _STATEMENTS_WITH_BRACKETS:
                 continue
-            if opener in handed_a_library or word in _JIT_ENTRIES or _is_registering_method(tokens, name, libraries):
+            is_on_library = text_at(tokens, name - 2) in libraries or name - 2 in ends_of_chains
+            is_method = text_at(tokens, name - 1) in _MEMBER_ACCESS and is_on_library
+            if is_method or word in _CHAIN_STARTS:
+                ends_of_chains.add(index)
+            if is_method or word in _JIT_ENTRIES or opener in handed_a_library:
                 yield range(_start_of_name(tokens, name), index + 1)
-
-
-def _is_registering_method(tokens: Sequence[Token], name: int, libraries: Collection[str]) -> bool:
-    receiver = text_at(tokens, name - 2)
-    is_member = text_at(tokens, name - 1) in _MEMBER_ACCESS
-    return is_member and tokens[name].text in _REGISTERING_METHODS and (receiver in libraries or receiver == ")")
 
 
 def _start_of_name(tokens: Sequence[Token], name: int) -> int:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from msgspec.structs import replace
 
 from schemacheck.library.conditions import Condition
@@ -20,7 +18,6 @@ from schemacheck.readers.cpp.language.brackets import after_template, group, spl
 from schemacheck.readers.cpp.language.functions import Function, function_at
 from schemacheck.readers.cpp.language.logic import both
 from schemacheck.readers.cpp.language.nesting import qualifier_before
-from schemacheck.readers.cpp.language.strings import Text
 from schemacheck.readers.cpp.language.tokens import CONFLICT, DEPTH_CHANGE, INCLUDE, Token, names_in, text_at, texts_of
 from schemacheck.readers.cpp.language.variants import variants
 from schemacheck.readers.reading import Gap
@@ -167,27 +164,19 @@ def _entry(frame: Frame, index: int, callee: Callee, arguments: list[list[Token]
     paired = [Argument(each, each.default) for each in function.parameters]
     paired[: len(arguments)] = map(Argument, function.parameters, arguments)
 
-    end = after_template(frame.tokens, index + 1, frame.budget)
-    written = split_arguments(frame.tokens[index + 2 : end - 1])
-    of_template = list(map(Argument, function.template_parameters, written))
-    for parameter in function.template_parameters[len(written) :]:
-        if parameter.default and not function.takes([parameter.name]):
-            of_template.append(Argument(parameter, parameter.default))
-    unmatched = [token for tokens in written[len(function.template_parameters) :] for token in tokens]
+    template_end = after_template(frame.tokens, index + 1, frame.budget)
     return Entry(
         caller=frame.body_around(frame.tokens[index]),
-        target=[*target_of_call(frame.tokens, frame.statement_start, index), *unmatched],
+        target=[
+            *target_of_call(frame.tokens, frame.statement_start, index),
+            *frame.tokens[index + 1 : template_end],
+            *(token for parameter in function.template_parameters for token in parameter.default),
+        ],
         arguments=paired,
-        template_arguments=of_template,
         template_parameters=frozenset(parameter.name for parameter in function.template_parameters),
         is_lambda=callee.is_lambda,
+        is_compiled_with_caller=frame.job.unit.sees(callee.unit.file),
     )
-
-
-def _template_values(frame: Frame, entry: Entry) -> Mapping[str, Text]:
-    if frame.settings.as_first_release or entry.is_lambda:
-        return frame.job.template_values
-    return {argument.parameter.name: frame.evaluate(argument.tokens) for argument in entry.template_arguments}
 
 
 def _follow(frame: Frame, call: Call, callee: Callee, entry: Entry, condition: Condition, *, is_certain: bool) -> bool:
@@ -226,7 +215,6 @@ def _follow(frame: Frame, call: Call, callee: Callee, entry: Entry, condition: C
         callers=(*frame.job.callers, function.name),
         owner=frame.job.owner if callee.is_lambda else callee.owner,
         entry=entry,
-        template_values=_template_values(frame, entry),
     )
     frame.queue(job, call.name)
     return True

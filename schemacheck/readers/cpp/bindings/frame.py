@@ -49,9 +49,8 @@ class Job(Struct, frozen=True):
     callers: tuple[Token, ...] = ()
     # The namespaces and classes of the helper whose body this is.
     owner: tuple[str, ...] = ()
-    # The call that leads to this helper, and the values that it gives to the helper's template parameters.
+    # The call that leads to this helper.
     entry: Entry | None = None
-    template_values: Mapping[str, Text] = field(default_factory=dict)
 
 
 class Context(Struct):
@@ -115,7 +114,7 @@ class Frame:
     def lookup(self, reference: Reference, depth: int) -> Text | None:
         value = None
         if not reference.qualifier or self.settings.as_first_release:
-            value = self.scope.names.get(reference.name.text) or self.job.template_values.get(reference.name.text)
+            value = self.scope.names.get(reference.name.text)
         if value is None:
             return self.job.unit.constants.lookup(reference, depth, self.job.owner)
         return value if isinstance(value, Text) else None

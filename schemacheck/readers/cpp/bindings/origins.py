@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from schemacheck.readers.cpp.bindings.bodies import Body, Entry
 from schemacheck.readers.cpp.language.definitions import Definitions
-from schemacheck.readers.cpp.language.tokens import Token, names_in, shortened, spell
+from schemacheck.readers.cpp.language.functions import heading_of
+from schemacheck.readers.cpp.language.tokens import Token, names_in, shortened, spell, text_at, texts_of
 
 
 class _Passage(Struct, frozen=True):
@@ -32,7 +33,7 @@ class Origins:
     def of(self, body: Body, *, values: Iterable[str] = (), types: Iterable[str] = ()) -> str:
         """Empty if the names lead to no other statement and to no argument."""
         wanted = [_Passage("", frozenset(values), only_types=False), _Passage("", frozenset(types), only_types=True)]
-        # A helper in a header, or a template, also takes the meaning of its own names from the file that calls it.
+        # The passages of helpers that take the meaning of their names from the file that calls them.
         inner: list[_Passage] = []
         parts: list[str] = []
         while True:
@@ -42,7 +43,9 @@ class Origins:
                 break
             reached = wanted + groups
             wanted = _handed_over(body.entry, reached)
-            if wanted:
+            if not body.entry.is_compiled_with_caller:
+                inner = []
+            elif wanted:
                 inner += reached
             caller = body.entry.caller
             parts += sorted(self._spelling(passage, caller.compiled_path) for passage in inner)
@@ -81,9 +84,11 @@ def _handed_over(entry: Entry, reached: Sequence[_Passage]) -> list[_Passage]:
     handed = []
     if entry.target and any(passage.names for passage in reached):
         handed.append(_passage(entry.target, only_types=not for_values))
-    for argument in [*entry.arguments, *entry.template_arguments]:
+    for argument in entry.arguments:
         name = argument.parameter.name
-        typed_by = {name} | (argument.parameter.type_words & entry.template_parameters)
+        words = argument.parameter.type_words
+        # A pointer to a function has its name among the words of its type.
+        typed_by = words if "(" in words else {name} | (words & entry.template_parameters)
         if any(name in passage.names for passage in for_values):
             handed.append(_passage(argument.tokens, only_types=False))
         elif any(typed_by & passage.names for passage in reached):
@@ -92,4 +97,8 @@ def _handed_over(entry: Entry, reached: Sequence[_Passage]) -> list[_Passage]:
 
 
 def _passage(tokens: Sequence[Token], *, only_types: bool) -> _Passage:
+    heading = heading_of(tokens)
+    is_lambda_with_written_result = text_at(heading, 0) == "[" and "->" in texts_of(heading)
+    if only_types and is_lambda_with_written_result:
+        tokens = heading
     return _Passage(spell(tokens), names_in(tokens), only_types)

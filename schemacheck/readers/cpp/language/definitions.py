@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from schemacheck.readers.cpp.language.directives import Directive
 from schemacheck.readers.cpp.language.files import File, once_per_file
+from schemacheck.readers.cpp.language.functions import heading_of
 from schemacheck.readers.cpp.language.masking import DIRECTIVE
 from schemacheck.readers.cpp.language.nesting import nesting_at
 from schemacheck.readers.cpp.language.project import Project
@@ -74,11 +75,17 @@ class _Meaning(Struct, frozen=True):
     compiled: File
 
 
+class _Found(Struct, frozen=True):
+    definitions: Sequence[_Meaning]
+    # Of a function that is defined outside the tree, they are all that there is.
+    prototypes: Sequence[_Meaning] = ()
+
+
 class Definitions:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._graph = project.includes
-        self._meanings: dict[_Name, list[_Meaning]] = {}
+        self._meanings: dict[_Name, _Found] = {}
         self._aliases: dict[_Name, list[_Meaning]] = {}
 
     def behind(self, names: Iterable[str], compiled_path: str) -> list[str]:
@@ -93,7 +100,7 @@ class Definitions:
             seen |= pending
             further = set()
             for name in pending:
-                for meaning in self._meanings_of(name):
+                for meaning in self._found(name).definitions:
                     spellings.add(meaning.definition.spelling)
                     further |= {_Name(word, meaning.compiled) for word in meaning.definition.names}
             pending = further - seen
@@ -111,8 +118,7 @@ class Definitions:
             seen |= pending
             further = set()
             for wanted in pending:
-                search = self._aliases_of if wanted.only_aliases else self._meanings_of
-                for meaning in search(wanted.name):
+                for meaning in self._types_of(wanted):
                     definition = meaning.definition.signature or meaning.definition
                     spellings.add(definition.spelling)
                     # In a signature, a parameter may have the name of some function.
@@ -128,12 +134,15 @@ class Definitions:
         files = self._project.files_mentioning(name)
         return sorted({each.spelling for file in files for each in _macro_definitions(file, name)})
 
-    def _meanings_of(self, name: _Name) -> list[_Meaning]:
+    def _found(self, name: _Name) -> _Found:
         if name not in self._meanings:
             self._meanings[name] = self._find(name)
         return self._meanings[name]
 
-    def _aliases_of(self, name: _Name) -> list[_Meaning]:
+    def _types_of(self, wanted: _Wanted) -> Sequence[_Meaning]:
+        name = wanted.name
+        if not wanted.only_aliases:
+            return self._found(name).definitions or self._found(name).prototypes
         if name not in self._aliases:
             self._aliases[name] = [meaning for meaning in self._in_sight(name) if meaning.definition.is_alias]
         return self._aliases[name]
@@ -144,13 +153,13 @@ class Definitions:
         files = self._visible(name)
         return [_Meaning(each, name.compiled) for file in files for each in _definitions_in(file, name.word)]
 
-    def _find(self, name: _Name) -> list[_Meaning]:
+    def _find(self, name: _Name) -> _Found:
         word, compiled = name.word, name.compiled
         if word.startswith(TEMPLATE_NAME):
-            return [_Meaning(each, compiled) for each in _template_settings(compiled).get(word, ())]
+            return _Found([_Meaning(each, compiled) for each in _template_settings(compiled).get(word, ())])
         if word.startswith(('"', "<")):
             sources = [self._project.file(path).source for path in self._project.resolve(word, compiled.path)]
-            return [_Meaning(_Definition(shortened(source.spelling())), compiled) for source in sources]
+            return _Found([_Meaning(_Definition(shortened(source.spelling())), compiled) for source in sources])
         in_sight = self._in_sight(name)
         meanings = list(in_sight)
         if any(meaning.definition.has_no_value for meaning in in_sight):
@@ -159,8 +168,8 @@ class Definitions:
             if len(mentioning) <= _MOST_FILES:
                 meanings += [_Meaning(each, file) for file in mentioning for each in _definitions_in(file, word)]
         with_values = [meaning for meaning in meanings if not meaning.definition.has_no_value]
-        # Of a function that is defined outside the tree, the prototype is all that there is.
-        return with_values or [each for each in in_sight if each.definition.signature or each.definition.is_alias]
+        aliases = [meaning for meaning in in_sight if meaning.definition.is_alias]
+        return _Found(with_values or aliases, [meaning for meaning in in_sight if meaning.definition.signature])
 
     def _visible(self, name: _Name) -> list[File]:
         """Those among the compiled file and its headers that hold the word."""
@@ -197,7 +206,7 @@ def _statements_defining(file: File, name: str) -> Iterator[_Definition]:
         declared = _Definition(
             shortened(spell(tokens) + _directives_between(source, offset, end)),
             is_alias=re.search(_ALIAS_KEYWORD, heading) is not None,
-            signature=_signature(tokens, name),
+            signature=_signature(source, tokens, name),
         )
         if re.fullmatch(_ONLY_DECLARED, source.code[offset:end]):
             yield replace(declared, has_no_value=True, names=names_in(tokens) if declared.is_alias else frozenset())
@@ -205,14 +214,14 @@ def _statements_defining(file: File, name: str) -> Iterator[_Definition]:
             yield replace(declared, names=names_in(tokens))
 
 
-def _signature(tokens: Sequence[Token], name: str) -> _Definition | None:
+def _signature(source: Source, tokens: Sequence[Token], name: str) -> _Definition | None:
     """None unless the statement declares a function of that name, with a result that is written out."""
-    words = texts_of(tokens)
-    heading = tokens[: words.index("{")] if "{" in words else tokens
+    heading = heading_of(tokens)
     is_function = (name, "(") in pairwise(texts_of(heading))
     if not is_function or "auto" in texts_of(heading):
         return None
-    return _Definition(shortened(spell(heading)), names_in(heading))
+    directives = _directives_between(source, heading[0].offset, heading[-1].offset)
+    return _Definition(shortened(spell(heading) + directives), names_in(heading))
 
 
 def _directives_between(source: Source, start: int, end: int) -> str:

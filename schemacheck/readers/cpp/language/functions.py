@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from schemacheck.readers.cpp.language.brackets import after_template, before_template, group, split_arguments
 from schemacheck.readers.cpp.language.budget import Budget
 from schemacheck.readers.cpp.language.nesting import qualifier_before
-from schemacheck.readers.cpp.language.tokens import CONDITIONALS, Token, spell, text_at, texts_of
+from schemacheck.readers.cpp.language.tokens import CONDITIONALS, DEPTH_CHANGE, Token, spell, text_at, texts_of
 
 # How many tokens may stand between a function's parameters and its body, as in `noexcept -> void`.
 _LONGEST_SUFFIX = 12
@@ -78,6 +78,16 @@ def function_at(tokens: Sequence[Token], name: int, budget: Budget) -> Function 
         resume=body.resume,
         template_parameters=_template_parameters(tokens, name, budget),
     )
+
+
+def heading_of(tokens: Sequence[Token]) -> Sequence[Token]:
+    """What stands before a definition's body. A default such as `= {}` is part of it."""
+    depth = 0
+    for index, token in enumerate(tokens):
+        if token.text == "{" and depth == 0:
+            return tokens[:index]
+        depth += DEPTH_CHANGE.get(token.text, 0)
+    return tokens
 
 
 def _template_parameters(tokens: Sequence[Token], name: int, budget: Budget) -> list[FunctionParameter]:
