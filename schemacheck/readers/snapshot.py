@@ -68,7 +68,7 @@ def read_snapshot(text: str, path: str, revision: str | None, side: Side) -> Non
     side.kinds.add(BUILT)
     side.add(declare(lines, origin, tags))
     for number, name in records["name-only"]:
-        if not is_name(name):
+        if not _may_be_declared_name(name):
             raise Error(f"{Location(path, number, revision)}: expected an operator's name after 'name-only:'")
         side.add([Declaration(name, None, origin, number, tags.get(name, _NO_TAGS))])
     side.credits += [credit for _, credit in records["credit"]]
@@ -130,6 +130,11 @@ def _operator_of(line: str) -> str:
     if len(line) <= limits.SCHEMA_CHARACTERS and (name := outline(line)):
         return name
     return operator_name(parse(line))
+
+
+def _may_be_declared_name(text: str) -> bool:
+    """Source may declare a name that torch would refuse, such as `ns::3d`, and its snapshot holds that name."""
+    return is_name(text) or ("::" in text and "(" not in text)
 
 
 def _explain_stray(line: str) -> str | None:

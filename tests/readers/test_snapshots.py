@@ -43,6 +43,8 @@ def test_a_snapshot_reads_the_same_however_it_was_saved(project, saved):
         ("# schemacheck snapshot 1\nm::a() -> ()\n", "cut short"),
         ("# schemacheck snapshot 1\n# schemacheck snapshot 1\nm::a() -> ()\n# end", "cut short"),
         ("# schemacheck snapshot 2\nm::a() -> ()\n# end", "Upgrade schemacheck"),
+        ("# schemacheck snapshot 1\n# name-only: ?\n# end", "old.txt:2: expected an operator's name"),
+        ("# schemacheck snapshot 1\n# name-only: m::a() -> ()\n# end", "old.txt:2: expected an operator's name"),
         ("# only this\n", "the baseline has no operators"),
     ],
 )
@@ -92,6 +94,17 @@ def test_a_snapshot_of_source_keeps_what_the_source_knew(project):
     project.write({"src/a.cpp": cpp("b(Dict(str, Tensor) d) -> ()"), "src/f.yaml": "- func: c() -> ()"})
     rules = [finding["rule"] for finding in project.report("check src --against one.txt.gz")["findings"]]
     assert rules == ["core-tag-dropped", "operator-removed", "nested-mutation-changed"]
+
+
+@pytest.mark.parametrize("name", ["123invalid", "gr\u00f6\u00dfe", "a-b", "a b", "f.1", ""])
+def test_a_snapshot_opens_whole_whatever_names_its_source_had(project, name):
+    """A library's tests declare such names, to see torch refuse them."""
+    project.write({"ops.cpp": cpp("a() -> ()") + f'TORCH_LIBRARY_FRAGMENT(m, m) {{ m.def("{name}", wrap(&f)); }}'})
+    project.run("snapshot ops.cpp -o old.txt")
+    assert f"# name-only: m::{name}\n" in project.read("old.txt")
+    assert project.run("snapshot old.txt").out == project.read("old.txt")
+    assert project.run("check ops.cpp --against old.txt --strict").status == 0
+    assert project.write({"ops.cpp": cpp("a() -> ()")}).broken("check ops.cpp --against old.txt") == {f"m::{name}"}
 
 
 FORMATS = ROOT / "tests/formats"
