@@ -56,6 +56,39 @@ def test_against_a_snapshot_a_bad_call_may_be_old_and_the_report_says_so(project
     assert problems(project, "check --against old.txt") == ["open a.py:2"]
 
 
+OVERLOADS = """at::Tensor inferred(at::Tensor x);
+TORCH_LIBRARY(m, m) {
+  m.def("f", &inferred);
+  m.def("f.wide(Tensor x, int a, int b) -> Tensor");
+}
+"""
+# What the first release, which inferred no schema, wrote for that source.
+NAME_ONLY_SNAPSHOT = """# schemacheck snapshot 1
+# spelling: declared
+# records: tags unresolved
+m::f.wide(Tensor x, int a, int b) -> Tensor
+# name-only: m::f
+# unresolved: 2374b13c536525c0 m::f the schema of m::f is inferred from a C++ signature
+# end
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "source", "status"),
+    [
+        ("torch.ops.m.f(x, 1)", OVERLOADS, "inherited"),
+        ("torch.ops.m.f.default(x, 1)", OVERLOADS, "inherited"),
+        ("torch.ops.m.f(x, 1)", OVERLOADS.replace('"f", &inferred', '"f(Tensor x) -> Tensor"'), "open"),
+        ("torch.ops.m.f(x, 1)", OVERLOADS.replace("inferred", "another"), "open"),
+        ("torch.ops.m.f(x, 1, 2)", OVERLOADS.replace("int b", "int b, int c"), "open"),
+    ],
+    ids=["untouched", "one overload named", "schema written out", "another function", "the other overload changed"],
+)
+def test_a_bad_call_may_be_old_where_an_older_snapshot_knew_only_the_name(project, call, source, status):
+    project.write({"ops.cpp": source, "a.py": calls(call), "old.txt": NAME_ONLY_SNAPSHOT})
+    assert problems(project, "check --against old.txt") == [f"{status} a.py:2"]
+
+
 def test_a_clean_run_with_old_problems_is_one_line(project):
     run = project.commit(LIBRARY | {"a.py": calls(BAD, "torch.ops.other.f(x)")}).run(HEAD)
     counts = "1 of 2 uses checked, 1 old problem that `lint` shows"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
+from schemacheck.library.declarations import Declaration, Unresolved
 from schemacheck.library.side import Side
 from schemacheck.rules.problems.declarations import DECLARATIONS_DIFFER, declaration_faults
 from schemacheck.rules.problems.faults import Fault
@@ -82,12 +83,35 @@ def stands_against(fault: Fault, baseline: Side, subject: Subject) -> bool:
 
 def _found_against(fault: Fault, baseline: Side, subject: Subject) -> Iterable[Fault]:
     if fault.use is None:
-        declarations = baseline.operators.get(fault.op, [])
+        declarations = _with_schemas_read_since(baseline.operators.get(fault.op, []), baseline, subject.library)
         # A snapshot is one file, whichever files its schemas came from.
         if fault.rule is DECLARATIONS_DIFFER and len({one.text for one in declarations}) > 1:
             return [fault]
         return declaration_faults(declarations)
     if not kind_of(fault.use).names_operator:
         return []
-    declarations = reachable(fault.use, subject.overloads_of(baseline))
+    recorded = reachable(fault.use, subject.overloads_of(baseline))
+    declarations = _with_schemas_read_since(recorded, baseline, subject.library)
     return judge(fault.use, declarations, subject).faults if declarations else []
+
+
+def _with_schemas_read_since(recorded: Sequence[Declaration], baseline: Side, checked: Side) -> list[Declaration]:
+    """The first release read fewer schemas. A name that it stored for unchanged code stands for what is read now."""
+    declarations = []
+    for one in recorded:
+        if one.text is None and _is_spelt_as_before(one.name, baseline, checked):
+            declarations += checked.operators.get(one.name, [one])
+        else:
+            declarations.append(one)
+    return declarations
+
+
+def _is_spelt_as_before(op: str, baseline: Side, checked: Side) -> bool:
+    if not baseline.has_earlier_digests:
+        return False
+    before = _digests_of(op, baseline.unresolved)
+    return bool(before) and before == _digests_of(op, checked.earlier_unresolved)
+
+
+def _digests_of(op: str, gaps: Sequence[Unresolved] | None) -> set[str]:
+    return {gap.digest for gap in gaps or () if gap.name == op}
