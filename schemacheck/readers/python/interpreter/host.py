@@ -17,9 +17,6 @@ class Host(Protocol):
     def package(self) -> str:
         """The library's package. Where the tree holds its source, relative imports there are given full names."""
 
-    def is_registering_method(self, name: str) -> bool:
-        """Whether a method of that name registers something on one of the library's objects."""
-
     def open(self, source: Source) -> None:
         """A file is looked at for the first time. The host marks its relevant lines."""
 

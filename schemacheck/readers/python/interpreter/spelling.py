@@ -75,20 +75,16 @@ def _spell(machine: Machine, parts: Sequence[Value], *, is_thorough: bool) -> st
         if visit.children_are_spelt:
             texts[id(value)] = _joined(shapes[id(value)], texts)
             if isinstance(value, Unknown) and is_thorough:
-                value.worked_out.thorough_spelling = texts[id(value)]
+                value.thorough_spelling = texts[id(value)]
             elif isinstance(value, Unknown):
                 value.spelling = texts[id(value)]
-        elif isinstance(value, Unknown) and (known := _kept_spelling(value, is_thorough=is_thorough)):
+        elif isinstance(value, Unknown) and (known := value.thorough_spelling if is_thorough else value.spelling):
             texts[id(value)] = known
         elif id(value) not in shapes:
             shapes[id(value)] = shape_of(machine, machine.force(value))
             waiting.append(_Visit(value, children_are_spelt=True))
             waiting += [_Visit(child, children_are_spelt=False) for child in shapes[id(value)].children]
     return texts[id(whole)]
-
-
-def _kept_spelling(value: Unknown, *, is_thorough: bool) -> str:
-    return value.worked_out.thorough_spelling if is_thorough else value.spelling
 
 
 def shortened(text: str) -> str:
@@ -155,8 +151,7 @@ def _thorough_shape(machine: Machine, value: Value) -> _Shape:
 
 def _also_named(machine: Machine, value: Value) -> Sequence[Value]:
     if isinstance(value, Unknown):
-        changes = [] if value.changes is None else [value.changes]
-        return [*value.code, *_callbacks(machine, value), *named_code.setters_of(value), *changes]
+        return [*value.code, *_callbacks(machine, value), *named_code.setters_of(value)]
     if isinstance(value, Choice):
         return list(map(named_code.tests_in, value.guards))
     if isinstance(value, Container):

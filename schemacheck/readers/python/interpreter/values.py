@@ -53,23 +53,12 @@ class Unknown(Struct, eq=False):
     put_off_steps: int = 0
     # The code that made it, where that was not followed.
     code: tuple[Value, ...] = ()
-    # For an object, what has been done to it since it was made. Each change holds the one before it.
-    changes: Unknown | None = None
     spelling: str = ""
     thorough_spelling: str = ""
 
     @property
     def is_attribute(self) -> bool:
         return self.operation.startswith(".")
-
-    @property
-    def worked_out(self) -> Unknown:
-        """The unknown value that it has turned out to be, or else itself."""
-        return self.result if type(self.result) is Unknown else self
-
-    def add_change(self, parts: tuple[Value, ...]) -> None:
-        self.changes = Unknown("then", (self.changes, *parts))
-        self.thorough_spelling = ""
 
 
 # It is never changed. Making it frozen would make it slower to build.

@@ -52,9 +52,6 @@ class TorchSearch(Search):
     def package(self) -> str:
         return "torch"
 
-    def is_registering_method(self, name: str) -> bool:
-        return name in names.REGISTERING_METHODS
-
     def start_run(self) -> None:
         super().start_run()
         self.libraries_made = 0

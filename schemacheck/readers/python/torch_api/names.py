@@ -37,7 +37,6 @@ REGISTER_FAKES = ("torch.library.register_fake", "torch.library.impl_abstract", 
 OLD_IMPL = "torch._custom_ops.impl"
 _KERNEL_METHODS = (LIBRARY_IMPL, LIBRARY_REGISTER_FAKE, CUSTOM_OP_REGISTER_FAKE, CUSTOM_OP_REGISTER_KERNEL)
 REGISTERING = frozenset({IMPL, REGISTER_KERNEL, OLD_IMPL, *REGISTER_FAKES, *(one.dotted for one in _KERNEL_METHODS)})
-REGISTERING_METHODS = frozenset({"define", "impl", "fallback", "_register_fake"})
 FALLTHROUGH = "torch.library.fallthrough_kernel"
 DEVICE = "torch.device"
 

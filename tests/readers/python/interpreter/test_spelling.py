@@ -21,28 +21,23 @@ WATCHED = {
     "a module as a whole": ("import c\nlib.define(getattr(c, os.environ['K']))", "K = N"),
     "a file that does not parse": ("from c import S\nlib.define(S)", "S = N\ndef ("),
     "a default from such a file": (f"from c import K\n{OP}def f(k: int = K) -> int: ...", "K = N\ndef ("),
-    "a method of an unknown object": ("s = outside()\ns.write(N)\nlib.define(s.text())", ""),
-    "the same in a helper": ("def g():\n  s = outside()\n  s.write(N)\n  return s.text()\nlib.define(g())", ""),
-    "the same in a chain": ("s = outside()\ns.write(N).write(0)\nlib.define(s.text())", ""),
-    "the same under a test": ("s = outside()\nif outside(N):\n  s.write(0)\nlib.define(s.text())", ""),
-    "the same between two uses": ("s = outside()\nlib.define(s)\ns.write(N)\nlib.define(s)", ""),
-    "the same for one of two objects": ("s = one() if outside() else two()\ns.write(N)\nlib.define(s.text())", ""),
-    "an attribute of an unknown object": ("s = outside()\ns.name = N\nlib.define(s.text())", ""),
-    "an item of an unknown object": ("s = outside()\ns['a'] = N\nlib.define(s.text())", ""),
-    "a deleted item": ("s = outside()\ndel s[N]\nlib.define(s.text())", ""),
-    "a part of an object in another file": (
-        "from c import T\nlib.define(outside(T))",
-        "import collections\nT = collections.defaultdict(list)\nT['a'].append(N)",
+    "the source of a part whose method is called": (
+        "spec = outside(N)\npart = spec.op()\npart.validate()\n"
+        "def declare(name, schema=''):\n  lib.define(name + (schema or spec.default()))\n"
+        "def register():\n  declare('f', '() -> ()')\n  lib.define('g(' + part.signature)",
+        "",
     ),
 }
 IGNORED = {
-    "a change to an unknown object after its use": ("s = outside()\nlib.define(s.text())\ns.write(N)", ""),
-    "a call that is only handed the object": ("s = outside()\nlog = outside()\nlog.info(N, s)\nlib.define(s)", ""),
-    "a kernel on an unknown library": ("lib = outside()\nlib.impl('f', N)\nlib.define('g() -> ()')", ""),
     "the body of the operator": (f"{OP}def f(x: outside.T) -> int:\n  return N", ""),
     "the body of a function that outside code is handed": ("def g(x: int): return N\nlib.define(outside(g))", ""),
     "another constant": ("from c import K\nlib.define(outside(K))", "K = 0\nJ = N"),
     "a variable's name": ("sN = outside()\nlib.define(sN)", ""),
+    "a change to an object after the call that declares from it": (
+        "cfg = outside()\ndef register():\n  lib.define(cfg.schema)\nregister()\ncfg.freeze(N)",
+        "",
+    ),
+    "a huge attribute that is not read": ("cfg = outside()\ncfg.table = [N] * (1 << 20)\nlib.define(cfg.schema)", ""),
     "a comment": ("lib.define(outside(lambda: 0))  # N", ""),
 }
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 
-from schemacheck.readers.python.interpreter import unknown_objects
 from schemacheck.readers.python.interpreter.machine import Machine, Site
 from schemacheck.readers.python.interpreter.operations import methods, standard
 from schemacheck.readers.python.interpreter.syntax import changes, definitions, expressions, names
@@ -44,10 +43,7 @@ def evaluate_call(machine: Machine, scope: Scope, node: ast.Call, *, is_for_effe
         return Super(method.owner, receiver)
     arguments = _arguments(machine, scope, node)
     at_once = changes.may_change_a_value(machine, scope, node, callee, arguments, is_for_effect=is_for_effect)
-    result = call_at(machine, scope, node, callee, arguments, at_once=at_once)
-    if is_for_effect:
-        unknown_objects.note_call(machine, callee, arguments)
-    return result
+    return call_at(machine, scope, node, callee, arguments, at_once=at_once)
 
 
 def _arguments(machine: Machine, scope: Scope, node: ast.Call) -> Arguments:

@@ -144,8 +144,6 @@ def force(machine: Machine, value: Value) -> Value:
             value.result = Unknown(value.operation, value.parts, from_caller=value.from_caller)
             with machine.isolated():
                 value.result = force(machine, value.work_out())
-            if value.changes is not None and type(value.result) is Unknown:
-                value.result.add_change(value.changes.parts)
         return value.result
     if type(value) is Choice:
         return mapped(value, partial(force, machine))

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from schemacheck.readers.python.interpreter import unknown_objects
 from schemacheck.readers.python.interpreter.guards import CERTAIN, UNSURE, Fork, both
 from schemacheck.readers.python.interpreter.jumps import Flow, Jump
 from schemacheck.readers.python.interpreter.machine import Arm, Machine
@@ -104,12 +103,10 @@ def assign(machine: Machine, scope: Scope, target: ast.expr, value: Value) -> No
     elif isinstance(target, ast.Attribute):
         for owner in options(machine.to_be_changed(expressions.evaluate(machine, scope, target.value))):
             machine.set_attribute(owner, target.attr, value)
-            unknown_objects.note_change(machine, owner, [owner, target.attr, value])
     elif isinstance(target, ast.Subscript):
         key = expressions.evaluate(machine, scope, target.slice)
         for owner in options(names.force(machine, expressions.evaluate(machine, scope, target.value))):
             containers.set_item(machine, owner, key, value)
-            unknown_objects.note_change(machine, owner, [owner, key, value])
 
 
 def _unpacked(machine: Machine, targets: Sequence[ast.expr], value: Value) -> list[Value]:
@@ -180,7 +177,6 @@ def _delete(machine: Machine, scope: Scope, node: ast.Delete) -> None:
                 owner = names.force(machine, owner)
             if isinstance(owner, Container):
                 owner.rest = unknown(machine.as_tree(target), owner.rest)
-            unknown_objects.note_change(machine, owner, [owner, "del", target.slice])
 
 
 def _return(machine: Machine, scope: Scope, node: ast.Return) -> Flow:
