@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from schemacheck.readers.reading import Found, Gap, Reading, Request
+from schemacheck.readers.reading import Found, Gap, Reading
 from schemacheck.readers.yaml.autogen import family_of, variants_of
 from schemacheck.readers.yaml.entries import EntryFinder, PlacedEntry
 from schemacheck.readers.yaml.nodes import NotYamlError
@@ -24,15 +24,8 @@ class SideReader:
     def __init__(self) -> None:
         self._finder = EntryFinder()
 
-    def read(self, request: Request) -> Reading:
-        reading = Reading()
-        for path in request.selected:
-            data = request.tree.read(path)
-            if b"func" in data:
-                self._read_file(data, path, reading)
-        return reading
-
-    def _read_file(self, data: bytes, path: str, reading: Reading) -> None:
+    def read_file(self, data: bytes, path: str, reading: Reading) -> None:
+        """Add what the file declares to `reading`."""
         text = data.decode("utf-8", "backslashreplace")
         entries: Sequence[PlacedEntry] = []
         if _may_have_entries(data):

@@ -1,5 +1,10 @@
 # ruff: noqa: E501
+import subprocess
+import sys
+
 import pytest
+
+from tests.support.project import ROOT
 
 CPU = "\n  dispatch: {CPU: kernel}"
 
@@ -115,3 +120,14 @@ def test_an_entry_that_yaml_reads_as_something_else_is_an_error(project, start, 
 )
 def test_text_that_only_resembles_an_entry_is_no_error(project, other):
     assert declared(project, f"{other}\n-  func : g(Tensor x) -> Tensor\n") == ["aten::g(Tensor x) -> Tensor"]
+
+
+@pytest.mark.parametrize(("text", "is_loaded"), [("jobs: {}\n", False), ("- func: g() -> ()\n", True)])
+def test_the_reader_is_loaded_only_for_a_file_that_may_have_entries(project, text, is_loaded):
+    project.write({"ops.cpp": 'TORCH_LIBRARY(m, m) { m.def("f() -> ()"); }\n', "a.yaml": "on: push\n", "b.yaml": text})
+    script = (
+        f"import sys; sys.path[0] = {str(ROOT)!r}; import schemacheck; schemacheck.lint(['.']);"
+        "print('schemacheck.readers.yaml.whole_side' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == [str(is_loaded)], done.stderr
