@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from schemacheck import limits
@@ -83,9 +84,12 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
     matcher = difflib.SequenceMatcher(b=word)
 
+    letters = Counter(word)
+
     def at_best(candidate: str) -> float:
-        matcher.set_seq1(candidate)
-        return matcher.quick_ratio()
+        """The likeness if every letter that the two share were in place. Difflib's `quick_ratio` is slower."""
+        shared = sum(map(min, letters.values(), map(candidate.count, letters)))
+        return 2 * shared / (len(word) + len(candidate)) if word or candidate else 1.0
 
     # The true likeness is slow to work out, so only those that can still win get it.
     likeness, closest = _LEAST_LIKENESS, ""
