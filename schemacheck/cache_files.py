@@ -44,14 +44,14 @@ def load(name: str, key: bytes) -> memoryview | None:
     except OSError:
         return None
     # A view, since a file may have megabytes.
-    body, checksum = memoryview(content)[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
     heading = _heading(key)
-    if body[: len(heading)] != heading or _checksum(body) != checksum:
+    payload, checksum = memoryview(content)[len(heading) : -_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+    if not content.startswith(heading) or _checksum(heading, payload) != checksum:
         return None
     with suppress(OSError):
         # The files that were used last are the last to be removed.
         os.utime(path)
-    return body[len(heading) :]
+    return payload
 
 
 def store(name: str, key: bytes, payload: bytes) -> None:
@@ -63,11 +63,13 @@ def store_all(payloads: Mapping[str, bytes], key: bytes) -> None:
     home = folder()
     if home is None:
         return
+    heading = _heading(key)
     for name, payload in payloads.items():
-        body = _heading(key) + payload
-        if len(body) + _CHECKSUM_BYTES <= MOST_FILE_BYTES:
+        # The parts are not joined, since a payload may have megabytes.
+        parts = [heading, payload, _checksum(heading, payload)]
+        if sum(map(len, parts)) <= MOST_FILE_BYTES:
             with suppress(OSError):
-                write_disposable(home / _file_name(name, key), body + _checksum(body))
+                write_disposable(home / _file_name(name, key), parts)
     with suppress(OSError):
         _remove_oldest(home)
 
@@ -81,8 +83,8 @@ def _heading(key: bytes) -> bytes:
     return b"%d:%s" % (len(key), key)
 
 
-def _checksum(body: bytes | memoryview) -> bytes:
-    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "big")
+def _checksum(heading: bytes, payload: bytes | memoryview) -> bytes:
+    return zlib.crc32(payload, zlib.crc32(heading)).to_bytes(_CHECKSUM_BYTES, "big")
 
 
 def _is_ours_alone(status: os.stat_result) -> bool:

@@ -7,6 +7,7 @@ import os
 import re
 import stat
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -184,9 +185,9 @@ def _descriptor_of(path: Path) -> int | None:
     return None
 
 
-def write_disposable(path: Path, data: bytes) -> None:
+def write_disposable(path: Path, parts: Iterable[bytes]) -> None:
     """Replace in one step a file that is ours alone, and that a power cut may spoil. Raises OSError."""
-    _replace(path, data, mode=0o600, waits_for_disk=False)
+    _replace(path, parts, mode=0o600, waits_for_disk=False)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -197,9 +198,9 @@ def write_atomically(path: Path, data: bytes) -> None:
             with open(descriptor, "wb", closefd=False) as stream:
                 stream.write(data)
         elif not path.exists():
-            _replace(Path(os.path.realpath(path)), data, mode=None)
+            _replace(Path(os.path.realpath(path)), [data], mode=None)
         elif path.is_file():
-            _replace(Path(os.path.realpath(path)), data, mode=stat.S_IMODE(path.stat().st_mode))
+            _replace(Path(os.path.realpath(path)), [data], mode=stat.S_IMODE(path.stat().st_mode))
         else:
             # A pipe or a device must not be replaced.
             path.write_bytes(data)
@@ -207,14 +208,14 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise Error(f"{shown(path)}: cannot write it: {error.strerror}") from None
 
 
-def _replace(path: Path, data: bytes, mode: int | None, *, waits_for_disk: bool = True) -> None:
+def _replace(path: Path, parts: Iterable[bytes], mode: int | None, *, waits_for_disk: bool = True) -> None:
     """With no `mode`, the file gets the one that any new file would."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".schemacheck-{os.urandom(6).hex()}.tmp")
     first_mode = 0o666 if mode is None else 0o600
     try:
         with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
-            file.write(data)
+            file.writelines(parts)
             if waits_for_disk:
                 file.flush()
                 os.fsync(file.fileno())

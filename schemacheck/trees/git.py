@@ -131,10 +131,11 @@ class Repository:
                 listing.submodules[path] = object_id
         return listing
 
-    def work_files(self) -> dict[str, str | None]:
+    def work_files(self, meanwhile: Callable[[], object] | None = None) -> dict[str, str | None]:
         """Tracked and untracked files, less the ignored. One that a sparse checkout omits comes with its object id."""
         found: dict[str, str | None] = {}
-        for record in self._records("ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"):
+        options = "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"
+        for record in self._records("ls-files", *options, meanwhile=meanwhile):
             if record.startswith("? "):
                 found[record.removeprefix("? ")] = None
                 continue

@@ -18,6 +18,7 @@ from functools import cache, partial
 from importlib import import_module
 from itertools import chain
 from operator import attrgetter
+from struct import pack
 from typing import Any, Generic, TypeVar
 
 import attrs
@@ -48,7 +49,8 @@ def encode(value: object) -> bytes:
     class_names = [layout.name for layout in table.layouts]
     # No number in a table is larger than its count of parts.
     width = _TWO_BYTES if len(table.parts) <= _LARGEST_IN_TWO_BYTES else _FOUR_BYTES
-    columns = [array(width, column).tobytes() for column in (table.class_numbers, table.ends, table.parts)]
+    # This gives the bytes that an `array` would, and is quicker.
+    columns = [pack(f"{len(column)}{width}", *column) for column in (table.class_numbers, table.ends, table.parts)]
     # Simple values are numbered from the end, so that one list can hold them and the rows that are being built.
     return marshal.dumps((table.simple[::-1], class_names, width, columns), _MARSHAL_VERSION)
 
