@@ -147,12 +147,6 @@ class Cache:
         return _own_code() + os.fsencode(str(self._project))
 
 
-def get_ready() -> None:
-    """Work out now what opening any project's cache will need. It is for a moment that would be spent waiting."""
-    if cache_files.folder() is not None:
-        _own_code()
-
-
 def digest_of_texts(texts: Iterable[str]) -> bytes:
     """Stands for many paths or content ids in an entry. None of them may hold a NUL."""
     return _digest_of_bytes("\0".join(texts).encode(errors="surrogatepass"))

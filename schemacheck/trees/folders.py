@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from schemacheck import files
 from schemacheck.errors import Error, LimitError
-from schemacheck.trees import cache, lfs
+from schemacheck.trees import lfs
 from schemacheck.trees.content_ids import blob_id, has_id
 from schemacheck.trees.git import Listing, Repository
 from schemacheck.trees.revisions import resolve
@@ -141,7 +141,7 @@ class WorkTree(_GitFolder):
 
     @cached_property
     def _listed(self) -> dict[str, str | None]:
-        return self.repository.work_files(meanwhile=cache.get_ready)
+        return self.repository.work_files()
 
     @cached_property
     def paths(self) -> Collection[str]:

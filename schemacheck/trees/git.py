@@ -131,11 +131,10 @@ class Repository:
                 listing.submodules[path] = object_id
         return listing
 
-    def work_files(self, meanwhile: Callable[[], object] | None = None) -> dict[str, str | None]:
+    def work_files(self) -> dict[str, str | None]:
         """Tracked and untracked files, less the ignored. One that a sparse checkout omits comes with its object id."""
         found: dict[str, str | None] = {}
-        options = "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"
-        for record in self._records("ls-files", *options, meanwhile=meanwhile):
+        for record in self._records("ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"):
             if record.startswith("? "):
                 found[record.removeprefix("? ")] = None
                 continue
