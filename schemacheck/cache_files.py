@@ -43,9 +43,10 @@ def load(name: str, key: bytes) -> memoryview | None:
             content = file.read(status.st_size) or b""
     except OSError:
         return None
-    # A view, since a file may have megabytes.
     heading = _heading(key)
-    payload, checksum = memoryview(content)[len(heading) : -_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+    # A view, since a file may have megabytes.
+    payload = memoryview(content)[len(heading) : -_CHECKSUM_BYTES]
+    checksum = content[-_CHECKSUM_BYTES:]
     if not content.startswith(heading) or _checksum(heading, payload) != checksum:
         return None
     with suppress(OSError):

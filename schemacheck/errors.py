@@ -83,13 +83,14 @@ def nearest(word: str, known: Iterable[str]) -> str:
     import difflib
 
     matcher = difflib.SequenceMatcher(b=word)
-
     letters = Counter(word)
 
     def at_best(candidate: str) -> float:
         """The likeness if every letter that the two share were in place. Difflib's `quick_ratio` is slower."""
+        if candidate == word:
+            return 1.0
         shared = sum(map(min, letters.values(), map(candidate.count, letters)))
-        return 2 * shared / (len(word) + len(candidate)) if word or candidate else 1.0
+        return 2 * shared / (len(word) + len(candidate))
 
     # The true likeness is slow to work out, so only those that can still win get it.
     likeness, closest = _LEAST_LIKENESS, ""

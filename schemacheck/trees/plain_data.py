@@ -30,7 +30,7 @@ _PACKAGE = "schemacheck."
 _SIMPLE = frozenset({type(None), bool, int, float, complex, str, bytes})
 # Later versions look for objects that are shared. That is slow, and the table has done it already.
 _MARSHAL_VERSION = 2
-# The type codes of `array` for signed numbers.
+# The type codes of `array` and `struct` for signed numbers.
 _TWO_BYTES, _FOUR_BYTES = "h", "i"
 _LARGEST_IN_TWO_BYTES = 2**15 - 1
 _CONTAINERS: dict[str, Callable[[Iterator[Any]], object]] = {

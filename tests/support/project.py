@@ -32,6 +32,17 @@ def entry(op, *more):
     return "\n".join(["[[allow]]", f"op = '{op}'", "reason = 'Because.'", *more, ""])
 
 
+def lint_imports(module, source):
+    """Whether linting `source` imports the module. It runs in a new Python, which has imported nothing yet."""
+    script = (
+        f"import sys; sys.path[0] = {str(ROOT)!r}; import schemacheck; schemacheck.lint([{source!r}]);"
+        f"print({module!r} in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() in (["True"], ["False"]), done.stderr
+    return done.stdout.split() == ["True"]
+
+
 class Project:
     def __init__(self, folder, capsys):
         self.folder, self._capsys = folder, capsys

@@ -1,10 +1,8 @@
 # ruff: noqa: E501
-import subprocess
-import sys
 
 import pytest
 
-from tests.support.project import ROOT
+from tests.support.project import lint_imports
 
 CPU = "\n  dispatch: {CPU: kernel}"
 
@@ -125,9 +123,4 @@ def test_text_that_only_resembles_an_entry_is_no_error(project, other):
 @pytest.mark.parametrize(("text", "is_loaded"), [("jobs: {}\n", False), ("- func: g() -> ()\n", True)])
 def test_the_reader_is_loaded_only_for_a_file_that_may_have_entries(project, text, is_loaded):
     project.write({"ops.cpp": 'TORCH_LIBRARY(m, m) { m.def("f() -> ()"); }\n', "a.yaml": "on: push\n", "b.yaml": text})
-    script = (
-        f"import sys; sys.path[0] = {str(ROOT)!r}; import schemacheck; schemacheck.lint(['.']);"
-        "print('schemacheck.readers.yaml.whole_side' in sys.modules)"
-    )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == [str(is_loaded)], done.stderr
+    assert lint_imports("schemacheck.readers.yaml.whole_side", ".") == is_loaded

@@ -1,12 +1,9 @@
 """The schema that is written for a function, and the text that stands in where there is none."""
 
-import subprocess
-import sys
-
 import pytest
 
 from tests.readers.cpp.signatures.reading import binding, doubt, read, schemas
-from tests.support.project import ROOT, cpp
+from tests.support.project import cpp, lint_imports
 
 
 @pytest.mark.parametrize(
@@ -162,8 +159,4 @@ def test_a_function_whose_header_is_generated_changes_with_its_definition():
 @pytest.mark.parametrize(("source", "is_loaded"), [(cpp("f() -> ()"), False), (binding("void f();"), True)])
 def test_the_parser_is_loaded_only_for_a_signature(project, source, is_loaded):
     project.write({"ops.cpp": source})
-    script = "import sys, schemacheck; schemacheck.lint(['ops.cpp']); print('tree_sitter' in sys.modules)"
-    done = subprocess.run(
-        [sys.executable, "-c", f"import sys; sys.path[0] = {str(ROOT)!r}; {script}"], capture_output=True
-    )
-    assert done.stdout.split() == [str(is_loaded).encode()], done.stderr
+    assert lint_imports("tree_sitter", "ops.cpp") == is_loaded
